@@ -17,7 +17,7 @@ import (
 
 func (s *session) simCommand() *cli.Command {
 	return &cli.Command{
-		Name: "sim", Usage: "reset or serve the simulated station", Action: s.showHelp,
+		Name: "sim", Usage: "reset, restart or serve the simulated station", Action: s.showHelp,
 		Commands: []*cli.Command{
 			{
 				Name: "reset", Usage: "make a new building, healthy or with faults", Action: s.action(0, 0, s.resetSim),
@@ -27,10 +27,12 @@ func (s *session) simCommand() *cli.Command {
 					&cli.Int64Flag{Name: "seed", Usage: "seed the sensors' noise with `N`"},
 					&cli.StringFlag{Name: "weather", Value: "mild", Usage: "cold, mild or hot"},
 					&cli.BoolFlag{Name: "metric", Usage: "use °C, L/s and Pa"},
+					&cli.BoolFlag{Name: "older-spellings", Usage: "print values as nMCP's documents do, rather than as Niagara does"},
 					&cli.StringFlag{Name: "name", Usage: "call the station `NAME`"},
 					&cli.StringFlag{Name: "host-id", Usage: "give it the host `ID`"},
 				},
 			},
+			{Name: "restart", Usage: "restart the station, which loses what it does not save", Action: s.action(0, 0, s.restartSim)},
 			{Name: "faults", Usage: "list the kinds of fault", Action: s.action(0, 0, s.listFaults)},
 			{
 				Name: "serve", Usage: "serve the station over HTTP on this machine", Action: s.action(0, 0, s.serveSim),
@@ -53,12 +55,28 @@ func (s *session) resetSim(_ context.Context, command *cli.Command, _ []string) 
 	scenario := sim.Scenario{Boxes: command.Int("boxes"), Seed: command.Int64("seed"),
 		Weather: sim.Weather(command.String("weather")), Metric: command.Bool("metric"),
 		Name: command.String("name"), HostID: command.String("host-id")}
+	scenario.OlderSpellings = command.Bool("older-spellings")
 	if err := s.app().ResetStation(scenario, command.StringSlice("fault")); err != nil {
 		return err
 	}
 	faults := append([]string{}, command.StringSlice("fault")...)
 	return s.result(map[string]any{"simulated": true, "boxes": scenario.Boxes, "faults": faults}, func(p *view.Printer) {
 		p.Line("The simulated building is new, with %s and %s.", view.Count(scenario.Boxes, "box"), view.Count(len(faults), "fault"))
+	})
+}
+
+func (s *session) restartSim(context.Context, *cli.Command, []string) error {
+	s.markSimulated(true)
+	station, err := s.app().Station()
+	if err != nil {
+		return err
+	}
+	err = station.Restart()
+	if err != nil {
+		return err
+	}
+	return s.result(map[string]any{"simulated": true, "restarted": true}, func(p *view.Printer) {
+		p.Line("The simulated station has restarted.")
 	})
 }
 

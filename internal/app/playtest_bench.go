@@ -164,7 +164,7 @@ func (b *bench) judge(ctx context.Context, expected playtest.Expectation) error 
 			return nil, err
 		}
 		return b.place.reading(open)(ctx, call.Tool, call.Args)
-	})
+	}, b.sim)
 	inputs := Inputs{Values: b.test.Inputs, Uploads: map[string]Upload{}}
 	for name, file := range b.test.Tables {
 		inputs.Uploads[name] = Upload(file)

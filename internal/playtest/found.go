@@ -9,6 +9,7 @@ import (
 
 	"nmcp/approvals"
 	"nmcp/internal/expression"
+	"nmcp/internal/sim"
 	"nmcp/internal/value"
 	"nmcp/schemas"
 )
@@ -20,6 +21,7 @@ type Reader func(server string, call schemas.Call) (any, error)
 // reads, so it does not take the engine's word for a restore.
 type Found struct {
 	read    Reader
+	station *sim.Station
 	targets map[string]target
 	// changed holds the state calls of permanent writes, which are meant to leave a difference.
 	changed map[string]bool
@@ -32,8 +34,8 @@ type target struct {
 }
 
 // NewFound remembers nothing yet.
-func NewFound(read Reader) *Found {
-	return &Found{read: read, targets: map[string]target{}, changed: map[string]bool{}}
+func NewFound(read Reader, station *sim.Station) *Found {
+	return &Found{read: read, station: station, targets: map[string]target{}, changed: map[string]bool{}}
 }
 
 // Note looks at the targets of a write that has yet to be sent.
@@ -59,7 +61,6 @@ const (
 
 var (
 	prioritySlot = regexp.MustCompile(`^(in\d+|fallback)$`)
-	withoutArray = mustCompile(`result.summary.prioritized == "false"`)
 	pointValue   = mustCompile("point(result).value")
 )
 
@@ -96,9 +97,13 @@ func (f *Found) look(t target) map[string]any {
 			facts["its slot "+name] = evaluate(pointValue, slot)
 		}
 	}
-	proxy, _ := f.read(t.write.Server, schemas.Call{Tool: t.probe.Call.Tool, Args: value.Object{"ord": value.Text(t.probe.Call.Args["ord"]) + "/proxyExt"}})
-	if evaluate(withoutArray, proxy) == true {
-		facts[keptValue] = evaluate(pointValue, slots["out"])
+	// The point's output may be stale or old, so the simulator is asked what the controller really has.
+	kept, keeps, err := f.station.Kept(value.Text(fields["ord"]))
+	switch {
+	case err != nil:
+		facts[keptValue] = "unreadable: " + err.Error()
+	case keeps:
+		facts[keptValue] = math.Round(kept*100) / 100
 	}
 	return facts
 }

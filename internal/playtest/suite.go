@@ -54,7 +54,7 @@ type Opener func(path string) (File, error)
 
 var (
 	sharedKeys = []string{"inputs", "site", "tools", "canned", "answers"}
-	caseKeys   = append([]string{"name", "faults", "boxes", "weather", "metric", "seed", "seeds", "kills", "expect", "again"}, sharedKeys...)
+	caseKeys   = append([]string{"name", "faults", "boxes", "weather", "metric", "older_spellings", "seed", "seeds", "kills", "expect", "again"}, sharedKeys...)
 )
 
 type reader struct {
@@ -173,6 +173,7 @@ func (r reader) inputs(c *Case, node *yaml.Node) {
 func (r reader) scenario(node *yaml.Node, fields map[string]*yaml.Node) sim.Scenario {
 	scenario := sim.Scenario{Boxes: r.Int(fields["boxes"], "boxes"), Seed: int64(r.Int(fields["seed"], "seed")),
 		Weather: sim.Weather(r.String(fields["weather"], "weather")), Metric: r.Bool(fields["metric"], "metric")}
+	scenario.OlderSpellings = r.Bool(fields["older_spellings"], "older_spellings")
 	for _, item := range r.List(fields["faults"], "faults") {
 		if text := r.String(item, "a fault"); text != "" {
 			fault, err := sim.ParseFault(text)

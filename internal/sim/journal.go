@@ -23,11 +23,12 @@ const schema = `
 	CREATE TABLE station (secret TEXT NOT NULL, clock_offset INTEGER NOT NULL);
 	CREATE TABLE journal (number INTEGER PRIMARY KEY AUTOINCREMENT, at INTEGER NOT NULL, entry TEXT NOT NULL);`
 
-// entry is a new building, a change, or neither: a note that the station was in use.
+// entry is a new building, a change, a restart, or none of them: a note that the station was in use.
 type entry struct {
-	at     time.Time
-	Reset  *Scenario       `json:"reset,omitempty"`
-	Change *service.Change `json:"change,omitempty"`
+	at      time.Time
+	Reset   *Scenario       `json:"reset,omitempty"`
+	Change  *service.Change `json:"change,omitempty"`
+	Restart bool            `json:"restart,omitempty"`
 }
 
 // journal holds a reset and every entry since. Replaying them gives the station.

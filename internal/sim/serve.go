@@ -105,5 +105,5 @@ func (h host) Read(look func(*niagara.Station)) error {
 }
 
 func (h host) Write(change service.Change, apply func(*niagara.Station)) error {
-	return h.station.write(change, func() { apply(h.station.building.Station) })
+	return h.station.write(entry{Change: &change}, func() { apply(h.station.building.Station) })
 }

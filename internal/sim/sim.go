@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"nmcp/internal/sim/building"
-	"nmcp/internal/sim/service"
 	"nmcp/internal/value"
 )
 
@@ -139,10 +138,10 @@ func (s *Station) Scenario() (scenario Scenario, err error) {
 	return scenario, err
 }
 
-// Restart restarts the station: the token changes, logins end, and every priority level but 1 and 8 is lost.
+// Restart restarts the station. The token changes, logins end, and nMCP's
+// links and every priority level but 1 and 8 are lost.
 func (s *Station) Restart() error {
-	restart := service.Change{Tool: "nmcp.station.restart"}
-	return s.write(restart, func() { restart.Replay(s.building.Station) })
+	return s.write(entry{Restart: true}, func() { s.building.Station.Restart() })
 }
 
 // ExpireSessions ends every web login to this Station's handlers.
@@ -159,6 +158,13 @@ func (s *Station) Measure(ord string) (measured float64, err error) {
 		return 0, fmt.Errorf("%s is not a point of the simulated equipment", ord)
 	}
 	return measured, nil
+}
+
+// Kept is the value in the controller of a point with no priority array, in the point's
+// unit, whatever the station shows. For any other ORD, keeps is false.
+func (s *Station) Kept(ord string) (kept float64, keeps bool, err error) {
+	err = s.read(func() { kept, keeps = s.building.Kept(ord) })
+	return kept, keeps, err
 }
 
 // read runs look on the station as it is now, with every process's writes in it.
@@ -178,13 +184,13 @@ func (s *Station) read(look func()) error {
 }
 
 // write stores a change, and only then applies it.
-func (s *Station) write(change service.Change, apply func()) error {
+func (s *Station) write(e entry, apply func()) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err := s.catchUp(); err != nil {
 		return err
 	}
-	if err := s.record(entry{Change: &change}); err != nil {
+	if err := s.record(e); err != nil {
 		return err
 	}
 	apply()
@@ -240,6 +246,9 @@ func (s *Station) replay(through int64) error {
 		s.building.Attend(e.at)
 		if e.Change != nil {
 			e.Change.Replay(s.building.Station)
+		}
+		if e.Restart {
+			s.building.Station.Restart()
 		}
 		s.applied = number
 		return nil

@@ -38,6 +38,9 @@ type Scenario struct {
 	Weather Weather `json:"weather,omitempty"` // mild if empty
 	Metric  bool    `json:"metric,omitempty"`
 	Faults  []Fault `json:"faults,omitempty"`
+
+	// OlderSpellings prints text as nMCP's own documents and tests do, in place of how Niagara does.
+	OlderSpellings bool `json:"older_spellings,omitempty"`
 }
 
 // Building is the equipment and the station that it is connected to.
@@ -56,6 +59,7 @@ type Building struct {
 	ahus     [2]*ahu
 	boxes    []*box
 	truths   map[string]func(moment) float64 // by the point's ORD
+	kept     map[string]func(moment) float64 // likewise, for the points with no priority array
 
 	visitStart, attended moment
 }
@@ -75,8 +79,10 @@ func New(scenario Scenario, now time.Time) (*Building, error) {
 		Station: niagara.NewStation(cmp.Or(scenario.Name, "SimulatedBuilding"), cmp.Or(scenario.HostID, "Simulated-0000-0000"), start),
 		seed:    scenario.Seed, metric: scenario.Metric, climate: climate{mean: mean, humidity: 45},
 		truths:     map[string]func(moment) float64{},
+		kept:       map[string]func(moment) float64{},
 		visitStart: momentOf(start), attended: momentOf(start),
 	}
+	b.Station.OlderSpellings = scenario.OlderSpellings
 	b.Station.Platform = &niagara.Platform{Model: "Simulator", CPU: 12}
 	b.schedule = &niagara.Schedule{Occupied: b.scheduled, Next: b.nextScheduleChange, Default: "false"}
 	b.plant = &plant{device: device{name: plantName}}
@@ -130,4 +136,13 @@ func (b *Building) Measure(ord string) (float64, bool) {
 		return 0, false
 	}
 	return truth(momentOf(b.Station.Now())), true
+}
+
+// Kept returns what the controller holds for a point with no priority array, in the point's unit.
+func (b *Building) Kept(ord string) (float64, bool) {
+	kept, ok := b.kept[ord]
+	if !ok {
+		return 0, false
+	}
+	return kept(momentOf(b.Station.Now())), true
 }

@@ -142,7 +142,13 @@ func usualEquipment() []string {
 	return names
 }
 
+// retiredKinds are now how every station behaves. A stored scenario may still name them.
+var retiredKinds = []string{"history-empty", "schedule-unknown"}
+
 func (b *Building) inject(f Fault) error {
+	if slices.Contains(retiredKinds, f.Kind) {
+		return nil
+	}
 	if err := f.check(); err != nil {
 		return err
 	}

@@ -219,7 +219,11 @@ var unitKinds = []kind{
 var stationKinds = []kind{
 	{
 		name: "down", description: "The controller, or every one on the trunk, does not answer",
-		device: func(d *device, _ float64) { d.down = true },
+		device: func(d *device, _ float64) { d.goesDown = true },
+	},
+	{
+		name: "goes-down", value: parameter{"MINUTES", 5, 0, 100_000}, description: "The controller, or every one on the trunk, stops answering this long after the reset",
+		device: func(d *device, v float64) { d.goesDown, d.downAfter = true, duration(v, time.Minute) },
 	},
 	{
 		name: "slow-writes", value: parameter{"SECONDS", 20, 0, 3600}, description: "A write takes this long to reach the controller",
@@ -234,12 +238,8 @@ var stationKinds = []kind{
 		site: func(b *Building, v float64) { b.climate.humidity = v },
 	},
 	{
-		name: "history-empty", description: "A new history is accepted and never collects a record",
-		site: func(b *Building, _ float64) { b.Station.NewHistoriesStayEmpty = true },
-	},
-	{
-		name: "schedule-unknown", description: "The schedule tools answer unknown and cannot write; the schedule's slots can still be read",
-		site: func(b *Building, _ float64) { b.schedule.Opaque = true },
+		name: "restart", value: parameter{"MINUTES", 5, 1, 100_000}, description: "The station restarts this long after the reset",
+		site: func(b *Building, v float64) { b.Station.After(duration(v, time.Minute), b.Station.Restart) },
 	},
 	{
 		name: "clock-error", value: parameter{"SECONDS", 300, -86400, 86400}, description: "The time that building.brief gives is this far ahead",
@@ -262,12 +262,20 @@ var pointKinds = []kind{
 		}),
 	},
 	{
+		name: "max-override", value: parameter{"MINUTES", 60, 1, 100_000}, description: "The point's maxOverrideDuration facet ends an override made by an action after this long",
+		point: onDamper(func(d *defect, v float64) { d.maxOverride = duration(v, time.Minute) }),
+	},
+	{
 		name: "no-priority-array", description: "The controller keeps the last value written, even after a release",
 		point: onDamper(func(d *defect, _ float64) { d.keepsValue = true }),
 	},
 	{
 		name: "unsubscribed", description: "The point says ok, but is read from its controller only by forceRead",
-		point: onMeasurement(func(d *defect, _ float64) { d.unsubscribed = true }),
+		point: onMeasurement(func(d *defect, _ float64) { d.polling = niagara.Unsubscribed }),
+	},
+	{
+		name: "never-polled", description: "Nothing polls the point: it reads 0 and is stale until forceRead, and has no history",
+		point: onMeasurement(func(d *defect, _ float64) { d.polling = niagara.NeverPolled }),
 	},
 	{
 		name: "slow-poll", value: parameter{"SECONDS", 300, 1, 86400}, description: "The point is read from its controller only this often",

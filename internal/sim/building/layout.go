@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"nmcp/internal/sim/niagara"
 )
@@ -25,6 +24,9 @@ func (b *Building) publish() {
 	root := b.Station.Root
 	drivers := root.Add("Drivers", "driver:DriverContainer")
 	network := drivers.Add("BacnetNetwork", "bacnet:BacnetNetwork").Set("status", "Status", "{ok}")
+	network.Add("localDevice", "bacnet:LocalBacnetDevice").
+		Set("status", "Status", "{ok}").
+		Set("faultCause", "String", "")
 	schedule := drivers.Add("Schedules", "baja:Folder").Add("Occupancy", "schedule:BooleanSchedule")
 	schedule.Schedule = b.schedule
 	schedule.Set("description", "String", fmt.Sprintf("Monday to Friday, %02d:00 to %02d:00 UTC", opensAt, closesAt))
@@ -34,14 +36,14 @@ func (b *Building) publish() {
 	services.Add("HistoryService", "history:HistoryService")
 	root.Add("Config", "baja:Folder")
 
-	addPoints(b, addDevice(network, &b.plant.device, 0, 10, "Hot and chilled water plant", "plant"), &b.plant.device, b.plant, plantPoints, controls{})
+	addPoints(b, b.addDevice(network, &b.plant.device, 0, 10, "Hot and chilled water plant", "plant"), &b.plant.device, b.plant, plantPoints, controls{})
 	for i, a := range b.ahus {
-		unit := addDevice(network, &a.device, 0, i+1, fmt.Sprintf("Air handler, floor %d", i+1), "ahu")
+		unit := b.addDevice(network, &a.device, 0, i+1, fmt.Sprintf("Air handler, floor %d", i+1), "ahu")
 		unit.Tag("hotWaterPlantRef", plantName)
 		unit.Tag("chilledWaterPlantRef", plantName)
 		addPoints(b, unit, &a.device, a, ahuPoints, controls{a.commands[:], a.command})
 		if occupied := b.pointOf(a, "OCC-C"); occupied != nil {
-			occupied.Link(schedule, "out", "in10")
+			occupied.Link(niagara.Link{Source: schedule, SourceSlot: "out", TargetSlot: "in10"})
 		}
 	}
 	for _, x := range b.boxes {
@@ -50,19 +52,21 @@ func (b *Building) publish() {
 	b.raiseAlarms()
 }
 
-func addDevice(parent *niagara.Component, d *device, trunk, address int, description, tags string) *niagara.Component {
-	state, health := "{ok}", "Ok"
-	if d.down {
-		state, health = "{down}", "Fail: no response"
-	}
+func (b *Building) addDevice(parent *niagara.Component, d *device, trunk, address int, description, tags string) *niagara.Component {
 	component := parent.Add(niagara.Escape(d.name), "bacnet:BacnetDevice").
-		Set("status", "Status", state).
-		Set("health", "PingHealth", health).
+		Set("status", "Status", "{ok}").
+		Set("health", "PingHealth", "Ok").
 		Set("enabled", "Boolean", "true").
 		Set("description", "String", description).
 		Set("instanceNumber", "Integer", strconv.Itoa(1000*(trunk+1)+address)).
 		Set("networkNumber", "Integer", strconv.Itoa(trunk+1)).
 		Set("address", "BacnetAddress", fmt.Sprintf("%d:%d", trunk+1, address))
+	if d.goesDown {
+		b.Station.After(d.downAfter, func() {
+			component.Set("status", "Status", "{down}")
+			component.Set("health", "PingHealth", "Fail: no response")
+		})
+	}
 	for tag := range strings.FieldsSeq("equip " + tags) {
 		component.Tag(tag, niagara.Marker)
 	}
@@ -85,7 +89,7 @@ func (b *Building) addBox(network *niagara.Component, x *box) {
 		tag += " critical"
 	}
 	description := room + " " + x.name[len("VAV-"):]
-	component := addDevice(trunk, &x.device, x.trunk(), (x.number-1)%boxesPerTrunk+1, description, "vav "+tag)
+	component := b.addDevice(trunk, &x.device, x.trunk(), (x.number-1)%boxesPerTrunk+1, description, "vav "+tag)
 	component.Tag("ahuRef", x.ahu.name)
 	if x.style == spelledOut {
 		component.Set("templateName", "String", template)
@@ -97,38 +101,4 @@ func (b *Building) addBox(network *niagara.Component, x *box) {
 func (b *Building) pointOf(a *ahu, role string) *niagara.Component {
 	p := ahuPoints[slices.IndexFunc(ahuPoints, func(p point[*ahu]) bool { return p.names[0] == role })]
 	return b.Station.Find(niagara.RootOrd + "Drivers/BacnetNetwork/" + niagara.Escape(a.name) + "/points/" + niagara.Escape(p.names[a.style]))
-}
-
-// raiseAlarms gives even a healthy building a few records: old ones seen to, and two from the last hour.
-func (b *Building) raiseAlarms() {
-	for _, a := range []struct {
-		unit              int
-		role, class, text string
-		priority          int
-		ago               time.Duration
-	}{
-		{0, "FILT-A", "Maintenance", "Filter is dirty", 200, 9 * 24 * time.Hour},
-		{1, "SMOKE-A", "LifeSafety", "Duct smoke detector test", 1, 6 * 24 * time.Hour},
-		{0, "DA-T", "HVAC", "Supply air is warm", 100, 3 * 24 * time.Hour},
-		{1, "FILT-A", "Maintenance", "Filter is dirty", 200, 50 * time.Minute},
-		{1, "FILT-A", "Maintenance", "Filter is dirty", 200, 20 * time.Minute},
-	} {
-		if source := b.pointOf(b.ahus[a.unit], a.role); source != nil {
-			b.Station.Alarms = append(b.Station.Alarms, &niagara.Alarm{
-				At: b.Station.Now().Add(-a.ago), Source: source.Ord, Class: a.class, Text: a.text,
-				Priority: a.priority, Acknowledged: a.ago > time.Hour,
-			})
-		}
-	}
-	slices.SortStableFunc(b.Station.Alarms, func(x, y *niagara.Alarm) int { return x.At.Compare(y.At) })
-}
-
-// chatter raises an alarm every hour of the last week, none of them acknowledged.
-func (b *Building) chatter(source *niagara.Component) {
-	for hours := 1; hours <= 7*24; hours++ {
-		b.Station.Alarms = append(b.Station.Alarms, &niagara.Alarm{
-			At: b.Station.Now().Add(-time.Duration(hours) * time.Hour), Source: source.Ord,
-			Class: "HVAC", Text: "Out of range", Priority: 100,
-		})
-	}
 }

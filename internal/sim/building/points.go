@@ -68,6 +68,24 @@ func (r role) kind() niagara.Kind {
 
 func (r role) writable() bool { return r.use >= output }
 
+// statusFacets says what follows the status of a point, by the role's first name.
+var statusFacets = map[string]niagara.StatusFacet{
+	"SF-S":        niagara.EventState,
+	"SMOKE-A":     niagara.EventState,
+	"LT-A":        niagara.EventState,
+	"HSP-A":       niagara.EventState,
+	"HTG-SP":      niagara.ActivePriority,
+	"SAFLOW-SP":   niagara.ActivePriority,
+	"CLG-MAXFLOW": niagara.ActivePriority,
+	"OAD-O":       niagara.ActivePriority,
+	"OAD-MINPOS":  niagara.ActivePriority,
+	"ZN-T":        niagara.Reliability,
+	"MA-T":        niagara.Reliability,
+}
+
+// neverPolled are the roles that no history, alarm or graphic subscribes to: a box's flow limits.
+var neverPolled = []string{"CLG-MAXFLOW", "CLG-MINFLOW", "HTG-FLOW"}
+
 func constant[E any](v float64) func(E, moment) float64 { return func(E, moment) float64 { return v } }
 
 func boxSetting(index int, r role, fitted func(*box) bool) point[*box] {

@@ -3,6 +3,7 @@ package building
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,21 +17,25 @@ const historySpan = 14 * 24 * time.Hour
 type device struct {
 	name       string
 	style      style
-	down       bool
+	goesDown   bool
+	downAfter  time.Duration // from the reset
 	writeDelay time.Duration
 	defects    map[string]*defect // by the role's first name
 }
 
+func (d *device) downFromTheStart() bool { return d.goesDown && d.downAfter == 0 }
+
 // defect is what is wrong with one point.
 type defect struct {
-	missing, wrongUnit, unsubscribed bool
-	keepsValue, chatters, noiseless  bool
-	name                             string
-	flag, cause                      string
-	reads                            optional // whatever is really so
-	pollEvery                        time.Duration
-	levels                           map[int]float64
-	overrideLasts                    time.Duration
+	missing, wrongUnit              bool
+	keepsValue, chatters, noiseless bool
+	name                            string
+	flag, cause                     string
+	reads                           optional // whatever is really so
+	polling                         niagara.Polling
+	pollEvery                       time.Duration
+	levels                          map[int]float64
+	overrideLasts, maxOverride      time.Duration
 }
 
 func (d *device) defect(role string) *defect {
@@ -71,6 +76,9 @@ func addPoints[E any](b *Building, parent *niagara.Component, d *device, equipme
 		if found := d.defects[p.names[0]]; found != nil {
 			x.defect = *found
 		}
+		if x.polling == niagara.Polled && slices.Contains(neverPolled, p.names[0]) {
+			x.polling = niagara.NeverPolled
+		}
 		if x.missing || !p.fits(equipment) {
 			continue
 		}
@@ -101,7 +109,7 @@ func (x *proxy) sensed(t moment) float64 {
 
 func (x *proxy) value(at time.Time) niagara.Value {
 	b, t := x.building, momentOf(at)
-	if x.device.down || x.flag == "stale" || x.flag == "disabled" {
+	if x.flag == "stale" || x.flag == "disabled" {
 		t = b.visitStart // the last that the station heard
 	}
 	v := x.reads.or(x.sensed(t))
@@ -123,9 +131,19 @@ func (x *proxy) value(at time.Time) niagara.Value {
 	return niagara.Number(round(x.shownIn.shown(v), x.shownIn.decimals))
 }
 
+func (x *proxy) hasPriorityArray() bool { return x.writable() && x.use != setting && !x.keepsValue }
+
+// shown converts a quantity of the model to the point's unit.
+func (x *proxy) shown(v float64) float64 {
+	if x.shownIn == nil {
+		return v
+	}
+	return x.shownIn.shown(v)
+}
+
 func (x *proxy) write(at time.Time, v niagara.Value) {
 	switch {
-	case !v.Set && (x.use == setting || x.keepsValue):
+	case !v.Set && !x.hasPriorityArray():
 	case !v.Set:
 		x.send(momentOf(at), optional{})
 	case x.shownIn == nil:
@@ -143,14 +161,9 @@ func (x *proxy) publish(folder *niagara.Component, number int) {
 	}
 	component := add(niagara.Escape(cmp.Or(x.name, x.names[x.device.style])), x.kind())
 	p := component.Point
-	p.Proxy = &niagara.Proxy{Read: x.value, PollEvery: x.pollEvery, WriteDelay: x.device.writeDelay, Unsubscribed: x.unsubscribed}
-	if x.send != nil {
-		p.Proxy.Write = x.write
-	}
+	component.AddProxyExt(x.connection(number))
 	p.Facets = x.facets()
-	if x.device.down {
-		p.Flags = append(p.Flags, "down")
-	}
+	p.MaxOverride = x.maxOverride
 	if x.flag != "" {
 		p.Flags = append(p.Flags, x.flag)
 	}
@@ -159,15 +172,12 @@ func (x *proxy) publish(folder *niagara.Component, number int) {
 			component.Tag(tag, niagara.Marker)
 		}
 	}
-	x.building.truths[component.Ord] = func(t moment) float64 {
-		if x.shownIn == nil {
-			return x.actual(t)
-		}
-		return x.shownIn.shown(x.actual(t))
+	x.building.truths[component.Ord] = func(t moment) float64 { return x.shown(x.actual(t)) }
+	if x.held != nil && !x.hasPriorityArray() {
+		x.building.kept[component.Ord] = func(t moment) float64 { return x.shown(x.sensed(t)) }
 	}
-	x.addProxyExt(component, number)
 	// A history would keep the point subscribed.
-	if x.trend > 0 && !x.unsubscribed {
+	if x.trend > 0 && x.polling == niagara.Polled {
 		x.addHistory(component)
 	}
 	x.plantOverrides(p)
@@ -183,33 +193,45 @@ func (x *proxy) facets() string {
 	case niagara.Enum:
 		return "range={Occupied=1,Unoccupied=2}"
 	}
-	return x.shownIn.facets()
+	facets := fmt.Sprintf("units=%s,precision=%d", x.shownIn.symbol, x.shownIn.decimals)
+	if x.building.Station.OlderSpellings {
+		return facets
+	}
+	return facets + ",min=-inf,max=+inf"
 }
 
-func (x *proxy) addProxyExt(component *niagara.Component, number int) {
-	family := map[niagara.Kind]string{niagara.Numeric: "analog", niagara.Boolean: "binary", niagara.Enum: "multiState"}[x.kind()]
-	object := family + "Value:"
-	if !x.writable() {
-		object = family + "Input:"
-	} else if strings.HasSuffix(x.tags, "cmd") {
-		object = family + "Output:"
+func (x *proxy) connection(number int) *niagara.Proxy {
+	connection := &niagara.Proxy{
+		Read:          x.value,
+		ObjectID:      x.objectType() + ":" + strconv.Itoa(number),
+		PriorityArray: x.hasPriorityArray(),
+		StatusFacet:   statusFacets[x.names[0]],
+		FaultCause:    x.cause,
+		Polling:       x.polling,
+		PollEvery:     x.pollEvery,
+		WriteDelay:    x.device.writeDelay,
 	}
-	readStatus, policy := "polled", "defaultPolicy"
-	if x.unsubscribed {
-		readStatus = "unsubscribed"
+	if x.send != nil {
+		connection.Write = x.write
 	}
-	if x.pollEvery > 0 {
-		policy = "slowPolicy"
+	if x.device.goesDown {
+		connection.DownSince = x.building.Station.Now().Add(x.device.downAfter)
 	}
-	ext := component.Add("proxyExt", "bacnet:Bacnet"+string(x.kind())+"ProxyExt").
-		Set("status", "Status", "{"+cmp.Or(strings.Join(component.Point.Flags, ","), "ok")+"}").
-		Set("faultCause", "String", x.cause).
-		Set("objectId", "BacnetObjectIdentifier", object+strconv.Itoa(number)).
-		Set("readStatus", "String", readStatus).
-		Set("tuningPolicyName", "String", policy)
-	if x.writable() {
-		ext.Set("prioritized", "Boolean", strconv.FormatBool(x.use != setting && !x.keepsValue))
+	return connection
+}
+
+var objectFamilies = map[niagara.Kind]string{niagara.Numeric: "analog", niagara.Boolean: "binary", niagara.Enum: "multiState"}
+
+// objectType is the type of the point's BACnet object. An output always has a priority array.
+func (x *proxy) objectType() string {
+	family := objectFamilies[x.kind()]
+	switch {
+	case !x.writable():
+		return family + "Input"
+	case strings.HasSuffix(x.tags, "cmd") && x.hasPriorityArray():
+		return family + "Output"
 	}
+	return family + "Value"
 }
 
 func (x *proxy) addHistory(component *niagara.Component) {
@@ -217,13 +239,13 @@ func (x *proxy) addHistory(component *niagara.Component) {
 	history := &niagara.History{
 		ID:    "/" + station.Name + "/" + niagara.Escape(x.device.name) + "_" + component.Name,
 		Point: component.Point, Interval: x.trend, Capacity: int(historySpan / x.trend),
-		Since: station.Now().Add(-historySpan), Empty: x.device.down,
+		Since: station.Now().Add(-historySpan), Empty: x.device.downFromTheStart(),
 	}
 	station.AddHistory(history)
 	component.Add(string(x.kind())+"Interval", "history:"+string(x.kind())+"IntervalHistoryExt").
 		Set("enabled", "Boolean", "true").
 		Set("historyId", "HistoryId", history.ID).
-		Set("interval", "RelTime", fmt.Sprintf("%.0fmins", x.trend.Minutes())).
+		Set("interval", "RelTime", niagara.Minutes(x.trend)).
 		Set("capacity", "Capacity", strconv.Itoa(history.Capacity))
 }
 

@@ -1,7 +1,6 @@
 package building
 
 import (
-	"fmt"
 	"hash/fnv"
 	"math"
 	"math/rand/v2"
@@ -24,8 +23,6 @@ var (
 	percent = &unit{symbol: "%", scale: 100}
 	humid   = &unit{symbol: "%RH", scale: 1, noise: 0.5}
 )
-
-func (u *unit) facets() string { return fmt.Sprintf("units=%s,precision=%d", u.symbol, u.decimals) }
 
 func (u *unit) shown(x float64) float64 { return x*u.scale + u.offset }
 

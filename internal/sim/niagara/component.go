@@ -5,13 +5,17 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // TagPrefix begins the name of a slot that holds a Haystack tag.
 const TagPrefix = "h4$3a"
 
 // Marker is the text of a tag that has no value.
-const Marker = "M"
+const Marker = "Marker"
+
+// olderMarker is Marker in the older spellings.
+const olderMarker = "M"
 
 // Component is one node of the station's tree.
 type Component struct {
@@ -57,6 +61,24 @@ func (c *Component) DisplayName() string { return Unescape(c.Name) }
 
 // ShortType is the type without its module.
 func (c *Component) ShortType() string { return c.Type[strings.IndexByte(c.Type, ':')+1:] }
+
+// SlotPath is the ORD without the station's scheme.
+func (c *Component) SlotPath() string { return strings.TrimPrefix(c.Ord, "station:|") }
+
+// text is how a component reads as a slot of its parent: its type, in words.
+func (c *Component) text() string {
+	if c.station.OlderSpellings {
+		return c.ShortType()
+	}
+	var words strings.Builder
+	for i, letter := range c.ShortType() {
+		if i > 0 && unicode.IsUpper(letter) {
+			words.WriteByte(' ')
+		}
+		words.WriteRune(letter)
+	}
+	return words.String()
+}
 
 // HandleOrd is the other way in which a station addresses a component.
 func (c *Component) HandleOrd() string { return "h:" + strconv.FormatInt(int64(c.Handle), 16) }
@@ -105,6 +127,9 @@ func (c *Component) Tag(name, text string) {
 	typeName := "String"
 	if text == Marker {
 		typeName = "Marker"
+		if c.station.OlderSpellings {
+			text = olderMarker
+		}
 	}
 	c.Set(TagPrefix+name, typeName, text)
 }
@@ -124,6 +149,8 @@ func (c *Component) Slots() (slots []Slot) {
 	switch {
 	case c.Point != nil:
 		slots = c.Point.slots()
+	case c.IsProxyExt():
+		slots = c.Parent.Point.proxySlots()
 	case c.Schedule != nil:
 		slots = c.Schedule.slots(c.station.now)
 	case c.block != nil:
@@ -131,10 +158,10 @@ func (c *Component) Slots() (slots []Slot) {
 	}
 	slots = append(slots, c.properties...)
 	for _, child := range c.Children {
-		slots = append(slots, Slot{child.Name, child.ShortType(), child.ShortType()})
+		slots = append(slots, Slot{child.Name, child.ShortType(), child.text()})
 	}
 	for i, link := range c.Links {
-		slots = append(slots, Slot{"Link" + strconv.Itoa(i+1), "Link", link.String()})
+		slots = append(slots, Slot{"Link" + strconv.Itoa(i+1), "Link", c.LinkText(link)})
 	}
 	return slots
 }

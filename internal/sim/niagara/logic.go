@@ -10,17 +10,34 @@ import (
 type Link struct {
 	Source                 *Component
 	SourceSlot, TargetSlot string
+	Transient              bool // lost at a restart
 
 	reading bool // while its source is being worked out, which ends a loop of links
 }
 
-func (l Link) String() string {
-	return "Link " + l.Source.HandleOrd() + "." + l.SourceSlot + " -> " + l.TargetSlot
+// Link adds a link, even if the same one exists.
+func (c *Component) Link(link Link) {
+	c.Links = append(c.Links, link)
+	c.linksChanged()
 }
 
-// Link adds a link, even if the same one exists.
-func (c *Component) Link(source *Component, sourceSlot, targetSlot string) {
-	c.Links = append(c.Links, Link{Source: source, SourceSlot: sourceSlot, TargetSlot: targetSlot})
+// LinkText is a link into the component as a station prints it.
+func (c *Component) LinkText(l Link) string {
+	if c.station.OlderSpellings {
+		return "Link " + l.Source.HandleOrd() + "." + l.SourceSlot + " -> " + l.TargetSlot
+	}
+	return "Direct: " + l.Source.SlotPath() + "." + l.SourceSlot + " → " + c.SlotPath() + "." + l.TargetSlot
+}
+
+func (c *Component) dropTransientLinks() {
+	before := len(c.Links)
+	c.Links = slices.DeleteFunc(c.Links, func(l Link) bool { return l.Transient })
+	if len(c.Links) < before {
+		c.linksChanged()
+	}
+}
+
+func (c *Component) linksChanged() {
 	if c.Point != nil && c.Point.Writable() {
 		c.Point.send()
 	}

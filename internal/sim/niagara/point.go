@@ -3,7 +3,6 @@ package niagara
 import (
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 )
 
@@ -17,6 +16,14 @@ const (
 
 func isOverride(level int) bool { return level == Emergency || level == Manual }
 
+// levelName is a level as it is printed after a status.
+func levelName(level int) string {
+	if level == Fallback {
+		return "def"
+	}
+	return strconv.Itoa(level)
+}
+
 // LevelSlot is the name of the slot that holds a level.
 func LevelSlot(level int) string {
 	if level == Fallback {
@@ -29,24 +36,14 @@ func LevelSlot(level int) string {
 type Point struct {
 	Kind   Kind
 	Facets string
-	Flags  []string // status flags such as fault, down and stale
+	Flags  []string // status flags that it always has, such as fault
 	Proxy  *Proxy   // nil for a point that lives in the station
+	// MaxOverride, if set, is how long an override made by an action lasts.
+	MaxOverride time.Duration
 
 	owner   *Component
 	levels  []Value // nil unless it is writable
 	expires time.Time
-}
-
-// Proxy joins a point to a value in a field controller.
-type Proxy struct {
-	Read  func(at time.Time) Value
-	Write func(at time.Time, v Value) // null releases
-
-	PollEvery    time.Duration // zero: always fresh
-	WriteDelay   time.Duration
-	Unsubscribed bool // read only when forced
-
-	forced time.Time
 }
 
 // AddPoint creates a child that is a read-only point.
@@ -73,17 +70,26 @@ func (p *Point) Write(level int, v Value) {
 }
 
 func (p *Point) send() {
-	if p.Proxy == nil || p.Proxy.Write == nil || slices.Contains(p.Flags, "down") {
+	if p.Proxy == nil || p.Proxy.Write == nil || p.Proxy.downAt(p.owner.station.now) {
 		return
 	}
 	station := p.owner.station
 	winner, _ := p.active()
 	deliver := func() { p.Proxy.Write(station.now, winner) }
 	if p.Proxy.WriteDelay > 0 {
-		station.after(p.Proxy.WriteDelay, deliver)
+		station.After(p.Proxy.WriteDelay, deliver)
 	} else {
 		deliver()
 	}
+}
+
+// Override is the action that sets level 8. Unlike Write, it heeds MaxOverride.
+func (p *Point) Override(v Value) {
+	if p.MaxOverride > 0 {
+		p.OverrideFor(v, p.MaxOverride)
+		return
+	}
+	p.Write(Manual, v)
 }
 
 // OverrideFor is an operator's timed override. A later write to level 8 does not stop its timer.
@@ -91,7 +97,7 @@ func (p *Point) OverrideFor(v Value, duration time.Duration) {
 	expires := p.owner.station.now.Add(duration)
 	p.expires = expires
 	p.Write(Manual, v)
-	p.owner.station.after(duration, func() {
+	p.owner.station.After(duration, func() {
 		if p.expires.Equal(expires) {
 			p.Auto()
 		}
@@ -104,8 +110,19 @@ func (p *Point) Auto() {
 	p.Write(Manual, Value{})
 }
 
-// ForceRead polls the controller once.
-func (p *Point) ForceRead() { p.Proxy.forced = p.owner.station.now }
+func (p *Point) restart() {
+	if p.Proxy != nil {
+		p.Proxy.forced = time.Time{}
+	}
+	if !p.Writable() {
+		return
+	}
+	for level := 1; level <= Levels; level++ {
+		if !isOverride(level) && p.levels[level].Set {
+			p.Write(level, Value{})
+		}
+	}
+}
 
 func (p *Point) active() (Value, int) {
 	for level := 1; level <= Levels; level++ {
@@ -126,9 +143,14 @@ func (p *Point) input(level int) Value {
 	return p.levels[level]
 }
 
+// Value is the point's output now.
+func (p *Point) Value() Value { return p.valueAt(p.owner.station.now) }
+
 // valueAt is the point's output. Only a controller remembers the past.
 func (p *Point) valueAt(at time.Time) Value {
 	switch {
+	case p.unread():
+		return zero(p.Kind)
 	case p.Proxy != nil:
 		return p.Proxy.Read(p.Proxy.polled(at, p.owner.station.AllPolled))
 	case p.Writable():
@@ -138,43 +160,41 @@ func (p *Point) valueAt(at time.Time) Value {
 	return Value{}
 }
 
-// polled is when the station last heard from the controller.
-func (x *Proxy) polled(at, allPolled time.Time) time.Time {
-	last := at
-	switch {
-	case x.Unsubscribed:
-		last = allPolled
-	case at.After(allPolled) && x.PollEvery > 0:
-		last = allPolled.Add(at.Sub(allPolled).Truncate(x.PollEvery))
+// flagsAt lists the status flags that do not come from the priority array.
+func (p *Point) flagsAt(at time.Time) []string {
+	var flags []string
+	if p.Proxy != nil && p.Proxy.downAt(at) {
+		flags = append(flags, "down")
 	}
-	if x.forced.After(last) && !x.forced.After(at) {
-		return x.forced
+	flags = append(flags, p.Flags...)
+	if p.unread() && !slices.Contains(flags, "stale") {
+		flags = append(flags, "stale")
 	}
-	return last
+	return flags
 }
 
 func (p *Point) out() string {
-	v := p.valueAt(p.owner.station.now)
-	flags, suffix := slices.Clip(p.Flags), ""
-	if p.Writable() {
-		_, level := p.active()
-		suffix = " @ def"
-		if level != Fallback {
-			suffix = " @ " + strconv.Itoa(level)
-		}
-		if isOverride(level) {
-			flags = append(flags, "overridden")
-		}
+	v, flags := p.Value(), p.flagsAt(p.owner.station.now)
+	if !p.Writable() {
+		return v.withStatus(flags...) + p.statusFacet()
 	}
-	if len(flags) == 0 {
-		return v.withStatus() + suffix
+	_, level := p.active()
+	if isOverride(level) {
+		flags = append(flags, "overridden")
 	}
-	return v.String() + " {" + strings.Join(flags, ",") + "}" + suffix
+	return v.withStatus(flags...) + " @ " + levelName(level) + p.statusFacet()
+}
+
+func (p *Point) facets() string {
+	if p.MaxOverride == 0 {
+		return p.Facets
+	}
+	return p.Facets + ",maxOverrideDuration=" + Minutes(p.MaxOverride)
 }
 
 func (p *Point) slots() []Slot {
 	typeName := "Status" + string(p.Kind)
-	slots := []Slot{{"facets", "Facets", p.Facets}, {"out", typeName, p.out()}}
+	slots := []Slot{{"facets", "Facets", p.facets()}, {"out", typeName, p.out()}}
 	if !p.Writable() {
 		return slots
 	}
@@ -182,7 +202,7 @@ func (p *Point) slots() []Slot {
 		slots = append(slots, Slot{LevelSlot(level), typeName, p.input(level).withStatus()})
 	}
 	slots = append(slots, Slot{LevelSlot(Fallback), typeName, p.input(Fallback).withStatus()})
-	if p.Proxy != nil {
+	if p.Proxy != nil || !p.owner.station.OlderSpellings {
 		slots = append(slots, Slot{"overrideExpiration", "AbsTime", Timestamp(p.expires)})
 	}
 	return slots

@@ -2,6 +2,7 @@ package niagara
 
 import (
 	"iter"
+	"strconv"
 	"time"
 )
 
@@ -13,10 +14,13 @@ func Timestamp(t time.Time) string {
 	return t.UTC().Format("02-Jan-06 3:04 PM MST")
 }
 
+// Minutes is a duration as a station prints it.
+func Minutes(d time.Duration) string { return strconv.FormatFloat(d.Minutes(), 'f', -1, 64) + "mins" }
+
 // Alarm is one record of the alarm database.
 type Alarm struct {
 	At                  time.Time
-	Source, Class, Text string
+	Source, Class, Data string
 	Priority            int
 	Acknowledged        bool
 }
@@ -46,21 +50,39 @@ func (s *Station) Records(h *History, from, to time.Time) iter.Seq2[time.Time, V
 		if h.Empty {
 			return
 		}
-		newest := s.now.Truncate(h.Interval)
-		at := from.Truncate(h.Interval)
-		if h.Since.After(from) {
-			from, at = h.Since, h.Since.Truncate(h.Interval)
+		at := s.oldestRecord(h)
+		if from.After(at) {
+			at = roundUp(from, h.Interval)
 		}
-		if at.Before(from) {
-			at = at.Add(h.Interval)
-		}
-		if held := int(newest.Sub(at)/h.Interval) + 1; held > h.Capacity {
-			at = at.Add(time.Duration(held-h.Capacity) * h.Interval)
-		}
-		for !at.After(to) && !at.After(newest) && yield(at, h.Point.valueAt(at)) {
+		for !at.After(to) && !at.After(s.now) && yield(at, h.Point.valueAt(at)) {
 			at = at.Add(h.Interval)
 		}
 	}
+}
+
+// RecordText is a record as a station prints it: the value, its trend flags and its status.
+func (s *Station) RecordText(h *History, at time.Time, v Value) string {
+	if s.OlderSpellings {
+		return v.String()
+	}
+	trendFlags := "{ }"
+	if at.Equal(s.oldestRecord(h)) {
+		trendFlags = "{start}"
+	}
+	return v.String() + " " + trendFlags + " " + statusText(h.Point.flagsAt(at))
+}
+
+func (s *Station) oldestRecord(h *History) time.Time {
+	first := roundUp(h.Since, h.Interval)
+	kept := s.now.Truncate(h.Interval).Add(-time.Duration(h.Capacity-1) * h.Interval)
+	if kept.After(first) {
+		return kept
+	}
+	return first
+}
+
+func roundUp(t time.Time, interval time.Duration) time.Time {
+	return t.Add(interval - 1).Truncate(interval)
 }
 
 // Schedule is a weekly Boolean schedule.
@@ -68,7 +90,6 @@ type Schedule struct {
 	Occupied func(at time.Time) bool
 	Next     func(at time.Time) time.Time // the next change
 	Default  string                       // the output when no event is active; the week leaves no such gap
-	Opaque   bool                         // nMCP's calls on it fail, so only its slots can be read
 }
 
 func (s *Schedule) slots(now time.Time) []Slot {

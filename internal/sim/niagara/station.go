@@ -23,8 +23,8 @@ type Station struct {
 	ClockError   time.Duration // how far its clock is ahead of true time
 	// AllPolled is when every point, subscribed or not, was last read from its controller.
 	AllPolled time.Time
-	// NewHistoriesStayEmpty is a station that accepts a history and never collects for it.
-	NewHistoriesStayEmpty bool
+	// OlderSpellings prints text as nMCP's own documents and tests do, in place of how Niagara does.
+	OlderSpellings bool
 
 	now       time.Time
 	byOrd     map[string]*Component
@@ -66,7 +66,8 @@ func (s *Station) Advance(t time.Time) {
 	}
 }
 
-func (s *Station) after(delay time.Duration, run func()) {
+// After runs something once the station has advanced by the delay.
+func (s *Station) After(delay time.Duration, run func()) {
 	at := s.now.Add(delay)
 	place := slices.IndexFunc(s.timers, func(t timer) bool { return t.at.After(at) })
 	if place < 0 {
@@ -78,17 +79,14 @@ func (s *Station) after(delay time.Duration, run func()) {
 // Find returns the component at an ORD, or nil.
 func (s *Station) Find(ord string) *Component { return s.byOrd[ord] }
 
-// Restart forgets what a station does not save: every priority level but 1 and 8.
+// Restart forgets what a station does not save: transient links, what was
+// read from controllers, and every priority level but 1 and 8.
 func (s *Station) Restart() {
 	s.Restarts++
 	for c := range s.Root.Walk() {
-		if c.Point == nil || !c.Point.Writable() {
-			continue
-		}
-		for level := 1; level <= Levels; level++ {
-			if !isOverride(level) && c.Point.levels[level].Set {
-				c.Point.Write(level, Value{})
-			}
+		c.dropTransientLinks()
+		if c.Point != nil {
+			c.Point.restart()
 		}
 	}
 }

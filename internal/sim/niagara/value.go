@@ -1,6 +1,9 @@
 package niagara
 
-import "strconv"
+import (
+	"strconv"
+	"strings"
+)
 
 // Kind is the type of a value, spelt as it is in a point's type name.
 type Kind string
@@ -49,9 +52,24 @@ func (v Value) String() string {
 	return v.Text
 }
 
-func (v Value) withStatus() string {
-	if !v.Set {
+// zero is what a point holds before anything is put in it.
+func zero(kind Kind) Value {
+	if kind == Enum {
+		return Text(Enum, "0")
+	}
+	return Value{Set: true, Kind: kind}
+}
+
+func (v Value) withStatus(flags ...string) string {
+	if !v.Set && len(flags) == 0 {
 		return "- {null}"
 	}
-	return v.String() + " {ok}"
+	return v.String() + " " + statusText(flags)
+}
+
+func statusText(flags []string) string {
+	if len(flags) == 0 {
+		return "{ok}"
+	}
+	return "{" + strings.Join(flags, ",") + "}"
 }

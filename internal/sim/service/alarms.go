@@ -12,7 +12,7 @@ func alarms(station *niagara.Station, limit int, onlyWaiting bool) (found list) 
 			found = append(found, object{
 				"ackState", state, "alarmClass", alarm.Class, "priority", alarm.Priority,
 				"timestamp", niagara.Timestamp(alarm.At), "timestampMillis", alarm.At.UnixMilli(),
-				"source", alarm.Source, "data", "msgText=" + alarm.Text,
+				"source", alarm.Source, "data", alarm.Data,
 			})
 		}
 	}

@@ -13,6 +13,15 @@ var (
 	selectStatement = regexp.MustCompile(`(?is)^select\s+(.+?)\s+from\s+(\w+:\w+)(?:\s+where\s+([\w.]+)\s*(=|!=|like)\s*'([^']*)')?$`)
 )
 
+// triedClasses are what a debug query looks for. Niagara has none of them.
+var triedClasses = []string{
+	"javax.baja.bql.BqlQuery",
+	"javax.baja.bql.BBqlQuery",
+	"javax.baja.bql.BQlQuery",
+	"javax.baja.query.BBqlQuery",
+	"javax.baja.query.BQlQuery",
+}
+
 // bqlQuery searches the whole station: it drops a scope and ignores the allowlist.
 func bqlQuery(c *call) (object, *refusal) {
 	given := c.text("query", "")
@@ -28,13 +37,15 @@ func bqlQuery(c *call) (object, *refusal) {
 	if offset < 0 {
 		return nil, refuse("Invalid argument: offset must be >= 0")
 	}
+	if c.flag("debug", false) {
+		return object{
+			"query", given, "normalizedQuery", query, "limit", limit, "offset", offset, "debug", true,
+			"error", "BQL runtime class not found (tried javax.baja.bql and javax.baja.query variants)", "triedClasses", triedClasses,
+		}, nil
+	}
 	parts := selectStatement.FindStringSubmatch(query)
 	if parts == nil {
-		const message = "the simulator reads only SELECT columns FROM module:Type [WHERE column =|!=|LIKE 'text']"
-		if c.flag("debug", false) {
-			return object{"query", given, "normalizedQuery", query, "error", message}, nil
-		}
-		return nil, refuse("BQL query error: " + message)
+		return nil, refuse("BQL query error: the simulator reads only SELECT columns FROM module:Type [WHERE column =|!=|LIKE 'text']")
 	}
 	columns, typeSpec, where, skip := parts[1], parts[2], condition(parts[3], parts[4], parts[5]), offset
 	rows := collect(c.station.Root, limit+1, func(component *niagara.Component) object {
@@ -111,7 +122,7 @@ func column(component *niagara.Component, name string) string {
 	case "displayName":
 		return component.DisplayName()
 	case "slotPath":
-		return strings.TrimPrefix(component.Ord, "station:|")
+		return component.SlotPath()
 	case "type":
 		return component.Type
 	}

@@ -36,6 +36,7 @@ func (m memory) Write(_ Change, apply func(*niagara.Station)) error { return m.R
 // fixture is the small station that the recorded exchanges were made on.
 func fixture() *niagara.Station {
 	station := niagara.NewStation("demo", "Stub-0000", time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC))
+	station.OlderSpellings = true
 	drivers := station.Root.Add("Drivers", "driver:DriverContainer")
 	points := drivers.Add("BacnetNetwork", "bacnet:BacnetNetwork").Add("AHU$2d1", "bacnet:BacnetDevice").
 		Add("points", "bacnet:BacnetPointDeviceExt")

@@ -9,6 +9,9 @@ import (
 )
 
 func deviceStatus(component *niagara.Component) string {
+	if component.IsProxyExt() {
+		return slotTexts(component).text("status")
+	}
 	if slot, ok := component.Get("status"); ok {
 		return slot.Value
 	}

@@ -10,13 +10,6 @@ import (
 	"nmcp/internal/sim/niagara"
 )
 
-// What a history gets when the call does not say, and what it is held to.
-const (
-	defaultInterval = 15 * time.Minute
-	defaultCapacity = 500
-	longestInterval = 365 * 24 * time.Hour
-)
-
 func histories(station *niagara.Station, limit int) (found list) {
 	for _, h := range first(station.Histories, limit) {
 		found = append(found, object{"id", h.ID, "displayName", niagara.Unescape(lastName(h.ID))})
@@ -46,9 +39,10 @@ func (c *call) oldest(start, end, limit int, visit func(time.Time, niagara.Value
 
 func historyRead(c *call) (object, *refusal) {
 	start, end := c.integer("startTime", 0), c.integer("endTime", int(c.station.Now().UnixMilli()))
+	history := c.station.History(c.text("id", ""))
 	var records list
 	refused := c.oldest(start, end, c.limit(), func(at time.Time, v niagara.Value) {
-		records = append(records, object{"timestamp", at.UnixMilli(), "value", v.String()})
+		records = append(records, object{"timestamp", at.UnixMilli(), "value", c.station.RecordText(history, at, v)})
 	})
 	return object{"id", c.text("id", ""), "startTime", start, "endTime", end, "count", len(records), "records", records}, refused
 }
@@ -92,8 +86,9 @@ func provisionHistory(c *call) (object, *refusal) {
 	case component.Point == nil:
 		status = "partial"
 	case !exists:
-		status, details = "configured", list{"history create: connection.createHistory invoked for " + id}
-		c.station.AddHistory(newHistory(c, id, component.Point))
+		status, details = "configured", creationDetails(id)
+		// nMCP adds no extension to the point, so nothing ever collects for the history.
+		c.station.AddHistory(&niagara.History{ID: id, Empty: true})
 	}
 	options, _ := c.args["typeOptions"].(map[string]any)
 	for _, key := range slices.Sorted(maps.Keys(options)) {
@@ -112,12 +107,12 @@ func provisionHistory(c *call) (object, *refusal) {
 	}, nil
 }
 
-func newHistory(c *call, id string, point *niagara.Point) *niagara.History {
-	milliseconds := min(int64(c.integer("sampleIntervalMs", int(defaultInterval.Milliseconds()))), longestInterval.Milliseconds())
-	return &niagara.History{
-		ID: id, Point: point, Since: c.station.Now(),
-		Interval: time.Duration(max(milliseconds, time.Second.Milliseconds())) * time.Millisecond,
-		Capacity: max(c.integer("retentionCount", defaultCapacity), 1),
-		Empty:    c.station.NewHistoriesStayEmpty || !c.flag("enabled", true),
+func creationDetails(id string) list {
+	return list{
+		"history create: db class=javax.baja.history.db.BHistoryDatabase",
+		"history create: direct db create methods did not return BHistory",
+		"history create: connection.createHistory invoked for " + id,
+		"history create: connection.exists true for " + id,
+		"history create: resolved after setConfig(BHistoryConfig)",
 	}
 }

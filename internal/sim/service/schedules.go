@@ -7,9 +7,12 @@ import (
 	"nmcp/internal/sim/niagara"
 )
 
-func scheduleState(schedule *niagara.Schedule, at time.Time) string {
+// schedulesAnswer is false by default, since Niagara has none of the methods that nMCP calls on a schedule.
+func (c *call) schedulesAnswer() bool { return c.station.OlderSpellings }
+
+func (c *call) scheduleState(schedule *niagara.Schedule, at time.Time) string {
 	switch {
-	case schedule.Opaque:
+	case !c.schedulesAnswer():
 		return "unknown"
 	case schedule.Occupied(at):
 		return "occupied"
@@ -27,12 +30,12 @@ func scheduleRead(c *call) (object, *refusal) {
 		return nil, refuse("ORD is not a BWeeklySchedule: " + component.Ord)
 	}
 	next := schedule.Next(now)
-	if schedule.Opaque {
+	if !c.schedulesAnswer() {
 		next = time.UnixMilli(0)
 	}
 	return object{
-		"ord", component.Ord, "currentState", scheduleState(schedule, now),
-		"nextTransitionMs", next.UnixMilli(), "nextState", scheduleState(schedule, next),
+		"ord", component.Ord, "currentState", c.scheduleState(schedule, now),
+		"nextTransitionMs", next.UnixMilli(), "nextState", c.scheduleState(schedule, next),
 	}, nil
 }
 
@@ -45,7 +48,7 @@ func scheduleList(c *call) (object, *refusal) {
 		if component.Schedule == nil || component == root {
 			return nil
 		}
-		return object{"ord", component.Ord, "name", component.Name, "currentState", scheduleState(component.Schedule, c.station.Now())}
+		return object{"ord", component.Ord, "name", component.Name, "currentState", c.scheduleState(component.Schedule, c.station.Now())}
 	})
 	return object{"root", root.Ord, "count", len(found), "schedules", found}, nil
 }
@@ -56,8 +59,8 @@ func scheduleWrite(c *call) (object, *refusal) {
 		return nil, refused
 	}
 	state := c.text("state", "")
-	detail := "no suitable setter found on B" + component.ShortType()
-	if schedule := component.Schedule; schedule != nil && !schedule.Opaque {
+	detail := "no suitable setter found — schedule write not supported on this platform"
+	if schedule := component.Schedule; schedule != nil && c.schedulesAnswer() {
 		schedule.Default = niagara.Bool(strings.EqualFold(state, "occupied") || strings.EqualFold(state, "true")).String()
 		detail = "set via setDefaultOutput(BValue)"
 	}

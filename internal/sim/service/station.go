@@ -20,9 +20,9 @@ func stationInfo(c *call) (object, *refusal) {
 	}, nil
 }
 
+// stationRestart always fails: Niagara has none of the methods that nMCP looks for.
 func stationRestart(c *call) (object, *refusal) {
-	c.station.Restart()
-	return object{"status", "requested", "reason", c.text("reason", "MCP-initiated restart"), "detail", "restart invoked via restart()"}, nil
+	return object{"status", "failed", "reason", c.text("reason", "MCP-initiated restart"), "detail", "no restart method found"}, nil
 }
 
 func buildingBrief(c *call) (object, *refusal) {
@@ -104,7 +104,7 @@ func exportSchedules(c *call, root *niagara.Component, limit int) list {
 		if component.Schedule == nil {
 			return nil
 		}
-		return append(identify(component), "currentState", scheduleState(component.Schedule, c.station.Now()))
+		return append(identify(component), "currentState", c.scheduleState(component.Schedule, c.station.Now()))
 	})
 }
 

@@ -2,7 +2,9 @@ package service
 
 import (
 	"fmt"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"nmcp/internal/sim/niagara"
@@ -83,15 +85,37 @@ func (e editor) create(op object) object {
 	return result
 }
 
+// unitSymbols holds units by the names that Niagara knows them by.
+var unitSymbols = map[string]string{
+	"fahrenheit":            "°F",
+	"celsius":               "°C",
+	"percent":               "%",
+	"cubic feet per minute": "cfm",
+	"liters per second":     "L/s",
+	"inches of water":       "in/wc",
+	"pascal":                "Pa",
+}
+
+// setFacets says "applied" even when it drops a unit that was not given by name.
 func setFacets(component *niagara.Component, facets object) string {
 	var parts []string
 	bounded := facets.get("min") != nil && facets.get("max") != nil
 	for pair := range slices.Chunk(facets, 2) {
-		if name := text(pair[0]); bounded || name != "min" && name != "max" {
-			parts = append(parts, name+"="+text(pair[1]))
+		name, given := text(pair[0]), text(pair[1])
+		switch name {
+		case "units":
+			if unitSymbols[given] != "" {
+				parts = append(parts, "units="+unitSymbols[given])
+			}
+		case "min", "max":
+			if bounded {
+				parts = append(parts, name+"="+given)
+			}
+		default:
+			parts = append(parts, name+"="+given)
 		}
 	}
-	if component.Point == nil || parts == nil {
+	if component.Point == nil || parts == nil && facets.get("units") == nil {
 		return "skipped: no facet applies"
 	}
 	component.Point.Facets = strings.Join(parts, ",")
@@ -105,14 +129,35 @@ func (e editor) set(op object) object {
 	}
 	plain, isPlain := component.Get(slot)
 	switch {
+	case component.Point != nil && component.Point.Writable():
+		// nMCP tries the point's own set action first, whatever slot was named.
+		setFallback(component.Point, text(v))
 	case isPlain || slot == annotationSlot:
 		component.Set(slot, plain.Type, text(v))
-	// nMCP calls the point's own set method, which changes the fallback whatever level was named.
-	case (slot == "fallback" || strings.HasPrefix(slot, "in")) && component.HasSlot(slot) && writeLevel(component, niagara.Fallback, v):
 	default:
 		return failed("no compatible runtime set method found for slot '" + slot + "'")
 	}
 	return object{"status", "applied", "componentOrd", component.Ord, "slot", slot, "resolvedSlot", slot, "value", v}
+}
+
+// setFallback is a writable's set action. A numeric point is left alone by text that is no number.
+func setFallback(point *niagara.Point, given string) {
+	switch point.Kind {
+	case niagara.Boolean:
+		point.Write(niagara.Fallback, niagara.Bool(strings.EqualFold(given, "true")))
+	case niagara.String:
+		point.Write(niagara.Fallback, niagara.Text(niagara.String, given))
+	case niagara.Numeric:
+		number, err := strconv.ParseFloat(given, 64)
+		if err == nil && !math.IsNaN(number) && !math.IsInf(number, 0) {
+			point.Write(niagara.Fallback, niagara.Number(number))
+		}
+	}
+}
+
+// addLink makes a link as nMCP does, which the station does not save.
+func addLink(source *niagara.Component, sourceSlot string, target *niagara.Component, targetSlot string) {
+	target.Link(niagara.Link{Source: source, SourceSlot: sourceSlot, TargetSlot: targetSlot, Transient: true})
 }
 
 func (e editor) link(from, to string) object {
@@ -130,7 +175,7 @@ func (e editor) link(from, to string) object {
 	if hasSource, hasTarget := source.HasSlot(sourceSlot), target.HasSlot(targetSlot); !hasSource || !hasTarget {
 		return failed("source or target slot not found", "sourceSlotFound", hasSource, "targetSlotFound", hasTarget)
 	}
-	target.Link(source, sourceSlot, targetSlot)
+	addLink(source, sourceSlot, target, targetSlot)
 	var states list
 	for _, link := range target.Links {
 		states = append(states, object{
@@ -157,9 +202,9 @@ func (e editor) pin(op object) object {
 	}
 	folder.Set(name, "StatusValue", "- {null}")
 	if op.text("direction") == "in" {
-		target.Link(folder, name, slot)
+		addLink(folder, name, target, slot)
 	} else {
-		folder.Link(target, slot, name)
+		addLink(target, slot, folder, name)
 	}
 	return object{"status", "applied", "reason", "", "folderOrd", folder.Ord, "pin", name, "direction", op.text("direction")}
 }
@@ -168,7 +213,7 @@ func (e editor) pin(op object) object {
 func linksInto(component *niagara.Component, slot string) (links list) {
 	for _, link := range component.Links {
 		if slot == "" || link.TargetSlot == slot {
-			links = append(links, link.String())
+			links = append(links, component.LinkText(link))
 		}
 	}
 	return links
