@@ -2,13 +2,11 @@ package expression
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf16"
 
 	"nmcp/internal/value"
@@ -19,129 +17,125 @@ var pointType = ObjectType(map[string]Type{
 	"unit":  StringType,
 	"flags": ListType(StringType),
 	"level": scalar(kindInt | kindNull),
+	"good":  BoolType,
 })
 
+var aReading = param{kinds: kindNumber | kindString | kindBool, misses: true}
+
 var stationFunctions = library{
-	"number":       {params: []param{{kinds: kindNumber | kindString | kindBool, misses: true}}, result: gives(NumberType), run: toNumber},
-	"point":        {params: []param{{kinds: kindNumber | kindString | kindBool}}, result: gives(pointType), run: toPoint},
-	"slotEscape":   {params: []param{aString}, result: gives(StringType), run: slotEscape},
-	"slotUnescape": {params: []param{aString}, result: gives(StringType), run: slotUnescape},
-	"convert":      {params: []param{aNumber, aUnit, aUnit}, result: gives(NumberType), run: convert},
+	"number":        {params: []param{aReading}, result: gives(NumberType), run: toNumber},
+	"point":         {params: []param{{kinds: aReading.kinds}}, result: gives(pointType), run: toPoint},
+	"isOn":          {params: []param{{kinds: aReading.kinds}, aList}, result: gives(BoolType), run: isOn},
+	"priorityArray": {params: []param{anObject}, result: gives(scalar(kindBool | kindNull)), run: priorityArray},
+	"slotEscape":    {params: []param{aString}, result: gives(StringType), run: slotEscape},
+	"slotUnescape":  {params: []param{aString}, result: gives(StringType), run: slotUnescape},
+	"convert":       {params: []param{aNumber, aUnit, aUnit}, result: gives(NumberType), run: convert},
 }
 
-// reading is a value as a station prints it: 85.0 % {overridden} @ 8.
-type reading struct {
-	value any
-	unit  string
-	flags []string
-	level any
-	// ambiguous marks a value that stays text because its comma could mean two things.
-	ambiguous bool
-}
-
-var statusSuffix = regexp.MustCompile(`^\{([A-Za-z,| ]*)\}(?:\s*@\s*(\d{1,2}|def))?$`)
-
-func parseReading(text string) reading {
-	var r reading
-	text = strings.TrimSpace(text)
-	if brace := strings.LastIndexByte(text, '{'); brace >= 0 {
-		if status := statusSuffix.FindStringSubmatch(text[brace:]); status != nil {
-			text = strings.TrimSpace(text[:brace])
-			r.flags = strings.FieldsFunc(status[1], func(c rune) bool { return !unicode.IsLetter(c) })
-			if level, err := strconv.Atoi(status[2]); err == nil {
-				r.level = level
-			}
-		}
+// readingOf parses text, and takes any other value as it is.
+func readingOf(v any) reading {
+	if text, ok := v.(string); ok {
+		return parseReading(text)
 	}
-	switch {
-	case slices.Contains(r.flags, "null"), text == "-" && len(r.flags) == 0:
-	case text == "true", text == "false":
-		r.value = text == "true"
-	default:
-		r.value = text
-		r.readQuantity(text)
-	}
-	return r
-}
-
-var (
-	quantity     = regexp.MustCompile(`^([-+−]?)([\d.,]*\d)([eE][-+]?\d+)?([\s\x{a0}\x{202f}]*)(.*)$`)
-	plainNumeral = regexp.MustCompile(`^[-+]?(\d*\.)?\d+$`)
-	twoWays      = regexp.MustCompile(`^[1-9]\d{0,2},\d{3}$`)
-	commaGroups  = regexp.MustCompile(`^[1-9]\d{0,2}(,\d{3})+(\.\d+)?$`)
-	decimalComma = regexp.MustCompile(`^(\d+|[1-9]\d{0,2}(\.\d{3})+),\d+$`)
-	// A digit in a unit follows a letter, as in m3/h; "3 of 5" has no unit.
-	unitLike = regexp.MustCompile(`^[\pL°%℃℉]([\pL°%²³/·. ()]|\pL\d)*$`)
-)
-
-func (r *reading) readQuantity(text string) {
-	const longest = 400 // the largest float has 309 digits
-	if len(text) > longest {
-		return
-	}
-	parts := quantity.FindStringSubmatch(text)
-	if parts == nil {
-		return
-	}
-	sign, digits, exponent, gap, unit := parts[1], parts[2], parts[3], parts[4], parts[5]
-	// With no space before it, only a known unit will do: 1stFloor is a name.
-	if unit != "" {
-		if _, known := units[unitKey(unit)]; !known && (gap == "" || !unitLike.MatchString(unit)) {
-			return
-		}
-	}
-	switch {
-	case !strings.Contains(digits, ","):
-	case twoWays.MatchString(digits):
-		r.ambiguous = true
-		return
-	case commaGroups.MatchString(digits):
-		digits = strings.ReplaceAll(digits, ",", "")
-	case decimalComma.MatchString(digits):
-		digits = strings.Replace(strings.ReplaceAll(digits, ".", ""), ",", ".", 1)
-	}
-	if whole, fraction, _ := strings.Cut(digits, "."); whole != "" && strings.Trim(fraction, "0") == "" {
-		digits = whole // keeps 9007199254740993.00 exact
-	}
-	if sign != "" && sign != "+" {
-		digits = "-" + digits
-	}
-	if number, err := value.Normalize(json.Number(digits + exponent)); err == nil {
-		r.value, r.unit = number, unit
-	}
-}
-
-// Reading is the value and unit that the function point of plans finds in text.
-func Reading(text string) (v any, unit string) {
-	r := parseReading(text)
-	return r.value, r.unit
-}
-
-func isNumeral(text string) bool {
-	return kindOf(parseReading(text).value)&kindNumber != 0
+	return reading{value: v}
 }
 
 func toNumber(ev *evaluation, args []any) (any, error) {
-	r := reading{value: args[0]}
-	if text, ok := args[0].(string); ok {
-		r = parseReading(text)
-	}
+	r := readingOf(args[0])
 	switch {
 	case r.ambiguous:
 		return nil, missingf("the comma in %s could mark thousands or decimals", describe(args[0]))
 	case kindOf(r.value)&kindNumber == 0:
 		return nil, missingf("%s is not a number", describe(args[0]))
+	case r.doubt != "":
+		return nil, missingf("%s cannot be trusted, since %s", describe(args[0]), r.doubt)
 	}
 	return r.value, ev.spend(parsingSteps)
 }
 
 func toPoint(ev *evaluation, args []any) (any, error) {
-	r := reading{value: args[0]}
-	if text, ok := args[0].(string); ok {
-		r = parseReading(text)
+	r := readingOf(args[0])
+	if r.unreadable {
+		return nil, missingf("%s is not a reading that nmcp understands", describe(args[0]))
 	}
-	point := map[string]any{"value": r.value, "unit": r.unit, "flags": anys(r.flags), "level": r.level}
+	point := map[string]any{"value": r.value, "unit": r.unit, "flags": anys(r.flags), "level": r.level, "good": r.good()}
 	return point, cmp.Or(ev.spend(parsingSteps), ev.allocate(itemBytes*len(r.flags)))
+}
+
+// offWords are the usual texts of a two-state point that is off.
+var offWords = []string{"off", "normal", "ok", "clear", "clean", "stop", "stopped", "inactive", "disable", "disabled", "closed", "no", "unocc", "unoccupied"}
+
+// isOn judges a state by the values that mean on. A reading that cannot be
+// compared with those is missing, since "not on" would pass for "all is well".
+func isOn(ev *evaluation, args []any) (any, error) {
+	r, active := readingOf(args[0]), args[1].([]any)
+	if err := ev.spend(parsingSteps + len(active)); err != nil {
+		return nil, err
+	}
+	if !r.good() {
+		return nil, missingf("%s cannot be trusted, since %s", describe(args[0]), cmp.Or(r.doubt, "it shows no state"))
+	}
+	text, isText := r.value.(string)
+	var given kind
+	for _, state := range active {
+		name, isName := state.(string)
+		if equal(state, r.value) || isText && isName && strings.EqualFold(name, text) {
+			return true, nil
+		}
+		given |= kindOf(state)
+	}
+	shown := kindOf(r.value)
+	if shown&kindNumber != 0 {
+		shown = kindNumber
+	}
+	// An enum has any number of other states, but a boolean has just one other text.
+	strayText := isText && given&kindBool != 0 && !slices.Contains(offWords, strings.ToLower(text))
+	if given&shown == 0 || strayText {
+		return nil, missingf("%s is not known to mean on or off; the states that mean on are %s", describe(args[0]), value.JSON(active))
+	}
+	return false, nil
+}
+
+func priorityArray(ev *evaluation, args []any) (any, error) {
+	proxy := args[0].(map[string]any)
+	typeName, _ := proxy["type"].(string)
+	summary, _ := proxy["summary"].(map[string]any)
+	slots := map[string]string{}
+	for name, v := range summary {
+		slots[name], _ = v.(string)
+	}
+	if err := ev.spend(parsingSteps + len(slots)); err != nil {
+		return nil, err
+	}
+	has, known := PriorityArray(typeName, slots)
+	if !known {
+		return nil, nil
+	}
+	return has, nil
+}
+
+var (
+	outputObject     = regexp.MustCompile(`(?i)^(analog|binary|multi[ -]?state)[ -]?output\b`)
+	prioritizedFacet = regexp.MustCompile(`\bpriPV=(b:)?true\b`)
+	presentValue     = regexp.MustCompile(`(?i)^(present[ -]?value|85|)$`)
+)
+
+// PriorityArray tells from a proxy extension whether releasing its point gives
+// the controller its own value back. Only BACnet's extensions say.
+func PriorityArray(typeName string, slots map[string]string) (has, known bool) {
+	switch {
+	case typeName == "NullProxyExt":
+		// The point is the station's own, and its levels are the array.
+		return true, true
+	case slots["prioritized"] != "":
+		return slots["prioritized"] == "true", true
+	case !strings.HasPrefix(typeName, "Bacnet") || slots["objectId"] == "":
+		return false, false
+	case !presentValue.MatchString(slots["propertyId"]):
+		// An object's array commands its present value, and none of its other properties.
+		return false, true
+	}
+	return outputObject.MatchString(slots["objectId"]) || prioritizedFacet.MatchString(slots["deviceFacets"]), true
 }
 
 // slotEscape writes a name as Niagara does in a slot path.

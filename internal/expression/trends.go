@@ -23,7 +23,7 @@ var trendFunctions = library{
 // grid is the intervals that align fills, in milliseconds.
 type grid struct{ start, every, hold int }
 
-// sampled is one good record of a history.
+// sampled is one record of a history. Its value is nil if the station does not vouch for it.
 type sampled struct {
 	at    int
 	value any
@@ -52,7 +52,7 @@ func align(ev *evaluation, args []any) (any, error) {
 		rows[i] = map[string]any{"at": g.start + i*g.every}
 	}
 	for _, name := range slices.Sorted(maps.Keys(histories)) {
-		records, err := goodRecords(ev, histories[name])
+		records, err := readRecords(ev, histories[name])
 		if err != nil {
 			return nil, fmt.Errorf("the history %s: %w", quote(name), err)
 		}
@@ -72,16 +72,29 @@ func (g grid) fill(rows []map[string]any, name string, records []sampled) {
 		for next < len(records) && records[next].at < from+g.every {
 			next++
 		}
-		if next > first {
-			row[name] = summary(records[first:next])
-		} else if next > 0 && from-records[next-1].at <= g.hold {
-			row[name] = records[next-1].value
+		var v any
+		switch {
+		case next > first:
+			v = summary(records[first:next])
+		case next > 0 && from-records[next-1].at <= g.hold:
+			// A bad record is held too, so the gap lasts until the next good one.
+			v = records[next-1].value
+		}
+		if v != nil {
+			row[name] = v
 		}
 	}
 }
 
-// summary is the mean of numbers, or the last of anything else.
+// summary is the mean of the good records if they are numbers, or else the last of them.
 func summary(records []sampled) any {
+	isBad := func(record sampled) bool { return record.value == nil }
+	if slices.ContainsFunc(records, isBad) {
+		records = slices.DeleteFunc(slices.Clone(records), isBad)
+	}
+	if len(records) == 0 {
+		return nil
+	}
 	total := 0.0
 	for _, record := range records {
 		number, ok := value.Float(record.value)
@@ -94,8 +107,8 @@ func summary(records []sampled) any {
 	return mean
 }
 
-// goodRecords reads a history in order of time, without the records that the station does not vouch for.
-func goodRecords(ev *evaluation, history any) ([]sampled, error) {
+// readRecords reads a history in order of time.
+func readRecords(ev *evaluation, history any) ([]sampled, error) {
 	list, ok := history.([]any)
 	if !ok {
 		return nil, fmt.Errorf("it is %s, not a list of records", describe(history))
@@ -110,9 +123,7 @@ func goodRecords(ev *evaluation, history any) ([]sampled, error) {
 		if !timed {
 			return nil, fmt.Errorf("the record at index %d has no timestamp in milliseconds", i)
 		}
-		if v := trusted(record["value"]); v != nil {
-			records = append(records, sampled{at, v})
-		}
+		records = append(records, sampled{at, trusted(record["value"])})
 	}
 	slices.SortStableFunc(records, func(a, b sampled) int { return cmp.Compare(a.at, b.at) })
 	return records, nil
@@ -124,21 +135,16 @@ func trusted(v any) any {
 	if !isText {
 		return v
 	}
-	// Nearly every record is a plain numeral, and a week has thousands.
-	if strings.Trim(text, "-.0123456789") == "" {
-		if parsed, err := strconv.ParseFloat(text, 64); err == nil {
+	// Nearly every record is a plain numeral with nothing wrong, and a week has thousands.
+	numeral := strings.TrimSuffix(text, " { } {ok}")
+	if strings.Trim(numeral, "-.0123456789") == "" {
+		if parsed, err := strconv.ParseFloat(numeral, 64); err == nil {
 			number, _ := finite(parsed) // ParseFloat has refused what is out of range.
 			return number
 		}
 	}
-	r := parseReading(text)
-	doubtful := slices.ContainsFunc(r.flags, func(flag string) bool {
-		return slices.Contains([]string{"fault", "down", "stale", "disabled"}, flag)
-	})
-	if doubtful || r.ambiguous || r.value == "" || strings.EqualFold(text, "nan") {
-		return nil
-	}
-	return r.value
+	good, _ := Reading(text)
+	return good
 }
 
 // runs groups equal neighbours.

@@ -1,0 +1,183 @@
+package expression
+
+import (
+	"cmp"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"nmcp/internal/value"
+)
+
+// reading is a value as a station prints it: 85.0 % {overridden} @ 8 bac=8.
+// A history record has its trend flags before the status: 71.99 { } {ok}.
+type reading struct {
+	value any
+	unit  string
+	flags []string
+	level any
+	// unreadable is set if the text shows no value, not even an empty one.
+	unreadable bool
+	// ambiguous marks a value that stays text because its comma could mean two things.
+	ambiguous bool
+	// doubt says why the station does not vouch for the value, if it does not.
+	doubt string
+}
+
+// good reports whether there is a value that can be relied on.
+func (r reading) good() bool {
+	return r.value != nil && !r.unreadable && !r.ambiguous && r.doubt == ""
+}
+
+var (
+	// Its groups are the trend flags, the status, the level, and the status's facets.
+	statusText  = regexp.MustCompile(`^(?:\{([\pL,| ]*)\}\s*)?\{([\pL,| ]*)\}(?:\s*@\s*(\d{1,2}|def)\b)?\s*(\w+=.*|[^@{}\s][^{}]*)?$`)
+	reliability = regexp.MustCompile(`(?i)\breliability=(no[ _-]?fault[ _-]?detected|[^\s,]*)`)
+
+	// A flag that is not listed casts doubt, so one in another language does too.
+	harmlessFlags = []string{"ok", "overridden", "alarm", "unackedalarm"}
+	// What nMCP or Niagara prints in place of a value.
+	placeholders = []string{"", "unavailable", "***", "nan", "+inf", "-inf", "inf"}
+)
+
+func parseReading(text string) reading {
+	var r reading
+	text = strings.TrimSpace(text)
+	if strings.ContainsAny(text, "{}") {
+		text = r.readStatus(text)
+	}
+	isEmpty := text == "-" || text == "null"
+	switch {
+	case r.unreadable, slices.Contains(r.flags, "null"), isEmpty:
+	case slices.Contains(placeholders, strings.ToLower(text)):
+		// A status with no value, as a device has, still tells something.
+		r.value, r.unreadable = text, len(r.flags) == 0
+		r.doubt = cmp.Or(r.doubt, "it shows no value")
+	case strings.EqualFold(text, "true"), strings.EqualFold(text, "false"):
+		r.value = strings.EqualFold(text, "true")
+	default:
+		r.value = text
+		r.readQuantity(text)
+	}
+	return r
+}
+
+// readStatus takes in all that follows the value, and returns the value's own text.
+func (r *reading) readStatus(text string) string {
+	brace, parts := findStatus(text)
+	if parts == nil {
+		r.unreadable = true
+		return ""
+	}
+	trendFlags, status, level, facets := parts[1], parts[2], parts[3], parts[4]
+	r.flags = words(status)
+	if number, err := strconv.Atoi(level); err == nil {
+		r.level = number
+	}
+	r.doubt = doubtAbout(r.flags, words(trendFlags), facets)
+	return strings.TrimSpace(text[:brace])
+}
+
+// findStatus passes over any braces in a text value. It tries only a few, since each try reads to the end.
+func findStatus(text string) (brace int, parts []string) {
+	const tries = 8
+	for range tries {
+		next := strings.IndexByte(text[brace:], '{')
+		if next < 0 {
+			break
+		}
+		brace += next
+		parts = statusText.FindStringSubmatch(text[brace:])
+		if parts != nil {
+			return brace, parts
+		}
+		brace++
+	}
+	return 0, nil
+}
+
+func words(text string) []string {
+	return strings.FieldsFunc(text, func(c rune) bool { return !unicode.IsLetter(c) })
+}
+
+func doubtAbout(flags, trendFlags []string, facets string) string {
+	for _, flag := range flags {
+		if !slices.Contains(harmlessFlags, strings.ToLower(flag)) {
+			return "its status is " + flag
+		}
+	}
+	if slices.Contains(trendFlags, "hidden") {
+		return "someone has hidden the record"
+	}
+	if !strings.Contains(facets, "=") {
+		return ""
+	}
+	stated := reliability.FindStringSubmatch(facets)
+	if stated != nil && strings.ToLower(strings.Join(words(stated[1]), "")) != "nofaultdetected" {
+		return "its reliability is " + stated[1]
+	}
+	return ""
+}
+
+var (
+	quantity     = regexp.MustCompile(`^([-+−]?)([\d.,]*\d)([eE][-+]?\d+)?([\s\x{a0}\x{202f}]*)(.*)$`)
+	plainNumeral = regexp.MustCompile(`^[-+]?(\d*\.)?\d+$`)
+	twoWays      = regexp.MustCompile(`^[1-9]\d{0,2},\d{3}$`)
+	commaGroups  = regexp.MustCompile(`^[1-9]\d{0,2}(,\d{3})+(\.\d+)?$`)
+	decimalComma = regexp.MustCompile(`^(\d+|[1-9]\d{0,2}(\.\d{3})+),\d+$`)
+	// A digit in a unit follows a letter, as in m3/h; "3 of 5" has no unit.
+	unitLike = regexp.MustCompile(`^[\pL°%℃℉]([\pL°%²³/·. ()]|\pL\d)*$`)
+)
+
+func (r *reading) readQuantity(text string) {
+	const longest = 400 // the largest float has 309 digits
+	if len(text) > longest {
+		return
+	}
+	parts := quantity.FindStringSubmatch(text)
+	if parts == nil {
+		return
+	}
+	sign, digits, exponent, gap, unit := parts[1], parts[2], parts[3], parts[4], parts[5]
+	// With no space before it, only a known unit will do: 1stFloor is a name.
+	if unit != "" {
+		if _, known := units[unitKey(unit)]; !known && (gap == "" || !unitLike.MatchString(unit)) {
+			return
+		}
+	}
+	switch {
+	case !strings.Contains(digits, ","):
+	case twoWays.MatchString(digits):
+		r.ambiguous = true
+		return
+	case commaGroups.MatchString(digits):
+		digits = strings.ReplaceAll(digits, ",", "")
+	case decimalComma.MatchString(digits):
+		digits = strings.Replace(strings.ReplaceAll(digits, ".", ""), ",", ".", 1)
+	}
+	if whole, fraction, _ := strings.Cut(digits, "."); whole != "" && strings.Trim(fraction, "0") == "" {
+		digits = whole // keeps 9007199254740993.00 exact
+	}
+	if sign != "" && sign != "+" {
+		digits = "-" + digits
+	}
+	if number, err := value.Normalize(json.Number(digits + exponent)); err == nil {
+		r.value, r.unit = number, unit
+	}
+}
+
+// Reading is the value and unit of a station's text. The value is nil unless it can be relied on.
+func Reading(text string) (v any, unit string) {
+	r := parseReading(text)
+	if !r.good() {
+		return nil, r.unit
+	}
+	return r.value, r.unit
+}
+
+func isNumeral(text string) bool {
+	return kindOf(parseReading(text).value)&kindNumber != 0
+}
