@@ -10,9 +10,13 @@ import (
 	"time"
 
 	"nmcp/internal/sim"
+	"nmcp/internal/sim/niagara"
 )
 
-const network = "station:|slot:/Drivers/BacnetNetwork"
+const (
+	network = "station:|slot:/Drivers/BacnetNetwork"
+	sandbox = "station:|slot:/Drivers/sandbox"
+)
 
 // client reaches a station as a plan does: through its tools, on its clock.
 type client struct {
@@ -58,7 +62,17 @@ func toolCall(tool string, args ...any) string {
 }
 
 // call takes its arguments as name, value, name, value.
-func (c *client) call(tool string, args ...any) (result map[string]any) {
+func (c *client) call(tool string, args ...any) map[string]any {
+	c.Helper()
+	result, isError := c.try(tool, args...)
+	if isError {
+		c.Fatalf("%s %v: %v", tool, args, result)
+	}
+	return result
+}
+
+// try is call for a tool that may refuse.
+func (c *client) try(tool string, args ...any) (result map[string]any, isError bool) {
 	c.Helper()
 	request, _ := http.NewRequest(http.MethodPost, sim.URL, strings.NewReader(toolCall(tool, args...)))
 	request.Header.Set("X-MCP-Token", c.token)
@@ -73,13 +87,13 @@ func (c *client) call(tool string, args ...any) (result map[string]any) {
 			IsError bool
 		}
 	}
-	if err := json.NewDecoder(response.Body).Decode(&reply); err != nil || len(reply.Result.Content) != 1 || reply.Result.IsError {
+	if err := json.NewDecoder(response.Body).Decode(&reply); err != nil || len(reply.Result.Content) != 1 {
 		c.Fatalf("%s %v: status %d, %+v, %v", tool, args, response.StatusCode, reply, err)
 	}
 	if err := json.Unmarshal([]byte(reply.Result.Content[0].Text), &result); err != nil {
 		c.Fatal(err)
 	}
-	return result
+	return result, reply.Result.IsError
 }
 
 // ord turns a name such as VAV-101/SA-F into its ORD in the default layout.
@@ -93,7 +107,41 @@ func (c *client) raw(name string) string {
 }
 
 func (c *client) slot(name, slot string) any {
-	return c.call("component.read", "ord", ord(name))["summary"].(map[string]any)[slot]
+	return c.slots(ord(name))[slot]
+}
+
+func (c *client) slots(ord string) map[string]any {
+	return c.call("component.read", "ord", ord)["summary"].(map[string]any)
+}
+
+// forceRead has a point read from its controller, and waits for the answer.
+func (c *client) forceRead(ord string) {
+	c.call("component.invokeAction", "ord", ord+"/proxyExt", "action", "forceRead")
+	c.wait(niagara.ReadDelay)
+}
+
+// operation is one step of a wiresheet.
+type operation = map[string]any
+
+func create(parent, name, componentType string) operation {
+	return operation{"type": "createComponent", "parentOrd": parent, "name": name, "componentType": componentType}
+}
+
+// apply fails the test unless the station says that it applied every operation.
+func (c *client) apply(operations ...operation) {
+	c.Helper()
+	result := c.call("wiresheet.apply", "rootOrd", sandbox, "dryRun", false, "strict", false, "operations", operations)
+	if result["applied"] != float64(len(operations)) {
+		c.Fatalf("not everything was applied: %v", result)
+	}
+}
+
+func (c *client) restart() {
+	c.Helper()
+	err := c.Restart()
+	if err != nil {
+		c.Fatal(err)
+	}
 }
 
 func (c *client) parse(text any) float64 {

@@ -160,8 +160,8 @@ func TestStoppingTheFan(t *testing.T) {
 	c.hold("AHU-1/SYS-EN", false)
 	c.hold("AHU-2/UnitEnable", false)
 	c.wait(10 * time.Minute)
-	c.equal("the status", c.raw("AHU-1/SF-S"), "false {ok}")
-	c.equal("the stuck status", c.raw("AHU-2/SupplyFanStatus"), "true {ok}")
+	c.equal("the status", c.raw("AHU-1/SF-S"), "false {ok} state=normal")
+	c.equal("the stuck status", c.raw("AHU-2/SupplyFanStatus"), "true {ok} state=normal")
 	c.near("the static", c.mean("AHU-1/DA-P"), 0, 0.03)
 	c.near("the leaking box", c.mean("VAV-101/SA-F"), 0, 20)
 	c.near("the box with an offset", c.mean("VAV-102/SA-F"), 200, 20)
@@ -181,13 +181,13 @@ func TestSafetiesLatch(t *testing.T) {
 			c.release("AHU-1/" + name)
 		}
 		c.wait(time.Hour)
-		c.equal(alarm, c.raw("AHU-1/"+alarm), "true {ok}")
-		c.equal("the fan after "+alarm, c.raw("AHU-1/SF-S"), "false {ok}")
+		c.equal(alarm, c.raw("AHU-1/"+alarm), "true {ok} state=normal")
+		c.equal("the fan after "+alarm, c.raw("AHU-1/SF-S"), "false {ok} state=normal")
 		c.hold("AHU-1/SAFETY-RST", true)
 		c.wait(time.Minute)
 		c.release("AHU-1/SAFETY-RST")
 		c.wait(10 * time.Minute)
-		c.equal("the fan after resetting "+alarm, c.raw("AHU-1/SF-S"), "true {ok}")
+		c.equal("the fan after resetting "+alarm, c.raw("AHU-1/SF-S"), "true {ok} state=normal")
 	}
 }
 
@@ -196,7 +196,7 @@ func TestTheFanStopsPartWayThrough(t *testing.T) {
 	for i, want := range [][3]bool{{false, true, true}, {true, false, true}, {true, false, false}} {
 		c.wait(8 * time.Minute)
 		for j, name := range []string{"AHU-1/SMOKE-A", "AHU-1/SF-S", "AHU-2/SupplyFanStatus"} {
-			c.equal(fmt.Sprintf("%s after %d minutes", name, 8*(i+1)), c.raw(name), fmt.Sprintf("%t {ok}", want[j]))
+			c.equal(fmt.Sprintf("%s after %d minutes", name, 8*(i+1)), c.raw(name), fmt.Sprintf("%t {ok} state=normal", want[j]))
 		}
 	}
 }

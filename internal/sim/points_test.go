@@ -19,21 +19,26 @@ func TestPlantedFaultsShowInTheStation(t *testing.T) {
 		{"VAV-101:down", "VAV-101/CLG-SP", "out", "74.00 {down} @ def"},
 		{"MSTP2:down", "VAV_207/CoolSetpoint", "out", "74.00 {down} @ def"},
 		{"MSTP2:down", "VAV-107/CLG-SP", "out", "74.00 {ok} @ def"},
-		{"VAV-101:open-sensor", "VAV-101/ZN-T", "out", "-40.00 {fault}"},
+		{"VAV-101:open-sensor", "VAV-101/ZN-T", "out", "-40.00 {fault} reliability=openLoop"},
 		{"VAV-101:open-sensor", "VAV-101/ZN-T/proxyExt", "faultCause", "Open loop"},
-		{"AHU-1/SF-S:stale", "AHU-1/SF-S", "out", "true {stale}"},
-		{"AHU-1/SF-S:disabled", "AHU-1/SF-S", "out", "true {disabled}"},
-		{"AHU-1/SF-S:hand-switch", "AHU-1/SF-S", "out", "true {overridden}"},
-		{"VAV-101:unsubscribed", "VAV-101/SA-F/proxyExt", "readStatus", "unsubscribed"},
-		{"VAV-101:wrong-unit", "VAV-101/ZN-T", "facets", "units=°C,precision=1"},
-		{"VAV-101:limits-swapped", "VAV-101/CLG-MINFLOW", "out", "1000.00 {ok} @ def"},
+		{"AHU-1/SF-S:stale", "AHU-1/SF-S", "out", "true {stale} state=normal"},
+		{"AHU-1/SF-S:disabled", "AHU-1/SF-S", "out", "true {disabled} state=normal"},
+		{"AHU-1/SF-S:hand-switch", "AHU-1/SF-S", "out", "true {overridden} state=normal"},
+		{"VAV-101:unsubscribed", "VAV-101/SA-F/proxyExt", "readStatus", "Unsubscribed"},
+		{"VAV-101:wrong-unit", "VAV-101/ZN-T", "facets", "units=°C,precision=1,min=-inf,max=+inf"},
 		{"VAV-101:misleading-name", "VAV-101/OperationMode", "out", "Occupied {ok} @ def"},
 		{"Plant:hot-water-off", "Plant/HWP-S", "out", "false {ok}"},
-		{"", "VAV_201/BoxFlow", "h4$3aflow", "M"},
+		{"", "VAV_201/BoxFlow", "h4$3aflow", "Marker"},
 	} {
 		c := faulty(t, test.fault)
 		c.equal(test.fault+": "+test.component+" "+test.slot, c.slot(test.component, test.slot), test.want)
 	}
+}
+
+func TestSwappedLimits(t *testing.T) {
+	c := faulty(t, "VAV-101:limits-swapped")
+	c.forceRead(ord("VAV-101/CLG-MINFLOW"))
+	c.equal("the minimum flow", c.raw("VAV-101/CLG-MINFLOW"), "1000.00 {ok} @ def")
 }
 
 func TestAMissingPoint(t *testing.T) {
@@ -47,7 +52,7 @@ func TestAnUnsubscribedPointMovesOnlyWhenForced(t *testing.T) {
 	c.hold("VAV-101/DPR-O", 100)
 	c.wait(3 * time.Minute)
 	c.equal("the flow", c.raw("VAV-101/SA-F"), before)
-	c.call("component.invokeAction", "ord", ord("VAV-101/SA-F/proxyExt"), "action", "forceRead")
+	c.forceRead(ord("VAV-101/SA-F"))
 	c.hold("VAV-101/DPR-O", 0)
 	c.wait(3 * time.Minute)
 	c.near("the flow as it was when forced", c.number("VAV-101/SA-F"), 1300, 70)
@@ -78,7 +83,8 @@ func TestASettingKeepsTheLastValueWritten(t *testing.T) {
 	for name, want := range map[string]string{"CLG-MINFLOW": "60.00", "CLG-SP": "60.00", "HTG-SP": "69.00"} {
 		c.hold("VAV-101/"+name, 60)
 		c.release("VAV-101/" + name)
-		c.equal(name, c.raw("VAV-101/"+name), want+" {ok} @ def")
+		c.forceRead(ord("VAV-101/" + name))
+		c.equal(name, c.call("point.read", "ord", ord("VAV-101/"+name))["value"], want)
 	}
 }
 
@@ -122,15 +128,14 @@ func TestAnInstrumentShowsWhatASensorHides(t *testing.T) {
 	}
 }
 
-func TestANewHistory(t *testing.T) {
-	for faults, want := range map[string]float64{"": 3, "site:history-empty": 0} {
-		c := faulty(t, faults)
-		provision := []any{"pointOrd", ord("VAV-101/DA-T"), "historyId", "/Tests/DAT", "sampleIntervalMs", 60_000, "retentionCount", 3}
-		c.equal("the status", c.call("history.provisionOnPoint", provision...)["status"], "configured")
-		c.equal("the status again", c.call("history.provisionOnPoint", provision...)["status"], "alreadyConfigured")
-		c.wait(10 * time.Minute)
-		c.equal(faults+" records", c.call("history.read", "id", "/Tests/DAT")["count"], want)
-	}
+func TestANewHistoryNeverCollects(t *testing.T) {
+	c := faulty(t, "")
+	provision := []any{"pointOrd", ord("VAV-101/DA-T"), "historyId", "/Tests/DAT", "sampleIntervalMs", 60_000}
+	c.equal("the status", c.call("history.provisionOnPoint", provision...)["status"], "configured")
+	c.equal("the status again", c.call("history.provisionOnPoint", provision...)["status"], "alreadyConfigured")
+	c.wait(10 * time.Minute)
+	c.equal("the records", c.call("history.read", "id", "/Tests/DAT")["count"], 0.0)
+	c.equal("the history extension", c.slot("VAV-101/DA-T", "NumericInterval"), nil)
 }
 
 func TestHistoriesPageByTime(t *testing.T) {
@@ -149,11 +154,12 @@ func TestHistoriesPageByTime(t *testing.T) {
 func TestAlarmsAreAcknowledgedBySource(t *testing.T) {
 	c := faulty(t, "VAV-104:chattering-alarm")
 	c.equal("the waiting alarms", c.call("alarm.active")["count"], 170.0)
+	c.equal("the number acknowledged at the point", c.call("alarm.ack", "sourceOrd", ord("VAV-104/ZN-T"))["acknowledged"], 0.0)
 	for _, want := range []float64{168, 0} {
-		c.equal("the number acknowledged", c.call("alarm.ack", "sourceOrd", ord("VAV-104/ZN-T"))["acknowledged"], want)
+		c.equal("the number acknowledged", c.call("alarm.ack", "sourceOrd", ord("VAV-104/ZN-T/AlarmExt"))["acknowledged"], want)
 	}
 	for _, alarm := range c.call("alarm.active")["alarms"].([]any) {
-		c.equal("a waiting alarm's source", alarm.(map[string]any)["source"], ord("AHU-2/FilterAlarm"))
+		c.equal("a waiting alarm's source", alarm.(map[string]any)["source"], "local:|"+ord("AHU-2/FilterAlarm/AlarmExt"))
 	}
 }
 

@@ -118,9 +118,9 @@ func TestRestartKeepsLevel8AndTheTokenInProcess(t *testing.T) {
 	b := serve(t, sim.Options{})
 	b.hold("VAV-101/CLG-SP", 72)
 	b.call("point.write", "ord", ord("VAV-101/HTG-SP"), "value", 68)
-	b.call("station.restart")
+	b.restart()
 	b.equal("level 8", b.raw("VAV-101/CLG-SP"), "72.00 {overridden} @ 8")
-	b.equal("level 10", b.raw("VAV-101/HTG-SP"), "69.00 {ok} @ def")
+	b.equal("level 10", b.raw("VAV-101/HTG-SP"), "69.00 {ok} @ def bac=def")
 	b.equal("the status over HTTP with the old token", b.status(b.token), http.StatusUnauthorized)
 	b.equal("the status over HTTP with the new token", b.status(b.Token()), http.StatusOK)
 }

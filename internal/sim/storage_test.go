@@ -146,9 +146,26 @@ func TestAVisitYearsLaterFindsWhatWasLeft(t *testing.T) {
 	c.wait(20 * 365 * 24 * time.Hour)
 	c.near("the box left open", c.mean("VAV-101/SA-F"), 1300, 20)
 	c.near("the stuck box", c.mean("VAV-102/SA-F"), 785, 20)
-	c.equal("the fan", c.raw("AHU-1/SF-S"), "true {ok}")
+	c.equal("the fan", c.raw("AHU-1/SF-S"), "true {ok} state=normal")
 	oldest := c.call("history.read", "id", "/SimulatedBuilding/AHU$2d1_SF$2dS", "limit", 1)["records"].([]any)[0].(map[string]any)
 	c.near("the days of history", c.Now().Sub(time.UnixMilli(int64(oldest["timestamp"].(float64)))).Hours()/24, 14, 0.01)
 	waiting := c.call("alarm.active")["alarms"].([]any)[0].(map[string]any)
 	c.near("the hours that an alarm has waited", c.Now().Sub(time.UnixMilli(int64(waiting["timestampMillis"].(float64)))).Hours(), 1, 0.5)
+}
+
+func TestAStoredScenarioMayNameARetiredFault(t *testing.T) {
+	retired := []sim.Fault{{Equipment: "site", Kind: "history-empty"}, {Equipment: "site", Kind: "schedule-unknown"}}
+	c := build(t, sim.Scenario{Faults: retired})
+	c.equal("a setpoint", c.raw("VAV-101/CLG-SP"), "74.00 {ok} @ def")
+}
+
+func TestTheJournalOfTheFirstReleaseOpens(t *testing.T) {
+	dir := t.TempDir()
+	err := os.CopyFS(dir, os.DirFS("../../cmd/nmcp/testdata/stored/format-1/sim"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := open(t, dir)
+	c.equal("the devices, four of them boxes", c.call("bacnet.devices", "networkOrd", network)["count"], 7.0)
+	c.equal("level 8 of a damper that was released", c.slot("VAV-101/DPR-O", "in8"), "- {null}")
 }

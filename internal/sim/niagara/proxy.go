@@ -68,7 +68,8 @@ func (p *Point) ForceRead() {
 	station := p.owner.station
 	station.After(ReadDelay, func() {
 		if !p.Proxy.downAt(station.now) {
-			p.Proxy.forced = station.now
+			// Just before now, so that a write later in this millisecond is not in the answer.
+			p.Proxy.forced = station.now.Add(-time.Millisecond)
 		}
 	})
 }
