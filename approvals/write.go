@@ -49,6 +49,16 @@ type Change struct {
 	UndoLater bool `json:"undo_later,omitempty"`
 }
 
+// WriteBack is the stage at which the undo waits for a value that it has written back to be fetched again, or nil.
+func (c Change) WriteBack() *schemas.Stage {
+	for i, stage := range c.Stages {
+		if stage.Refresh != nil {
+			return &c.Stages[i]
+		}
+	}
+	return nil
+}
+
 // Undoable reports whether every change of the write has an undo.
 func (w *Write) Undoable() bool {
 	for _, change := range w.Changes {

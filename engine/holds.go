@@ -39,6 +39,15 @@ type heldWrite struct {
 	readBack bool
 }
 
+// leftNote reports a target that someone else has changed to now.
+func (h *Hold) leftNote(now any) Note {
+	text := fmt.Sprintf("not restored: after %q someone else changed it to %s, so it was left", h.Write.Says, value.JSON(now))
+	if stage := h.Change.WriteBack(); stage != nil {
+		text += fmt.Sprintf("; its own value was %s, which a release will not bring back", value.JSON(stage.Awaits.Becomes.Value))
+	}
+	return Note{h.Write.Step, text}
+}
+
 func (h *Hold) name() *Restore { return &Restore{Target: h.Change.Target, Scope: h.scope} }
 
 // holds indexes a run's holds. Nested blocks may hold one target, the outermost first.
@@ -201,8 +210,7 @@ func (s *State) applyToHold(e Event) {
 	case KindReleased:
 		s.holds.drop(e.Restore.Target, len(s.holds.byTarget[e.Restore.Target])-len(stack))
 		if e.Outcome == Left {
-			s.left = append(s.left, Note{hold.Write.Step, fmt.Sprintf(
-				"not restored: after %q someone else changed it to %s, so it was left", hold.Write.Says, value.JSON(e.Value.Value))})
+			s.left = append(s.left, hold.leftNote(e.Value.Value))
 		}
 		if e.Outcome == Restored && e.Value.Set {
 			// A plan's own undo may leave another value, which a hold further out must know for ours.

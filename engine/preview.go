@@ -160,6 +160,12 @@ func (p *proposal) foresee() (*End, *exit) {
 		if !p.foreseeBefore(i) {
 			return nil, p.stopping()
 		}
+		if stop := p.readForUndo(i); stop != nil {
+			return nil, stop
+		}
+	}
+	if err := p.forbidden(); err != nil {
+		return p.fail(err)
 	}
 	if stop := p.refusal(func(target string) bool { return sight.shadow[target].held }); stop != nil {
 		return p.skippedBy(stop), stop
@@ -207,7 +213,7 @@ func (p *proposal) foreseeBefore(i int) bool {
 		return true
 	}
 	if shade, written := p.sight.shadow[change.Target]; written || p.sight.offline() {
-		change.Before, p.found[i] = shade.value, value.Later{}
+		change.Before, p.found[i].Result = shade.value, value.Later{}
 		return true
 	}
 	if !p.readBefore(i) {
@@ -215,7 +221,7 @@ func (p *proposal) foreseeBefore(i int) bool {
 	}
 	if !change.Before.Set && p.tainted {
 		// An earlier write may yet create it.
-		p.found[i] = value.Later{}
+		p.found[i].Result = value.Later{}
 	}
 	return true
 }

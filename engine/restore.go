@@ -133,7 +133,10 @@ func (r *restoration) run() (Outcome, error) {
 		if r.progress.Lost || r.progress.Call > 0 {
 			return Restored, nil
 		}
-		return Unchanged, nil
+		outcome, err := r.afterRelease()
+		if outcome != "" || err != nil {
+			return outcome, err
+		}
 	case r.asFound():
 	case r.m.state.holds.ours(r.hold, r.now.Value), r.atStage():
 		r.progress.Call = 0
@@ -150,6 +153,26 @@ func (r *restoration) run() (Outcome, error) {
 		return "", err
 	}
 	return Restored, r.verify()
+}
+
+// afterRelease judges a target that reads as it was found, though no undo was sent. Where
+// the undo writes a value back, someone else's release has left ours behind, and the outcome is "".
+func (r *restoration) afterRelease() (Outcome, error) {
+	stage := r.hold.Change.WriteBack()
+	if stage == nil {
+		return Unchanged, nil
+	}
+	kept := r.probeAfresh(stage)
+	switch {
+	case kept.err != nil:
+		return "", kept.err
+	case stage.Awaits.Same(stage.Awaits.Becomes.Value, kept.value.Value):
+		return Unchanged, nil
+	case r.m.state.holds.ours(r.hold, kept.value.Value):
+		return "", nil
+	}
+	r.now = kept.value
+	return Left, nil
 }
 
 // undoBlind restores a target that cannot be read. With nothing to show that
@@ -202,16 +225,23 @@ func (r *restoration) await() error {
 	if r.progress.Call >= len(stages) || stages[r.progress.Call].Awaits == nil {
 		return nil
 	}
-	wanted := stages[r.progress.Call].Awaits
+	stage := &stages[r.progress.Call]
+	wanted := stage.Awaits.Becomes.Value
 	for try := 1; ; try++ {
-		reading := r.probe(wanted)
-		if reading.err != nil || wanted.Same(wanted.Becomes.Value, reading.value.Value) {
+		// Tries start stageEvery apart, however long a refresh takes.
+		next := r.m.after(stageEvery)
+		reading := r.probeAfresh(stage)
+		switch {
+		case reading.err != nil && reading.found == nil:
 			return reading.err
+		case reading.err == nil && stage.Awaits.Same(wanted, reading.value.Value):
+			return nil
+		case try == stageTries && reading.err != nil:
+			return fmt.Errorf("its old value was written back, and is not confirmed: %w", reading.err)
+		case try == stageTries:
+			return fmt.Errorf("its old value was written back, and it shows %.200s, not %.200s", value.JSON(reading.value.Value), value.JSON(wanted))
 		}
-		if try == stageTries {
-			return fmt.Errorf("its old value was written back, and it shows %.200s, not %.200s", value.JSON(reading.value.Value), value.JSON(wanted.Becomes.Value))
-		}
-		r.m.sleep(r.m.after(stageEvery), never)
+		r.m.sleep(next, never)
 	}
 }
 
@@ -233,14 +263,18 @@ func (r *restoration) verify() error {
 }
 
 func (r *restoration) read() error {
-	reading := r.probe(r.hold.Change.Probe)
+	reading, _ := r.m.probe(r.call(), r.hold.Change.Probe, never)
 	r.now = reading.value
 	return reading.err
 }
 
-func (r *restoration) probe(probe *schemas.Probe) reading {
-	read, _ := r.m.probe(Call{Step: r.hold.Write.Step, Server: r.hold.Write.Server, Restore: true}, probe, never)
-	return read
+func (r *restoration) probeAfresh(stage *schemas.Stage) reading {
+	reading, _ := r.m.probeAfresh(r.call(), stage, never)
+	return reading
+}
+
+func (r *restoration) call() Call {
+	return Call{Step: r.hold.Write.Step, Server: r.hold.Write.Server, Restore: true}
 }
 
 func (r *restoration) asFound() bool {

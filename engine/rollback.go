@@ -13,6 +13,8 @@ import (
 type Reversal struct {
 	Write *approvals.Write
 	Calls []schemas.Call
+	// Stages lie between the calls.
+	Stages []schemas.Stage
 }
 
 // Rollback works out how to take back the run's permanent writes, newest
@@ -24,7 +26,7 @@ func (s *State) Rollback(current func(server string, probe *schemas.Probe) (any,
 		write := intent.Write
 		for _, change := range slices.Backward(write.Changes) {
 			if first, superseded := intent.superseded[change.Target]; superseded {
-				change.Before, change.Undo = first.Before, first.Undo
+				change.Before, change.Undo, change.Stages = first.Before, first.Undo, first.Stages
 			}
 			obstacle := ""
 			switch {
@@ -40,7 +42,7 @@ func (s *State) Rollback(current func(server string, probe *schemas.Probe) (any,
 				continue
 			}
 			values[change.Target] = change.Before.Value
-			reversals = append(reversals, Reversal{write, change.Undo})
+			reversals = append(reversals, Reversal{write, change.Undo, change.Stages})
 		}
 	}
 	// A write of many targets may meet the same obstacle at each.
@@ -69,8 +71,23 @@ func (i *Intent) drift(change approvals.Change, values map[string]any, current f
 	if !seen {
 		left = change.Probe.Becomes.Value
 	}
+	old := change.Before
+	if stage := change.WriteBack(); stage != nil {
+		if stage.Leaves.Set && change.Probe.Same(stage.Leaves.Value, now) {
+			// An earlier rollback stopped between its calls.
+			return ""
+		}
+		if change.Probe.Same(old.Value, now) {
+			// A release, as at a restart, leaves the written value in the device.
+			kept, err := current(i.Write.Server, stage.Awaits)
+			if err != nil {
+				return ""
+			}
+			old, now = stage.Awaits.Becomes, kept
+		}
+	}
 	switch {
-	case change.Before.Set && change.Probe.Same(change.Before.Value, now):
+	case old.Set && change.Probe.Same(old.Value, now):
 		return "it has its old value already"
 	case !change.Probe.Same(left, now):
 		return fmt.Sprintf("it has drifted, and now reads %.200s rather than %.200s", value.JSON(now), value.JSON(left))

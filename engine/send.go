@@ -162,7 +162,7 @@ func (m *Machine) probe(call Call, probe *schemas.Probe, abandon func() bool) (r
 	}
 	v, err := probe.Value(reply.Result)
 	if err != nil {
-		return reading{err: err}, true
+		return reading{found: reply.Result, err: err}, true
 	}
 	return reading{value: value.Some(v), found: reply.Result}, true
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -21,8 +22,8 @@ type proposal struct {
 	owner *frame
 	// outside says how an argument breaks its within bounds, if one does.
 	outside error
-	// found holds the whole state read of each change; unread, why one has none.
-	found  []any
+	// found holds what has been read for each change; unread, why one has no old value.
+	found  []schemas.Found
 	unread error
 	// locked lists the targets that it has claimed.
 	locked []string
@@ -86,7 +87,7 @@ func (t *task) propose(args map[string]any) (*proposal, error) {
 	if len(p.Changes) == 0 {
 		p.Changes = []approvals.Change{{UndoLater: err != nil && (p.OwnUndo || p.tool.HasUndo())}}
 	}
-	p.found = make([]any, len(p.Changes))
+	p.found = make([]schemas.Found, len(p.Changes))
 	return p, nil
 }
 
@@ -215,9 +216,15 @@ func (p *proposal) inspect() *exit {
 		if !p.readBefore(i) {
 			return p.stopping()
 		}
+		if stop := p.readForUndo(i); stop != nil {
+			return stop
+		}
 	}
 	if p.Temporary && p.unread != nil {
 		return failure(p.at, p.unreadable())
+	}
+	if err := p.forbidden(); err != nil {
+		return failure(p.at, err)
 	}
 	if stop := p.refusal(func(target string) bool { return len(p.ledger.holds.byTarget[target]) > 0 }); stop != nil {
 		return stop
@@ -244,9 +251,37 @@ func (p *proposal) readBefore(i int) bool {
 		return true
 	}
 	reading, ok := p.m.probe(Call{Step: p.at, Server: p.Server}, change.Probe, p.stopped)
-	change.Before, p.found[i] = reading.value, reading.found
+	change.Before, p.found[i].Result = reading.value, reading.found
 	p.unread = errors.Join(p.unread, reading.err)
 	return ok
+}
+
+// forbidden applies the profile's forbid. What that cannot judge is not sent either.
+func (p *proposal) forbidden() error {
+	for i, change := range p.Changes {
+		reason, err := p.tool.Forbids(p.Args, change.Probe, p.known(i))
+		switch {
+		case errors.Is(err, expression.ErrLater):
+		case err != nil:
+			return fmt.Errorf("not sent, because the profile could not tell that it is safe: %w", cmp.Or(p.unread, err))
+		case reason != "":
+			return errors.New("not sent, because " + reason)
+		}
+	}
+	return nil
+}
+
+// known is what the profile's expressions see of one change.
+func (p *proposal) known(i int) schemas.Found {
+	found := p.found[i]
+	found.Site = p.m.state.Pinned.Site
+	switch before := p.Changes[i].Before; {
+	case before.Set:
+		found.Before = before.Value
+	case value.HasLater(found.Result):
+		found.Before = value.Later{}
+	}
+	return found
 }
 
 // refusal applies refuse_if to a temporary write, on targets that are not ours already.
@@ -255,7 +290,7 @@ func (p *proposal) refusal(held func(target string) bool) *exit {
 		if !p.Temporary || !change.Before.Set || held(change.Target) {
 			continue
 		}
-		refused, err := p.tool.Refuses(*change.Probe, p.found[i])
+		refused, err := p.tool.Refuses(*change.Probe, p.found[i].Result)
 		if err != nil && !errors.Is(err, expression.ErrLater) {
 			return failure(p.at, fmt.Errorf("not sent, because the profile's refuse_if could not be judged: %w", err))
 		}
@@ -275,7 +310,7 @@ func (p *proposal) resolveUndo() error {
 		if change.UndoLater {
 			continue
 		}
-		undo, err := p.undoFor(change, p.found[i])
+		undo, err := p.undoFor(change, p.known(i))
 		switch {
 		case errors.Is(err, expression.ErrLater):
 			change.UndoLater = true
@@ -289,18 +324,16 @@ func (p *proposal) resolveUndo() error {
 	return nil
 }
 
-func (p *proposal) undoFor(change *approvals.Change, found any) (schemas.Undo, error) {
+func (p *proposal) undoFor(change *approvals.Change, found schemas.Found) (schemas.Undo, error) {
 	names := map[string]any{"args": map[string]any(p.Args)}
 	switch {
-	case change.Before.Set:
-		names["before"], names["found"] = change.Before.Value, found
-	case value.HasLater(found):
-		names["before"], names["found"] = value.Later{}, value.Later{}
+	case change.Before.Set, value.HasLater(found.Result):
+		names["before"], names["found"] = found.Before, found.Result
 	case change.Probe != nil && !p.OwnUndo:
 		return schemas.Undo{}, nil
 	}
 	if !p.OwnUndo {
-		return p.tool.Undo(p.Args, change.Probe, schemas.Found{Before: names["before"], Result: names["found"], Site: p.m.state.Pinned.Site})
+		return p.tool.Undo(p.Args, change.Probe, found)
 	}
 	undo := p.step.Call.Undo
 	args, err := evaluate(undo.With, with(p.env, names), (*expression.Template).Eval)

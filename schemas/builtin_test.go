@@ -128,7 +128,7 @@ func writable(t *testing.T, kind, levels string) object {
 		summary[fmt.Sprint("in", level)] = "- {null}"
 	}
 	maps.Copy(summary, args(t, levels))
-	return object{"type": kind + "Writable", "summary": summary}
+	return object{"ord": pointOrd, "type": kind + "Writable", "summary": summary}
 }
 
 func spell(undo Undo) string {
@@ -179,6 +179,40 @@ func TestAValueWithNoPriorityArrayIsWrittenBack(t *testing.T) {
 	same(t, "back to an outer hold", spell(undo)+errorText(err), `point.override{"ord":"P","value":65}`)
 }
 
+func TestTheSiteFileOrTheStationAsksForAWriteBack(t *testing.T) {
+	proxy := func(kind, objectID string) object {
+		return object{"proxy": object{"type": kind, "summary": object{"objectId": objectID}}}
+	}
+	output, setting, modbus := proxy("BacnetNumericProxyExt", "analogOutput:1"), proxy("BacnetNumericProxyExt", "analogValue:1"), proxy("ModbusProxyExt", "")
+	for _, name := range []string{"nmcp.point.override", "nmcp.point.write"} {
+		for i, c := range []struct {
+			related object
+			site    string
+			calls   int
+		}{
+			{output, "", 1}, {output, "write_back", 2},
+			{setting, "", 2}, {setting, "release", 2},
+			{modbus, "", 2}, {modbus, "release", 1},
+			{nil, "", 1},
+		} {
+			tool, given := station(nil).Tool(name), object{"ord": "local:|" + pointOrd + "/", "value": 600}
+			probe := oneProbe(t, tool, given)
+			found := Found{Result: writable(t, "Numeric", `{out: "300.00 {ok} @ def bac=def"}`), Related: c.related, Site: value.Object{c.site: object{pointOrd: true}}}
+			undo, err := tool.Undo(given, &probe, found)
+			same(t, fmt.Sprint(name, i), []any{len(undo.Calls), errorText(err)}, []any{c.calls, ""})
+		}
+	}
+}
+
+func TestAPinnedCatalogKeepsItsBuiltInProfile(t *testing.T) {
+	catalog := &Catalog{Servers: []*Server{station(nil)}}
+	edited := []byte(strings.ReplaceAll(string(catalog.Pinned()), "Restart the station", "Reboot it"))
+	pinned, err := ParsePinnedCatalog(edited)
+	same(t, "pinned", errorText(err)+pinned.Servers[0].Tool("nmcp.station.restart").Says(nil), "Reboot it")
+	saved, err := ParseCatalog(edited)
+	same(t, "a user's file", errorText(err)+saved.Servers[0].Tool("nmcp.station.restart").Says(nil), "Restart the station")
+}
+
 func TestPointTargets(t *testing.T) {
 	s := station(nil)
 	probe := func(tool, ord string) Probe {
@@ -210,6 +244,34 @@ func TestRulesetUndo(t *testing.T) {
 	}
 }
 
+func TestSetSlotNeverCommandsAPointUnseen(t *testing.T) {
+	tool := station(nil).Tool("nmcp.wiresheet.apply")
+	const create = `{type: createComponent, parentOrd: "station:|slot:/Drivers", name: P, componentType: "%s"}, `
+	for _, c := range []struct{ kind, operations, want string }{
+		{"NumericWritable", `{SET, value: 1}`, ""},
+		{"NumericWritable", `{SET, slot: facets, value: x}`, "commands it"},
+		{"NumericWritable", `{SET, slot: keyLabel, value: x}`, "commands it"},
+		{"NumericWritable", `{SET, priority: 10, value: 1}`, "commands it"},
+		{"BooleanWritable", `{SET, value: "On"}`, "give true or false"},
+		{"BooleanWritable", `{SET, value: 1}`, "give true or false"},
+		{"BooleanWritable", `{SET, value: false}`, ""},
+		{"NumericConst", `{SET, slot: facets, value: 1}`, "sets its output"},
+		{"LoopPoint", `{SET, slot: bias, value: 1}`, ""},
+		{"", fmt.Sprintf(create, "control:NumericWritable") + `{SET, slot: facets, value: x}`, "commands it"},
+		{"", fmt.Sprintf(create, "control:NumericWritable") + `{SET, value: 1}`, ""},
+		{"", `{SET, slot: facets, value: x}`, "the forbid of"},
+	} {
+		given := args(t, `{rootOrd: R, operations: [`+strings.ReplaceAll(c.operations, "SET", `type: setSlot, componentOrd: "`+pointOrd+`"`)+`]}`)
+		var found Found
+		if c.kind != "" {
+			found.Result = object{"type": c.kind}
+		}
+		probe := oneProbe(t, tool, given)
+		reason, err := tool.Forbids(given, &probe, found)
+		mentions(t, c.kind+c.operations, reason+errorText(err), c.want)
+	}
+}
+
 func TestSetSlots(t *testing.T) {
 	tool := station(nil).Tool("nmcp.wiresheet.apply")
 	found := writable(t, "Numeric", `{fallback: "70.00 {ok}", enabled: "true", label: "010", in9: "1.00 {ok}", keyCode: "***", spare: "- {null}"}`)
@@ -218,12 +280,11 @@ func TestSetSlots(t *testing.T) {
 		`{SET, value: 1}, {SET, slot: enabled, value: false}`: {"70→1 " + fmt.Sprintf(back, "fallback", "70"), "true→false " + fmt.Sprintf(back, "enabled", "true")},
 		`{SET, value: 1}, {SET, slot: fallback, value: 2}`:    {"70→2 " + fmt.Sprintf(back, "fallback", "70")},
 		`{SET, value: 1}, {type: link}`:                       {"70→1 "},
-		`{SET, value: 1}, {SET, slot: keyCode, value: 2}`:     {"70→1 "},
-		`{SET, priority: 9, value: 2}`:                        {"1→2 "},
+		`{SET, value: 1}, {SET, slot: keyCode, value: 2}`:     {"70→1 " + fmt.Sprintf(back, "fallback", "70"), "unreadable"},
 		`{SET, slot: label, value: "7"}`:                      {"10→7 "},
 		`{SET, slot: spare, value: 2}`:                        {"null→2 "},
 		`{SET, slot: absent, value: 2}`:                       {"unreadable"},
-		`{type: createComponent}`:                             nil,
+		`{type: link}`:                                        nil,
 	} {
 		given := args(t, `{rootOrd: R, operations: [`+strings.ReplaceAll(operations, "SET", `type: setSlot, componentOrd: "`+pointOrd+`"`)+`]}`)
 		probes, err := tool.Probes(given)
@@ -245,7 +306,7 @@ func TestSetSlots(t *testing.T) {
 
 func BenchmarkBuiltInProfile(b *testing.B) {
 	for b.Loop() {
-		loadBuiltIn()
+		_, _ = loadBuiltIn(builtInParts("nmcp"))
 	}
 }
 

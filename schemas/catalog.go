@@ -53,6 +53,8 @@ type savedServer struct {
 	DistrustAnnotations bool          `json:"distrustAnnotations,omitempty"`
 	Problems            []string      `json:"problems,omitempty"`
 	Profile             *savedProfile `json:"profile,omitempty"`
+	// BuiltIn is saved only by Pinned.
+	BuiltIn []savedProfile `json:"builtIn,omitempty"`
 }
 
 type savedProfile struct {
@@ -61,7 +63,13 @@ type savedProfile struct {
 }
 
 // MarshalJSON writes all that ParseCatalog needs to give the same catalogue offline.
-func (c *Catalog) MarshalJSON() ([]byte, error) {
+func (c *Catalog) MarshalJSON() ([]byte, error) { return c.encode(false), nil }
+
+// Pinned is MarshalJSON with the built-in profile too, so that a later version
+// of nmcp can replay a run under the rules that it was approved with.
+func (c *Catalog) Pinned() []byte { return c.encode(true) }
+
+func (c *Catalog) encode(pinned bool) []byte {
 	saved := struct {
 		Tools   []savedTool   `json:"tools"`
 		Servers []savedServer `json:"servers"`
@@ -71,12 +79,15 @@ func (c *Catalog) MarshalJSON() ([]byte, error) {
 		if s.user != nil {
 			server.Profile = &savedProfile{Name: s.user.name, Text: s.user.text}
 		}
+		if pinned && s.builtIn != nil {
+			server.BuiltIn = s.builtIn.parts
+		}
 		saved.Servers = append(saved.Servers, server)
 		for _, t := range s.Tools {
 			saved.Tools = append(saved.Tools, t.saved())
 		}
 	}
-	return []byte(value.JSON(saved)), nil
+	return []byte(value.JSON(saved))
 }
 
 func (t *Tool) saved() savedTool {
@@ -100,7 +111,12 @@ func (t *Tool) saved() savedTool {
 }
 
 // ParseCatalog reads what MarshalJSON wrote, or a bare result of tools/list.
-func ParseCatalog(data []byte) (*Catalog, error) {
+func ParseCatalog(data []byte) (*Catalog, error) { return parseCatalog(data, false) }
+
+// ParsePinnedCatalog reads what Pinned wrote.
+func ParsePinnedCatalog(data []byte) (*Catalog, error) { return parseCatalog(data, true) }
+
+func parseCatalog(data []byte, pinned bool) (*Catalog, error) {
 	const wanted = "save one with `nmcp tools --json`"
 	text, err := yamldoc.Decode(data)
 	if err != nil {
@@ -135,7 +151,7 @@ func ParseCatalog(data []byte) (*Catalog, error) {
 		catalog.Servers = append(catalog.Servers, NewServer(Listing{Name: name, Product: product, Tools: byServer[name]}))
 	}
 	for _, entry := range saved.Servers {
-		server, err := entry.restore(byServer[entry.Name])
+		server, err := entry.restore(byServer[entry.Name], pinned)
 		if err != nil {
 			return nil, err
 		}
@@ -144,7 +160,7 @@ func ParseCatalog(data []byte) (*Catalog, error) {
 	return catalog, nil
 }
 
-func (s savedServer) restore(tools []json.RawMessage) (*Server, error) {
+func (s savedServer) restore(tools []json.RawMessage, pinned bool) (*Server, error) {
 	listing := Listing{Name: s.Name, Product: s.Product, Version: s.Version, Tools: tools, DistrustAnnotations: s.DistrustAnnotations}
 	if s.Profile != nil {
 		profile, faults := LoadProfile(s.Profile.Name, []byte(s.Profile.Text))
@@ -153,7 +169,23 @@ func (s savedServer) restore(tools []json.RawMessage) (*Server, error) {
 		}
 		listing.Profile = profile
 	}
-	server := NewServer(listing)
+	builtIn, err := s.builtIn(pinned)
+	if err != nil {
+		return nil, err
+	}
+	server := newServer(listing, builtIn)
 	server.Problems = appendNew(s.Problems, server.Problems...)
 	return server, nil
+}
+
+func (s savedServer) builtIn(pinned bool) (*Profile, error) {
+	current := builtInFor(s.Product)
+	switch {
+	case !pinned, current == nil, slices.Equal(s.BuiltIn, current.parts):
+		return current, nil
+	case len(s.BuiltIn) == 0:
+		// Format 1 did not record it.
+		return loadBuiltIn(builtInParts("format1"))
+	}
+	return loadBuiltIn(s.BuiltIn)
 }

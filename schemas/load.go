@@ -14,9 +14,9 @@ import (
 )
 
 var (
-	toolKeys = []string{"effect", "read_if", "says", "notes", "input", "output", "failed_if", "truncated_if", "state", "refuse_if", "undo"}
+	toolKeys = []string{"effect", "read_if", "says", "notes", "input", "output", "failed_if", "truncated_if", "state", "refuse_if", "forbid", "related", "undo"}
 	// writeKeys make no sense for a tool that only reads.
-	writeKeys = []string{"read_if", "state", "refuse_if", "undo"}
+	writeKeys = []string{"read_if", "state", "refuse_if", "forbid", "related", "undo"}
 )
 
 // LoadProfile reads a user's profile, and gives every fault in it. The
@@ -36,6 +36,8 @@ type loader struct {
 	outputs map[string]*Schema
 	// argumentsUsed gathers what the current tool's expressions read from args.
 	argumentsUsed []string
+	// readsSite is set once one of them reads site.
+	readsSite bool
 }
 
 // types are the names that an expression sees.
@@ -97,7 +99,7 @@ func (l *loader) resultOf(tool string) expression.Type {
 
 func (l *loader) tool(tool yamldoc.Entry, keys map[string]*yaml.Node) rules {
 	name := tool.Key.Value
-	l.argumentsUsed = nil
+	l.argumentsUsed, l.readsSite = nil, false
 	before := types{"args": expression.AnyType}
 	after := before.and(types{"result": l.resultOf(name)})
 	r := rules{
@@ -119,7 +121,10 @@ func (l *loader) tool(tool yamldoc.Entry, keys map[string]*yaml.Node) rules {
 	} else if n := keys["refuse_if"]; n != nil {
 		l.Errorf(n, "missing-key", "add `state` to "+name, "refuse_if judges what `state` reads, and there is none")
 	}
-	r.undo = l.undo(keys["undo"], undoing.and(types{"site": expression.AnyType}))
+	r.forbid = l.forbid(keys["forbid"], undoing)
+	r.related = l.related(keys["related"], undoing)
+	r.undo = l.undo(keys["undo"], undoing.and(types{"site": expression.AnyType, "related": expression.AnyType}))
+	r.readsSite = l.readsSite
 	r.argumentsUsed = appendNew(l.argumentsUsed)
 	return r
 }
@@ -176,13 +181,10 @@ func (l *loader) undo(n *yaml.Node, names types) []callRule {
 	if n == nil {
 		return nil
 	}
-	nodes := []*yaml.Node{n}
-	if n.Kind == yaml.SequenceNode {
-		nodes = n.Content
-	}
+	nodes := oneOrMore(n)
 	calls := make([]callRule, len(nodes))
 	for i, node := range nodes {
-		keys := l.Mapping(node, "an undo", "if", "call", "with", "until_back")
+		keys := l.Mapping(node, "an undo", "if", "call", "with", "until_back", "refresh")
 		calls[i] = l.call(node, "an undo", keys, names)
 		if found, hasState := names["found"]; keys["until_back"] != nil && (!hasState || i == len(nodes)-1) {
 			l.Errorf(keys["until_back"], "misplaced-key", "remove it, or add `state` and a later call", "until_back holds back an undo's next call, by what `state` reads")
@@ -190,8 +192,57 @@ func (l *loader) undo(n *yaml.Node, names types) []callRule {
 			calls[i].untilBack = l.expression(keys["until_back"], "until_back", types{"result": found})
 		}
 		calls[i].condition = l.condition(keys["if"], "if", names)
+		calls[i].refresh = l.refresh(keys, names)
 	}
 	return calls
+}
+
+func oneOrMore(n *yaml.Node) []*yaml.Node {
+	if n.Kind == yaml.SequenceNode {
+		return n.Content
+	}
+	return []*yaml.Node{n}
+}
+
+func (l *loader) refresh(undo map[string]*yaml.Node, names types) *callRule {
+	n := undo["refresh"]
+	if n == nil {
+		return nil
+	}
+	if undo["until_back"] == nil {
+		l.Errorf(n, "missing-key", "add `until_back`", "refresh has the server fetch what until_back looks at, and there is none")
+	}
+	call := l.call(n, "refresh", l.Mapping(n, "refresh", "call", "with"), names)
+	return &call
+}
+
+func (l *loader) related(n *yaml.Node, names types) []relatedRule {
+	if n == nil {
+		return nil
+	}
+	reads := []relatedRule{}
+	for _, entry := range l.Entries(n, "related") {
+		keys := l.Mapping(entry.Value, "a related read", "if", "call", "with")
+		read := l.call(entry.Value, "a related read", keys, names)
+		read.condition = l.condition(keys["if"], "if", names)
+		reads = append(reads, relatedRule{name: entry.Key.Value, read: read})
+	}
+	return reads
+}
+
+func (l *loader) forbid(n *yaml.Node, names types) (forbidden []forbidRule) {
+	if n == nil {
+		return nil
+	}
+	for _, node := range oneOrMore(n) {
+		keys := l.Mapping(node, "forbid", "if", "reason")
+		if keys["if"] == nil || l.String(keys["reason"], "reason") == "" {
+			l.Errorf(node, "missing-key", "say when, and why", "forbid needs `if` and `reason`")
+			continue
+		}
+		forbidden = append(forbidden, forbidRule{condition: l.condition(keys["if"], "if", names), reason: l.text(keys["reason"], names)})
+	}
+	return forbidden
 }
 
 func (l *loader) call(n *yaml.Node, what string, keys map[string]*yaml.Node, names types) callRule {

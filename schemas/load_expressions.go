@@ -76,6 +76,9 @@ func (l *loader) check(n *yaml.Node, compiled checkable, names types) (expressio
 		if path[0] == "now()" {
 			l.Errorf(n, "invalid-value", "take the time from an argument or a result", "a profile has no now(), since it must give the same answer every time")
 		}
+		if path[0] == "site" {
+			l.readsSite = true
+		}
 		if path[0] == "args" && len(path) > 1 {
 			l.argumentsUsed = append(l.argumentsUsed, path[1])
 		}

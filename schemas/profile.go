@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -19,6 +20,8 @@ type Profile struct {
 	notes      string
 	identity   *stateRule
 	tools      map[string]rules
+	// parts are the files of a built-in profile.
+	parts []savedProfile
 }
 
 // rules are a profile's keys for one tool. A key that is not given is nil.
@@ -31,6 +34,11 @@ type rules struct {
 	state                                   *stateRule
 	// undo is empty, but not nil, where a profile says that there is none.
 	undo []callRule
+	// related are further reads that the undo needs; forbid says which calls are never sent.
+	related []relatedRule
+	forbid  []forbidRule
+	// readsSite is set if the undo depends on the site file.
+	readsSite bool
 	// argumentsUsed are the names that the tool's expressions read from args.
 	argumentsUsed []string
 }
@@ -55,6 +63,18 @@ type callRule struct {
 	with      lateTemplate
 	// untilBack is a part of the state's read that must be as first found before the undo goes on.
 	untilBack *expression.Expr
+	// refresh has the server fetch that part afresh.
+	refresh *callRule
+}
+
+type relatedRule struct {
+	name string
+	read callRule
+}
+
+type forbidRule struct {
+	condition *expression.Expr
+	reason    *expression.Template
 }
 
 // lateTemplate waits for a server's schema, by which its literals are read.
@@ -79,8 +99,13 @@ func (r rules) over(base rules) rules {
 	r.input, r.output = base.input.with(r.input), cmp.Or(r.output, base.output)
 	r.state, r.refuseIf = cmp.Or(r.state, base.state), cmp.Or(r.refuseIf, base.refuseIf)
 	if r.undo == nil {
-		r.undo = base.undo
+		r.undo, r.readsSite = base.undo, base.readsSite
 	}
+	if r.related == nil {
+		r.related = base.related
+	}
+	// Like input schemas, these add up, so that forbidding one thing allows no other.
+	r.forbid = slices.Concat(base.forbid, r.forbid)
 	if r.effect == nil && (r.state != nil || r.undo != nil) {
 		r.effect = &effect{write: true, why: "your profile says what it changes"}
 	}
@@ -89,27 +114,40 @@ func (r rules) over(base rules) rules {
 
 const builtInProduct = "nMCP"
 
-//go:embed nmcp/*.yaml
+//go:embed nmcp/*.yaml format1/*.yaml
 var builtInFiles embed.FS
 
 // builtIn is the profile of nMCP.
-var builtIn = sync.OnceValue(loadBuiltIn)
+var builtIn = sync.OnceValue(func() *Profile {
+	profile, err := loadBuiltIn(builtInParts("nmcp"))
+	if err != nil {
+		panic(fmt.Sprintf("schemas: the built-in profile is invalid:\n%v", err))
+	}
+	return profile
+})
 
-// loadBuiltIn takes the files in the order of their names: reads before the writes that use them.
-func loadBuiltIn() *Profile {
-	whole := &Profile{matches: builtInProduct, tools: map[string]rules{}}
-	names, _ := fs.Glob(builtInFiles, "nmcp/*.yaml")
+// builtInParts reads a folder's files in the order of their names: reads before the writes that use them.
+func builtInParts(folder string) (parts []savedProfile) {
+	names, _ := fs.Glob(builtInFiles, folder+"/*.yaml")
 	for _, name := range names {
 		data, _ := builtInFiles.ReadFile(name)
-		part, faults := loadProfile(name, data, "the built-in profile", whole)
+		parts = append(parts, savedProfile{Name: name, Text: string(data)})
+	}
+	return parts
+}
+
+func loadBuiltIn(parts []savedProfile) (*Profile, error) {
+	whole := &Profile{matches: builtInProduct, tools: map[string]rules{}, parts: parts}
+	for _, saved := range parts {
+		part, faults := loadProfile(saved.Name, []byte(saved.Text), "the built-in profile", whole)
 		if part == nil {
-			panic(fmt.Sprintf("schemas: the built-in profile is invalid:\n%v", faults))
+			return nil, faults
 		}
 		whole.text += part.text
 		whole.notes, whole.identity = cmp.Or(whole.notes, part.notes), cmp.Or(whole.identity, part.identity)
 		maps.Copy(whole.tools, part.tools)
 	}
-	return whole
+	return whole, nil
 }
 
 func builtInFor(product string) *Profile {

@@ -40,10 +40,12 @@ type Server struct {
 }
 
 // NewServer never fails: an odd tool is kept as far as it can be, and named in Problems.
-func NewServer(listing Listing) *Server {
+func NewServer(listing Listing) *Server { return newServer(listing, builtInFor(listing.Product)) }
+
+func newServer(listing Listing, builtIn *Profile) *Server {
 	s := &Server{
 		Name: listing.Name, Product: listing.Product, Version: listing.Version,
-		byName: map[string]*Tool{}, builtIn: builtInFor(listing.Product), user: listing.Profile, distrust: listing.DistrustAnnotations,
+		byName: map[string]*Tool{}, builtIn: builtIn, user: listing.Profile, distrust: listing.DistrustAnnotations,
 	}
 	for i, raw := range listing.Tools {
 		s.add(i+1, raw)

@@ -1,9 +1,11 @@
 package schemas
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
+	"strings"
 
 	"nmcp/internal/expression"
 	"nmcp/internal/value"
@@ -66,16 +68,9 @@ func (s *stateRule) scopes(args object) ([]object, error) {
 }
 
 func (s *stateRule) probe(server *Server, names object) (Probe, error) {
-	reader, err := server.reader(s.read.tool)
+	call, err := s.read.resolveRead(server, names)
 	if err != nil {
 		return Probe{}, err
-	}
-	call, err := s.read.resolve(reader, names, (*expression.Template).Argument)
-	if err != nil {
-		return Probe{}, err
-	}
-	if reader.IsWrite(call.Args) {
-		return Probe{}, notARead(reader)
 	}
 	if value.HasLater(selectors(s.value, names)) {
 		return Probe{}, expression.ErrLater
@@ -121,6 +116,22 @@ func argumentsRead(args object, expressions ...*expression.Expr) (kept value.Obj
 	return kept
 }
 
+// resolveRead is resolve for a call that is made without a grant.
+func (c callRule) resolveRead(server *Server, names object) (Call, error) {
+	reader, err := server.reader(c.tool)
+	if err != nil {
+		return Call{}, err
+	}
+	call, err := c.resolve(reader, names, (*expression.Template).Argument)
+	if err != nil {
+		return Call{}, err
+	}
+	if reader.IsWrite(call.Args) {
+		return Call{}, notARead(reader)
+	}
+	return call, nil
+}
+
 // resolve works out a call's arguments, and checks them while there is still time to do nothing.
 func (c callRule) resolve(t *Tool, names object, eval func(*expression.Template, expression.Env) (any, error)) (Call, error) {
 	args, err := eval(c.with(t.Input), scope(names))
@@ -131,6 +142,27 @@ func (c callRule) resolve(t *Tool, names object, eval func(*expression.Template,
 		return Call{}, fmt.Errorf("%s would be called wrongly: %s", t.Name, joinViolations(violations))
 	}
 	return Call{Tool: t.Name, Args: asObject(args)}, nil
+}
+
+// Forbids gives the reason why the profile never lets this call be sent, or "".
+// The found Result is nil if the target could not be read.
+func (t *Tool) Forbids(args map[string]any, p *Probe, found Found) (string, error) {
+	if p == nil && t.rules.state != nil {
+		// The call has no target, or none that is known yet.
+		return "", nil
+	}
+	names := scope(found.names(args, p))
+	for _, rule := range t.rules.forbid {
+		forbidden, err := rule.condition.Bool(names)
+		if err != nil {
+			return "", fmt.Errorf("the forbid of %s: %w", t.Name, err)
+		}
+		if forbidden {
+			reason, err := rule.reason.Eval(names)
+			return cmp.Or(strings.TrimSpace(asText(reason)), rule.condition.String()), err
+		}
+	}
+	return "", nil
 }
 
 // Refuses reports whether refuse_if forbids a temporary write, given the result of the probe's call.

@@ -166,6 +166,11 @@ func (t *Tool) checkRules() {
 			s.problem(t.Name, "its undo cannot be called: %v", err)
 		}
 	}
+	for _, related := range t.rules.related {
+		if _, err := s.reader(related.read.tool); err != nil {
+			s.problem(t.Name, "its related read %s cannot be made: %v", related.name, err)
+		}
+	}
 	if used := s.user.rulesFor(t.Name).argumentsUsed; len(used) > 0 {
 		listed := t.Input.fieldNames()
 		for _, name := range slices.Sorted(slices.Values(used)) {

@@ -11,8 +11,8 @@ import (
 
 var siteType = sync.OnceValue(func() expression.Type { return expression.TypeOf(site.ValueSchema()) })
 
-// Site reports whether the plan, or one that it uses, reads site at all, and
-// whether it does so anywhere without a ?? to fall back on.
+// Site reports whether a checked plan, one that it uses or the undo of one of its
+// writes reads site at all, and whether a plan does so without a ?? to fall back on.
 func (p *Plan) Site() (read, needed bool) {
 	note := func(paths [][]string, source string) {
 		if slices.ContainsFunc(paths, func(path []string) bool { return path[0] == "site" }) {
@@ -34,5 +34,10 @@ func (p *Plan) Site() (read, needed bool) {
 			}
 		}
 	}
+	p.tree.eachStep(func(step *Step) {
+		if step.MayWrite && step.Call != nil && step.Call.Tool.UndoReadsSite() {
+			read = true
+		}
+	})
 	return read, needed
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"nmcp/internal/config"
+	"nmcp/internal/connect"
 	"nmcp/internal/servers"
 	"nmcp/planner"
 )
@@ -118,7 +119,7 @@ func (a *App) examineStation(ctx context.Context, w *world, open *servers.Open, 
 		}
 	}
 	if info["readOnly"] == true {
-		add(Odd, "it is in read-only mode, so every write is refused", "to write, set readOnly to false on the station's MCP service in Workbench")
+		add(Odd, "it is in read-only mode, so every write is refused", connect.AllowWrites)
 	} else {
 		add(Healthy, "it is in write mode", "")
 	}

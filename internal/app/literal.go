@@ -22,10 +22,22 @@ type madePlan struct {
 }
 
 type madeStep struct {
-	ID     string     `yaml:"id"`
-	Server string     `yaml:"server"`
-	Call   string     `yaml:"call"`
-	With   *yaml.Node `yaml:"with,omitempty"`
+	ID      string            `yaml:"id,omitempty"`
+	Name    string            `yaml:"name,omitempty"`
+	Server  string            `yaml:"server,omitempty"`
+	Call    string            `yaml:"call,omitempty"`
+	With    *yaml.Node        `yaml:"with,omitempty"`
+	OnError string            `yaml:"on_error,omitempty"`
+	Wait    string            `yaml:"wait,omitempty"`
+	Steps   []madeStep        `yaml:"steps,omitempty"`
+	Outputs map[string]string `yaml:"outputs,omitempty"`
+	Poll    map[string]string `yaml:"poll,omitempty"`
+	Require string            `yaml:"require,omitempty"`
+	Reason  string            `yaml:"reason,omitempty"`
+}
+
+func callStep(id, server string, call schemas.Call) madeStep {
+	return madeStep{ID: id, Server: server, Call: call.Tool, With: literal(map[string]any(call.Args))}
 }
 
 func (p madePlan) source(name string) (*steps.Source, error) {

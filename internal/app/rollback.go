@@ -9,6 +9,7 @@ import (
 	"nmcp/checkpoints"
 	"nmcp/engine"
 	"nmcp/internal/servers"
+	"nmcp/internal/value"
 	"nmcp/schemas"
 )
 
@@ -77,10 +78,15 @@ func (a *App) reader(ctx context.Context, state *engine.State) (func(string, *sc
 
 func (a *App) saveRollback(ctx context.Context, state *engine.State, reversals []engine.Reversal) (string, error) {
 	plan := madePlan{Name: "rollback of " + state.ID, Description: "Undoes the permanent writes of " + state.ID + ", newest first."}
+	calls := 0
 	for _, reversal := range reversals {
-		for _, call := range reversal.Calls {
-			plan.Steps = append(plan.Steps, madeStep{ID: fmt.Sprintf("undo_%d", len(plan.Steps)+1),
-				Server: reversal.Write.Server, Call: call.Tool, With: literal(map[string]any(call.Args))})
+		for i, call := range reversal.Calls {
+			calls++
+			undo := callStep(fmt.Sprintf("undo_%d", calls), reversal.Write.Server, call)
+			plan.Steps = append(plan.Steps, undo)
+			if i < len(reversal.Stages) && reversal.Stages[i].Awaits != nil {
+				plan.Steps = append(plan.Steps, awaitSteps(undo, reversal.Stages[i], state.ID)...)
+			}
 		}
 	}
 	source, err := plan.source("rollback")
@@ -95,4 +101,35 @@ func (a *App) saveRollback(ctx context.Context, state *engine.State, reversals [
 		return "", err
 	}
 	return a.save(prepared{pinned: pinned})
+}
+
+// awaitSteps hold back the next call of an undo until the last has taken effect, as a restore does.
+func awaitSteps(undo madeStep, stage schemas.Stage, original string) []madeStep {
+	awaited := stage.Awaits
+	wanted := value.JSON(awaited.Becomes.Value)
+	isBack := fmt.Sprintf("(%s) == %s", awaited.Expression, wanted)
+	if _, isNumber := value.Float(awaited.Becomes.Value); isNumber {
+		isBack = fmt.Sprintf("abs((%s) - (%s)) <= %s", awaited.Expression, wanted, value.JSON(awaited.Tolerance))
+	}
+	read := callStep(undo.ID+"_read", undo.Server, awaited.Call)
+	poll := madeStep{
+		ID:      undo.ID + "_back",
+		Steps:   []madeStep{read},
+		Outputs: map[string]string{"read": "${{ steps." + read.ID + ".result }}"},
+		Poll:    map[string]string{"every": "2s", "timeout": "2m", "until": "let result = last(samples).result.read; " + isBack},
+	}
+	var first []madeStep
+	if stage.Refresh != nil {
+		refresh := callStep("", undo.Server, *stage.Refresh)
+		refresh.OnError = "continue"
+		first = []madeStep{refresh, {Wait: engine.RefreshPause.String()}}
+		// A poll cannot wait inside a round, so each round asks for the value that the next one reads.
+		poll.Steps = append(poll.Steps, refresh)
+	}
+	confirm := madeStep{
+		Name:    "The old value is back",
+		Require: "not steps." + poll.ID + ".timed_out",
+		Reason:  "It was written and is not confirmed, so the rollback stopped there. When the device answers, run `nmcp rollback " + original + "` again",
+	}
+	return append(first, poll, confirm)
 }

@@ -89,6 +89,7 @@ func (a *App) DiscoverSite(ctx context.Context, path string, options site.Option
 			return nil, err
 		}
 	}
+	options.Sleep = w.sleep
 	found.Site, err = site.Discover(ctx, w.reading(open), options)
 	if errors.Is(err, site.ErrOptions) {
 		return nil, Invalid(err)
@@ -166,7 +167,7 @@ func (a *App) simulatedSite(ctx context.Context, w *world, open *servers.Open) (
 	if known, err := loadSite(path); err == nil {
 		return known, nil
 	}
-	found, err := site.Discover(ctx, w.reading(open), site.Options{Timezone: "UTC", EveryPoint: len(scenario.Faults) > 0})
+	found, err := site.Discover(ctx, w.reading(open), site.Options{Timezone: "UTC", EveryPoint: len(scenario.Faults) > 0, Sleep: w.sleep})
 	if err != nil {
 		return nil, err
 	}

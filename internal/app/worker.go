@@ -58,7 +58,7 @@ type host struct {
 }
 
 func (h *host) Compile(pinned *engine.Pinned, saved []byte) (*steps.Plan, error) {
-	catalog, err := schemas.ParseCatalog(saved)
+	catalog, err := schemas.ParsePinnedCatalog(saved)
 	if err != nil {
 		return nil, err
 	}
@@ -145,5 +145,5 @@ func (h *host) checkPlan(ctx context.Context, errand remote.Errand, answer *remo
 }
 
 func (c *compiled) describeTo(answer *remote.Answer) {
-	answer.Catalog, answer.Servers = []byte(value.JSON((&servers.Opened{Up: c.used}).Catalog())), c.bindings()
+	answer.Catalog, answer.Servers = (&servers.Opened{Up: c.used}).Catalog().Pinned(), c.bindings()
 }

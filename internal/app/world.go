@@ -27,6 +27,16 @@ type world struct {
 	simulated bool
 }
 
+// sleep lets time pass, which on the simulated station takes none.
+func (w *world) sleep(d time.Duration) {
+	if w.clock.Skip == nil {
+		time.Sleep(d)
+		return
+	}
+	// A clock that cannot be moved shows in the readings that follow.
+	_ = w.clock.Skip(w.clock.Now().Add(d))
+}
+
 type worldKey struct {
 	simulated bool
 	// name is what the simulated station is called.

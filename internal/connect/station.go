@@ -18,6 +18,10 @@ import (
 // stationUnavailable is nMCP's JSON-RPC code on both of its 503s.
 const stationUnavailable = -32003
 
+// AllowWrites says how to take a station out of read-only mode.
+const AllowWrites = "to allow writes, open the nMCP service's slot sheet in Workbench, clear the Hidden flag of readOnly, " +
+	"set it to false, and save and restart the station, since the service reads it only when it starts"
+
 func unlicensed(status *wire.StatusError) bool {
 	return status.Code == http.StatusServiceUnavailable && strings.Contains(wordsOf(status), "EULA")
 }
@@ -32,10 +36,10 @@ func (c *Conn) stationRefusal(status *wire.StatusError) string {
 			"so nMCP does not serve on this station", wordsOf(status))
 	case status.Code == http.StatusServiceUnavailable && status.RPC != nil && status.RPC.Code == stationUnavailable:
 		return fmt.Sprintf("the station answers 503, %v: the nMCP service is stopped; "+
-			"wait if the station is starting, or else enable the service in Workbench", status.RPC)
+			"wait if the station is starting, or else look for the service's error in the station's console; it has no switch in Workbench", status.RPC)
 	case status.Code == http.StatusUnauthorized && strings.Contains(text(body, "message"), auth.TokenHeader):
-		return "the station refused the token as missing or wrong (a restart makes a new one, unless one is configured there); " +
-			"set token to the nMCP service's, or set username and password so that nmcp fetches it"
+		return "the station refused the token as missing or wrong (a restart makes a new one, and Workbench does not show it); " +
+			"set username and password so that nmcp fetches it"
 	case text(body, "error") == "MissingAgent":
 		return fmt.Sprintf("the station requires an agent name and cannot use %q; "+
 			`set agent to a name of letters, digits and ._@- other than "unknown"`, c.server.Agent)
@@ -72,13 +76,13 @@ func (c *Conn) explainToolError(ctx, waiting context.Context, result Result) str
 	case c.details.Name != stationProduct || message == "":
 		return result.Text
 	case strings.Contains(message, "read-only mode"):
-		return message + "; to allow writes, set readOnly to false on the nMCP service in Workbench"
+		return message + "; " + AllowWrites
 	case strings.Contains(message, "not in allowlisted roots"):
 		allowed := ""
 		if roots, _ := c.allowedRoots(ctx, waiting); len(roots) > 0 {
 			allowed = " (" + strings.Join(roots, ", ") + ")"
 		}
-		return message + "; use a path under an allowed root" + allowed + ", or add its root to the allowlist of the nMCP service in Workbench"
+		return message + "; use a path under an allowed root" + allowed + "; the allowlist is fixed in nMCP's code, and is no setting in Workbench"
 	}
 	if path := text(fields, "path"); path != "" {
 		message += " (at " + path + ")"

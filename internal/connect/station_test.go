@@ -178,7 +178,7 @@ func TestStationRefusesTheConnection(t *testing.T) {
 		change  func(*config.Server)
 		want    []string
 	}{
-		"wrong token":      {change: func(s *config.Server) { s.Token = "wrong" }, want: []string{"refused the token", "set token"}},
+		"wrong token":      {change: func(s *config.Server) { s.Token = "wrong" }, want: []string{"refused the token", "set username and password"}},
 		"no token":         {change: func(s *config.Server) { s.Token = "" }, want: []string{"refused the token"}},
 		"no login":         {withLogin, func(s *config.Server) { s.Username = "" }, []string{"set username and password"}},
 		"missing agent":    {sim.Options{RequireAgent: true}, func(s *config.Server) { s.Agent = "unknown" }, []string{"requires an agent name", "set agent"}},
@@ -209,7 +209,7 @@ func TestStationRefusesACall(t *testing.T) {
 		request connect.Request
 		want    []string
 	}{
-		{setRuleset, []string{"read-only mode; to allow writes, set readOnly to false"}},
+		{setRuleset, []string{"read-only mode; to allow writes, open the nMCP service's slot sheet"}},
 		{connect.Request{Tool: "nmcp.point.read", Args: outside}, []string{"slot:/Elsewhere; use a path under", "station:|slot:/Drivers, station:|slot:/Services"}},
 		{connect.Request{Tool: "nmcp.point.read"}, []string{"Missing required argument: ord"}},
 	} {

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"nmcp/internal/value"
 )
@@ -25,14 +26,18 @@ type Options struct {
 	Timezone string
 	// EveryPoint reads every point of a large station too, rather than those of a few of each group of like devices.
 	EveryPoint bool
+	// Sleep lets the station's time pass, while it fetches the settings that nothing polls. Without it they become questions.
+	Sleep func(time.Duration)
 }
 
 // discovery is one run of Discover.
 type discovery struct {
 	*survey
-	site      *Site // the existing file, to which equipment and schedules are added
-	searched  []string
-	added     []*equipment
+	site     *Site // the existing file, to which equipment and schedules are added
+	searched []string
+	added    []*equipment
+	// deviceOf gives the device of each equipment that was added.
+	deviceOf  map[*equipment]*device
 	questions []Question
 	asked     map[string]int      // each question's place
 	choices   map[string][]string // the candidates for each link
@@ -41,7 +46,7 @@ type discovery struct {
 // Discover finds a station's equipment and binds its points to roles, through read tools alone.
 // The Site's YAML is the file to review. Results of read are in internal/value's representation.
 func Discover(ctx context.Context, read ReadFunc, options Options) (*Site, error) {
-	r := &discovery{survey: &survey{ctx: ctx, read: read, byOrd: map[string]component{}}, asked: map[string]int{}, choices: map[string][]string{}}
+	r := &discovery{survey: &survey{ctx: ctx, read: read, byOrd: map[string]component{}}, deviceOf: map[*equipment]*device{}, asked: map[string]int{}, choices: map[string][]string{}}
 	if err := r.begin(options); err != nil {
 		return nil, err
 	}
@@ -51,6 +56,7 @@ func Discover(ctx context.Context, read ReadFunc, options Options) (*Site, error
 	r.readPoints(devices, options.EveryPoint)
 	schedules := r.addSchedules()
 	r.identify(devices)
+	r.readDesigns(options.Sleep)
 	r.findTimezone()
 	if r.lost != nil {
 		return nil, fmt.Errorf("discovery stopped, because the station no longer answers: %w", r.lost)

@@ -73,7 +73,7 @@ func TestPastTheCap(t *testing.T) {
 		[count(site.boxes, "damper_cmd" in .writable && .design.max_flow == 1000), map(site.ahus, len(.boxes))] => [520, [260, 260]]
 		map(filter(site.boxes, .units.zone_temp != "°F"), .name) => ["VAV-101"]`)
 	t.Logf("%d calls", calls)
-	if calls > 7*boxes {
+	if calls > 13*boxes {
 		t.Errorf("%d calls for %d boxes", calls, boxes)
 	}
 }

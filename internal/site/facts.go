@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 )
 
 // describe adds what the station says of the equipment itself. What a template said stays, unless the station is sure.
@@ -28,7 +29,7 @@ func (r *discovery) describe(d *device, e *equipment) {
 			e.facts["outdoor_air_only"] = "true"
 		}
 	}
-	r.readDesign(d, e)
+	r.deviceOf[e] = d
 }
 
 // mayHave reports whether any point could play one of the roles, however doubtfully.
@@ -69,6 +70,29 @@ func fanOf(d *device, e *equipment) string {
 		return unknown
 	}
 	return none
+}
+
+// fetchPause is how long a station gets to fetch settings, after the last was asked for.
+const fetchPause = 3 * time.Second
+
+// readDesigns gives the added equipment its design values. Nothing polls most
+// settings, so they read 0 and stale until the station is asked to fetch them.
+func (r *discovery) readDesigns(sleep func(time.Duration)) {
+	asked := false
+	for _, e := range r.added {
+		d := r.deviceOf[e]
+		for _, v := range designValues {
+			if b := e.points[v.from]; v.kind == e.kind && b.path != "" && sleep != nil {
+				asked = r.fetchIfStale(d.point(d.resolve(b.path))) || asked
+			}
+		}
+	}
+	if asked {
+		sleep(fetchPause)
+	}
+	for _, e := range r.added {
+		r.readDesign(r.deviceOf[e], e)
+	}
 }
 
 // readDesign starts the design values from the controller's settings.

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"nmcp/internal/expression"
 	"nmcp/internal/value"
 )
 
@@ -60,7 +61,14 @@ func (s *survey) readPoint(at place, p *point) {
 // array keeps the last thing written, and writing the old value first harms no other point.
 func (s *survey) restoreMethod(ord string) string {
 	ext, isProxy := s.byOrd[childOrd(ord, "proxyExt")]
-	if isProxy && (ext.typeName == "NullProxyExt" || s.slots(ext.ord)["prioritized"] == "true") {
+	if !isProxy {
+		return writeBack
+	}
+	hasArray, known := expression.PriorityArray(ext.typeName, nil)
+	if !known {
+		hasArray, _ = expression.PriorityArray(ext.typeName, s.slots(ext.ord))
+	}
+	if hasArray {
 		return release
 	}
 	return writeBack
@@ -113,13 +121,34 @@ func (s *survey) readGroup(group []*device, every bool) {
 	}
 }
 
+// fetchIfStale asks the station to read a stale point from its controller, and reports whether it will.
+func (s *survey) fetchIfStale(p *point) bool {
+	if p == nil {
+		return false
+	}
+	if p.out == "" {
+		p.out = s.slots(p.ord)["out"]
+	}
+	if _, _, flags := reading(p.out); !slices.Contains(flags, "stale") {
+		return false
+	}
+	// A station in read-only mode refuses, and the setting becomes a question.
+	_, err := s.ask("component.invokeAction", map[string]any{"ord": childOrd(p.ord, "proxyExt"), "action": "forceRead"})
+	if err == nil {
+		p.out = ""
+	}
+	return err == nil
+}
+
 // setting is the number that a point holds, if the station vouches for it.
 func (s *survey) setting(p *point) (amount float64, unit string, ok bool) {
 	if p.out == "" {
 		p.out = s.slots(p.ord)["out"]
 	}
-	v, shownUnit, flags := reading(p.out)
+	v, shownUnit := expression.Reading(p.out)
+	_, _, flags := reading(p.out)
 	amount, ok = value.Float(v)
+	// An overridden setting is not what the controller was set to.
 	return amount, cmp.Or(shownUnit, p.unit), ok && slices.Equal(flags, []any{"ok"})
 }
 

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"nmcp/internal/expression"
 	"nmcp/internal/sim"
@@ -16,6 +17,9 @@ import (
 )
 
 const network = "station:|slot:/Drivers/BacnetNetwork"
+
+// sleepTool is how a test moves the simulated station's clock.
+const sleepTool = "sleep"
 
 // simulated reads the simulated station through its tools, and fails the test at any that is not a read.
 func simulated(t testing.TB, scenario sim.Scenario, faults ...string) site.ReadFunc {
@@ -33,7 +37,10 @@ func simulated(t testing.TB, scenario sim.Scenario, faults ...string) site.ReadF
 	transport, token := station.Transport(), station.Token()
 	const reads = " station.info history.list equipment.status alarm.query wiresheet.links component.search component.children component.slots component.read "
 	return func(ctx context.Context, tool string, args map[string]any) (any, error) {
-		if !strings.Contains(reads, " "+strings.TrimPrefix(tool, "nmcp.")+" ") {
+		if tool == sleepTool {
+			return nil, station.AdvanceTo(station.Now().Add(args["for"].(time.Duration)))
+		}
+		if !strings.Contains(reads, " "+strings.TrimPrefix(tool, "nmcp.")+" ") && args["action"] != "forceRead" {
 			t.Errorf("discovery called %s", tool)
 		}
 		body := value.JSON(map[string]any{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": map[string]any{"name": tool, "arguments": args}})
@@ -133,6 +140,10 @@ func must(t testing.TB, err error) {
 
 func discover(t testing.TB, read site.ReadFunc, options site.Options) *site.Site {
 	t.Helper()
+	options.Sleep = func(d time.Duration) {
+		_, err := read(t.Context(), sleepTool, map[string]any{"for": d})
+		must(t, err)
+	}
 	found, err := site.Discover(t.Context(), read, options)
 	must(t, err)
 	return found

@@ -13,13 +13,14 @@ var listNames = map[string]string{box: "boxes", ahu: "ahus", plant: "plants"}
 // Value is what plans see as `site`.
 func (s *Site) Value() map[string]any {
 	byName, lists := map[string]any{}, map[string][]any{}
-	all, keepsLast := s.sorted(""), map[string]any{}
+	all := s.sorted("")
+	ordsByRestore := map[string]map[string]any{writeBack: {}, release: {}}
 	for _, e := range all {
 		entry := s.entry(e)
 		byName[e.name], lists[e.kind] = entry, append(lists[e.kind], entry)
 		for _, b := range e.points {
-			if b.path != "" && b.restore == writeBack {
-				keepsLast[e.resolve(b.path)] = true
+			if b.path != "" && b.restore != "" {
+				ordsByRestore[b.restore][e.resolve(b.path)] = true
 			}
 		}
 	}
@@ -38,7 +39,7 @@ func (s *Site) Value() map[string]any {
 	v := map[string]any{
 		"station":   map[string]any{"name": s.Station.Name, "host_id": s.Station.HostID},
 		"equipment": byName, "schedules": s.scheduleEntries(all), "roles": roleEntries(), "roots": anys(s.roots), "unreached": unreached,
-		writeBack: keepsLast,
+		writeBack: ordsByRestore[writeBack], release: ordsByRestore[release],
 	}
 	for kind, name := range listNames {
 		v[name] = anys(lists[kind])
@@ -183,6 +184,7 @@ func ValueSchema() any {
 		"equipment": map[string]any{"type": "object", "additionalProperties": entrySchema("")},
 		"schedules": listOf(objectOf(map[string]any{"name": text, "ord": text, "equipment": texts})),
 		writeBack:   map[string]any{"type": "object", "additionalProperties": typed("boolean")},
+		release:     map[string]any{"type": "object", "additionalProperties": typed("boolean")},
 		"roles":     objectOf(alike(roleNames(""), roleSchema)),
 	}
 	for kind, name := range listNames {

@@ -26,7 +26,7 @@ type compiler struct {
 }
 
 func (c compiler) Compile(pinned *engine.Pinned, saved []byte) (*steps.Plan, error) {
-	catalog, err := schemas.ParseCatalog(saved)
+	catalog, err := schemas.ParsePinnedCatalog(saved)
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,7 @@ identity:
 notes: |
   An ORD is station:|slot:/Drivers/Net/Dev/points/Name. Names in it are escaped (AHU-1 is AHU$2d1): use slotEscape and slotUnescape.
   Only /Drivers, /Services and /Config can be reached by default, never the root. Report what was out of reach.
-  Values are read as text: use number(), or point() for "85.0 {overridden} @ 8". A value can be old and still say ok.
+  Values are text, such as "85.0 {overridden} @ 8". Give raw to number() or isOn(), which refuse a bad status, or to point(). A value can be old and still say ok.
   Lists stop silently at 500: check .truncated and split by subtree.
   Find writable points with component.search (typeFilter: Writable). Every other scan misses them.
   Test with point.override and temporary: true. Enum and string points cannot be written.
@@ -104,7 +104,7 @@ tools:
 
   nmcp.point.read:
     effect: read
-    notes: value is text. The priority level is only in raw. A proxy point shows what was last read from its device.
+    notes: Use raw, since value has lost the status and level. A proxy point that nothing polls reads 0 {stale} until a forceRead.
     failed_if: result.raw == "unavailable"
     output: &point
       type: object
@@ -140,6 +140,7 @@ tools:
         rows: {type: array, items: {type: [object, string]}}
         truncated: *flag
         engine: *text
+        debug: *flag
         error: *text
         creationError: *text
         bqlRuntimeClass: {}
@@ -228,7 +229,7 @@ tools:
 
   nmcp.equipment.status:
     effect: read
-    notes: Counts every child of a network as a device, and only direct children as points. Filter and count in the plan.
+    notes: Counts every child of a network as a device, localDevice (the station itself) too, and only direct children as points. Filter and count in the plan.
     truncated_if: result.count >= result.limit
     output:
       type: object
@@ -322,7 +323,7 @@ tools:
 
   nmcp.alarm.query:
     effect: read
-    notes: Unsorted, with no time filter. Does not say whether the source is still in alarm.
+    notes: Unsorted, with no time filter. A source is the alarm extension, whose parent is the point. Does not say whether the source is still in alarm.
     truncated_if: result.count >= result.limit
     output: &alarmList
       type: object

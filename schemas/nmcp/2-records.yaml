@@ -21,7 +21,7 @@ tools:
 
   nmcp.history.read:
     effect: read
-    notes: Times are epoch milliseconds. Oldest first, so the limit drops the newest. Page by startTime.
+    notes: Times are epoch milliseconds. A value is "71.99 { } {ok}". Oldest first, so the limit drops the newest. Page by startTime.
     truncated_if: result.count > 0 and result.count in [args.limit ?? 500, 500]
     output:
       type: object
@@ -62,8 +62,9 @@ tools:
     read_if: args.debug ?? false
     says: >-
       ${{ (args.enabled ?? true) ? "Set up" : "Disable" }} the history ${{ args.historyId }} on
-      ${{ args.pointOrd | split("slot:/") | last() | trimPrefix("Drivers/") | replace("/points/", "/") | slotUnescape() }}
-    notes: Adds no history extension, so the history may stay empty. Cannot be undone.
+      ${{ args.pointOrd | split("slot:/") | last() | trimPrefix("Drivers/") | replace("/points/", "/") | slotUnescape() }}${{
+      (args.enabled ?? true) ? ". A new history never collects, and cannot be deleted" : "" }}
+    notes: Adds no history extension, so a new history never collects, and cannot be deleted. trend-setup lists what to add in Workbench.
     failed_if: >-
       "debugError" in result or not (args.debug ?? false) and
       (result.status == "partial" or any(result.details ?? [], (#) startsWith "type option not applied"))
@@ -87,7 +88,7 @@ tools:
 
   nmcp.schedule.read:
     effect: read
-    notes: Often fails with "unknown". Read the schedule's out slot with component.read instead.
+    notes: Fails with "unknown" on a station. Read the schedule's out slot with component.read instead.
     failed_if: result.currentState == "unknown"
     output:
       type: object
@@ -116,7 +117,7 @@ tools:
     says: >-
       Set the default output of the schedule
       ${{ args.ord | split("slot:/") | last() | trimPrefix("Drivers/") | slotUnescape() }} to ${{ args.state }}
-    notes: Sets the default output only. Weekly times and holidays cannot be edited. Cannot be undone.
+    notes: Fails on a station, so schedules are edited in Workbench. Cannot be undone.
     failed_if: result.status != "applied" or result.detail startsWith "no suitable"
     output:
       type: object

@@ -27,13 +27,34 @@ tools:
       # A station shows two decimals.
       tolerance: 0.005
     refuse_if: before != nil
-    # The server's null is a numeric one, which no other kind of point takes.
+    related: &proxy
+      proxy:
+        if: before == nil and args.value != nil and "proxyExt" in found.summary
+        call: nmcp.component.read
+        with:
+          ord: ${{ found.ord }}/proxyExt
     undo:
-      if: 'before == nil ? found.type contains "Numeric" : type(before) != "string"'
-      call: nmcp.point.write
-      with: &oldValue
-        ord: ${{ args.ord }}
-        value: ${{ before }}
+      # A value with no priority array keeps the last thing written, so it gets its own back before the release.
+      # The site file's word for release counts only where the station does not say.
+      - if: >-
+          before == nil and args.value != nil and found.type contains "Numeric" and (found.ord in (site.write_back ?? {})
+          or "proxy" in related and not (priorityArray(related.proxy) ?? (found.ord in (site.release ?? {}))))
+        refresh: &forceRead
+          call: nmcp.component.invokeAction
+          with:
+            ord: ${{ found.ord }}/proxyExt
+            action: forceRead
+        call: nmcp.point.write
+        with: &oldOutput
+          ord: ${{ args.ord }}
+          value: ${{ point(found.summary.out).value }}
+        until_back: &output 'result.type contains "Boolean" ? isOn(result.summary.out, [true]) : number(result.summary.out)'
+      # The server's null is a numeric one, which no other kind of point takes.
+      - if: 'before == nil ? found.type contains "Numeric" : type(before) != "string"'
+        call: nmcp.point.write
+        with: &oldValue
+          ord: ${{ args.ord }}
+          value: ${{ before }}
     output: &written
       type: object
       additionalProperties: false
@@ -51,7 +72,7 @@ tools:
       args.value == nil ? "Release the override of " + name : "Override " + name + " to " }}${{ args.value ?? "" }}
     notes: >-
       Level 8. It never expires and survives a restart, so use temporary: true. null releases a numeric point; release a boolean
-      with invokeAction auto. Take the ORD from the site's writable, so that a value with no priority array is restored too.
+      with invokeAction auto. Take the ORD from the site's writable.
     input: *command
     failed_if: *notWritten
     state:
@@ -61,14 +82,16 @@ tools:
       becomes: args.value
       tolerance: 0.005
     refuse_if: any(1..8, point(found.summary["in" + string(#)]).value != nil)
+    related: *proxy
     undo:
-      # A value with no priority array keeps the last thing written, so it gets its own back before the release.
-      - if: before == nil and args.ord in (site.write_back ?? {}) and type(point(found.summary.out).value) in ["int", "float", "bool"]
+      # As for level 10, but for booleans too, since auto can release them.
+      - if: >-
+          before == nil and args.value != nil and (found.ord in (site.write_back ?? {})
+          or "proxy" in related and not (priorityArray(related.proxy) ?? (found.ord in (site.release ?? {}))))
+        refresh: *forceRead
         call: nmcp.point.override
-        with:
-          ord: ${{ args.ord }}
-          value: ${{ point(found.summary.out).value }}
-        until_back: point(result.summary.out).value
+        with: *oldOutput
+        until_back: *output
       - if: 'before == nil ? found.type contains "Numeric" : type(before) != "string"'
         call: nmcp.point.override
         with: *oldValue
@@ -81,14 +104,19 @@ tools:
 
   nmcp.component.invokeAction:
     effect: write
-    read_if: args.debug ?? false
+    # forceRead asks the controller for its value, and changes nothing in the field.
+    read_if: (args.debug ?? false) or args.action == "forceRead"
     says: >-
       ${{ args.action == "auto" ? "Release the override of" : "Invoke " + args.action + " on" }}
       ${{ args.ord | split("slot:/") | last() | trimPrefix("Drivers/") | replace("/points/", "/") | slotUnescape() }}${{
       (args.arg ?? "") == "" ? "" : " with " }}${{ args.arg ?? "" }}
     notes: >-
-      auto releases level 8 of any writable, and forceRead polls a proxy point. Avoid other actions: any public method can be reached,
+      auto releases level 8 of any writable, and forceRead, a read, polls a point's proxyExt. Avoid other actions: any public method can be reached,
       and release, clear and reset empty level 8 instead. Cannot be undone.
+    input:
+      properties:
+        # The server drops an object, and then overrides the point at its present output.
+        arg: {type: [number, boolean, string, "null"]}
     failed_if: '"debugError" in result or not (args.debug ?? false) and result.status != "applied"'
     # Only of auto is it known what it changes: the same target as an override.
     state:
@@ -115,7 +143,7 @@ tools:
   nmcp.station.restart:
     effect: write
     says: Restart the station
-    notes: Stops all control for minutes and clears level 10 of every point. Only when asked for in so many words.
+    notes: Fails on a station. It would stop all control for minutes and clear level 10 of every point. Only when asked for in so many words.
     failed_if: result.status != "requested"
     output:
       type: object

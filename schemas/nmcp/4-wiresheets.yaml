@@ -32,7 +32,8 @@ tools:
                 type: object
                 additionalProperties: false
                 properties:
-                  units: *text
+                  # The server drops a symbol such as °F, and still says "applied".
+                  units: {type: string, pattern: '^[A-Za-z][A-Za-z ]{2,}$', title: "a unit's name, such as fahrenheit or percent"}
                   precision: {type: integer, minimum: 0}
                   min: {type: number}
                   max: {type: number}
@@ -136,35 +137,54 @@ tools:
     effect: write
     read_if: &dryRun args.dryRun ?? true
     says: >-
-      Change the wiresheet ${{ args.rootOrd | split("slot:/") | last() | trimPrefix("Drivers/") | slotUnescape() }}:
-      ${{ [["createComponent", "create", "component"], ["setSlot", "set", "slot"], ["link", "add", "link"], ["addCompositePin", "add", "pin"]]
-      | map(let kind = (#); let n = count(args.operations, .type == kind[0]);
+      ${{ let short = map(args.operations, (.componentOrd ?? "") | split("slot:/") | last() | trimPrefix("Drivers/") | replace("/points/", "/") | slotUnescape());
+      let kinds = map(args.operations, .type == "setSlot" and (.slot ?? .priority ?? "fallback") == "fallback" ? "command" : .type);
+      let commands = map(args.operations, kinds[#index] == "command"
+      ? "Command " + short[#index] + " to " + string(.value) + " by its fallback" : "");
+      let counts = [["createComponent", "create", "component"], ["setSlot", "set", "slot"], ["link", "add", "link"], ["addCompositePin", "add", "pin"]]
+      | map(let kind = (#); let n = count(kinds, (#) == kind[0]);
       n == 0 ? "" : kind[1] + " " + string(n) + " " + kind[2] + (n == 1 ? "" : "s"))
-      | filter((#) != "") | join(", ") }}
+      | filter((#) != "") | join(", ");
+      let sheet = args.rootOrd | split("slot:/") | last() | trimPrefix("Drivers/") | slotUnescape();
+      concat(commands, [counts == "" ? "" : "Change the wiresheet " + sheet + ": " + counts,
+      "link" in kinds ? "Links are not kept when the station restarts" : ""])
+      | filter((#) != "") | join(". ") }}
     notes: >-
       A dry run unless dryRun is false. Operations are createComponent {parentOrd, name, componentType, facets?},
       setSlot {componentOrd, value, slot? (default fallback)}, link {from, to} (each ORD/slot) and
       addCompositePin {folderOrd, pinName, targetComponentOrd, targetSlot, direction}. Types other than control:* need strict: false.
-      Create in one call and link in the next. A repeated link is doubled. Use point.write, not setSlot, for a priority level.
-      Only a call of setSlots alone can be undone.
+      Units go by name (fahrenheit). Create in one call and link in the next. A repeated link is doubled, and a restart loses links.
+      On a writable, setSlot can only command the fallback. Only a call of setSlots alone can be undone.
     input: *operations
     failed_if: result.failed > 0 or any(result.stepResults, (.facets ?? "") matches "^(failed|skipped):")
     state:
-      # A slot with a name like a secret's reads as ***, so it cannot be checked.
+      # created is the type that this very call gives the component, if it does.
       for_each: >-
+        let made = args.operations | filter(.type == "createComponent")
+        | map([trimSuffix(.parentOrd, "/") + "/" + .name, .componentType]) | fromPairs();
         let sets = args.operations | filter(.type == "setSlot")
-        | map(({ord: .componentOrd, value: .value, slot: .slot ?? ("priority" in (#) ? "in" + string(.priority) : "fallback")}))
-        | filter(not (.slot matches "(?i)password|passwd|secret|token|key|credential|auth|private|cert|license|passphrase"));
-        let reversible = len(sets) == len(args.operations) and none(sets, type(.value) == "string" or .slot matches "^in[0-9]+$");
-        map(sets, ({ord: .ord, slot: .slot, value: .value, reversible: reversible}))
+        | map(({ord: .componentOrd, value: .value, slot: .slot ?? ("priority" in (#) ? "in" + string(.priority) : "fallback")}));
+        let reversible = len(sets) == len(args.operations) and none(sets, type(.value) == "string");
+        map(sets, merge(#, {reversible: reversible, created: get(made, .ord)}))
       call: nmcp.component.read
       with:
         ord: station:|${{ item.ord | trim() | split("station:|") | last() | trimSuffix("/") }}
       value: point(result.summary[item.slot]).value
-      becomes: 'type(item.value) == "string" ? point(item.value).value : item.value'
+      becomes: 'type(item.value) == "string" ? (point(item.value).value ?? item.value) : item.value'
       tolerance: 0.005
-    # setSlot cannot clear a slot, text does not survive being read as a value,
-    # and on a priority level it changes the fallback instead.
+    # The server first tries a component's action named set, whatever slot was named.
+    forbid:
+      - if: item.slot != "fallback" and (found?.type ?? item.created) contains "Writable"
+        reason: >-
+          setSlot on a writable point commands it, whatever slot is named: setting ${{ item.slot }} would set the fallback of
+          ${{ item.ord }}. Use nmcp.point.write for level 10, and Workbench for any other slot
+      - if: item.slot != "out" and item.slot != "fallback" and (found?.type ?? item.created) endsWith "Const"
+        reason: setSlot on a constant sets its output, whatever slot is named. Change ${{ item.slot }} in Workbench
+      - if: >-
+          type(item.value) != "bool" and item.value not in ["true", "false"]
+          and (found?.type ?? item.created) contains "BooleanWritable"
+        reason: a boolean point takes any value but true for false, so give true or false, not ${{ toJSON(item.value) }}
+    # setSlot cannot clear a slot, and text does not survive being read as a value.
     undo:
       if: item.reversible and before != nil and type(before) != "string"
       call: nmcp.wiresheet.apply

@@ -16,7 +16,7 @@
 - {tool: component.invokeAction, args: {debug: LATER}}
 - {tool: alarm.ack, args: {sourceOrd: "local:|station:|slot:/Drivers/Net/Fan/AlarmExt"}, says: Acknowledge the alarms of Net/Fan/AlarmExt}
 - {tool: schedule.write, args: {ord: "station:|slot:/Config/Occ", state: occupied}, says: Set the default output of the schedule Config/Occ to occupied}
-- {tool: history.provisionOnPoint, args: {pointOrd: *point, historyId: /a/b}, says: Set up the history /a/b on Net/AHU-1/Zone Temp}
+- {tool: history.provisionOnPoint, args: {pointOrd: *point, historyId: /a/b}, says: "Set up the history /a/b on Net/AHU-1/Zone Temp. A new history never collects, and cannot be deleted"}
 - {tool: history.provisionOnPoint, args: {debug: true}, read: true}
 - {tool: haystack.setRuleset, args: {content: "{}"}, says: Replace the Haystack ruleset}
 - {tool: haystack.applyRules, args: {}, says: Tag the components under Config by the Haystack ruleset}
@@ -39,7 +39,7 @@
       - {type: createComponent, parentOrd: *sheet, name: B, componentType: "kitControl:Add", id: b}
       - {type: link, from: "station:|slot:/Drivers/Logic/A/out", to: "station:|slot:/Drivers/Logic/B/inA"}
       - {type: addCompositePin, folderOrd: *sheet, pinName: p, targetComponentOrd: *sheet, targetSlot: out, direction: out}
-  says: "Change the wiresheet Logic: create 2 components, add 1 link, add 1 pin"
+  says: "Change the wiresheet Logic: create 2 components, add 1 link, add 1 pin. Links are not kept when the station restarts"
 - tool: wiresheet.plan
   read: true
   args:
