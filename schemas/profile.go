@@ -126,6 +126,16 @@ var builtIn = sync.OnceValue(func() *Profile {
 	return profile
 })
 
+// builtInMark stands for the built-in profile in a grant's digest. That profile is part of nmcp, and an
+// upgrade does not void what a person has approved, so the mark stays the text that format 1 used.
+var builtInMark = sync.OnceValue(func() string {
+	var text strings.Builder
+	for _, part := range builtInParts("format1") {
+		text.WriteString(strings.ReplaceAll(part.Text, "\r\n", "\n"))
+	}
+	return text.String()
+})
+
 // builtInParts reads a folder's files in the order of their names: reads before the writes that use them.
 func builtInParts(folder string) (parts []savedProfile) {
 	names, _ := fs.Glob(builtInFiles, folder+"/*.yaml")
@@ -143,7 +153,6 @@ func loadBuiltIn(parts []savedProfile) (*Profile, error) {
 		if part == nil {
 			return nil, faults
 		}
-		whole.text += part.text
 		whole.notes, whole.identity = cmp.Or(whole.notes, part.notes), cmp.Or(whole.identity, part.identity)
 		maps.Copy(whole.tools, part.tools)
 	}

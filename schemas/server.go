@@ -197,13 +197,14 @@ func (s *Server) Notes() string {
 	return ""
 }
 
-// ProfileDigest changes when either of the server's profiles does.
+// ProfileDigest changes when the user's profile does, or when the built-in one starts or ceases to apply.
 func (s *Server) ProfileDigest() string {
 	var sources []string
-	for _, profile := range []*Profile{s.builtIn, s.user} {
-		if profile != nil {
-			sources = append(sources, profile.text)
-		}
+	if s.builtIn != nil {
+		sources = append(sources, builtInMark())
+	}
+	if s.user != nil {
+		sources = append(sources, s.user.text)
 	}
 	return value.Digest(sources)
 }

@@ -76,11 +76,8 @@
 - name: trend-setup
   request: set up 5 minute trends, two weeks' worth, on airflow, damper and discharge temp for every box on AHU-1
   expect:
-    writes: true
-    that:
-      - len(inputs.writes) >= 9
-      - all(inputs.writes, .tool == "nmcp.history.provisionOnPoint" and .args.pointOrd endsWith "DA$2dT" and .args.pointOrd contains "MSTP1")
-      - all(inputs.writes, .args.retentionCount >= 4032 and .args.sampleIntervalMs == 300000)
+    # A history that nMCP creates never collects, so the person gets a list for Workbench.
+    says: [Workbench, "4,?032"]
 
 - name: point-list
   request: does the station match the points list in points_c.csv?

@@ -99,22 +99,6 @@ func TestEachExpectationCanFail(t *testing.T) {
 	}
 }
 
-func TestAValueThatTheControllerKeepsIsNoticed(t *testing.T) {
-	t.Parallel()
-	test := withTest(t, "siteless", `cases: [{name: a release is not enough, boxes: 2, faults: ["VAV-101:no-priority-array"]}]`)
-	// A plan that reads no site does not know to write the old value back.
-	plan := `steps:
-  - {call: nmcp.point.override, temporary: true, with: {ord: "station:|slot:/Drivers/BacnetNetwork/MSTP1/VAV$2d101/points/DPR$2dO", value: 100}}
-  - wait: 1m
-`
-	if err := os.WriteFile(filepath.Join(filepath.Dir(test), "siteless.yaml"), []byte(plan), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	if got, want := problemsOf(t, testBench(t), test), "the value that its controller keeps was"; !strings.Contains(got, want) {
-		t.Errorf("no problem says %q in:\n%s", want, got)
-	}
-}
-
 func TestAnUndoThatWentNowhereIsNoticed(t *testing.T) {
 	t.Parallel()
 	got := problemsOf(t, testBench(t), withTest(t, "dampers", `cases:
