@@ -32,9 +32,10 @@ cases:
     expect:
       verdicts: {AHU*: deferred}
       writes: 0
-  - name: With the hot water off, that valve is deferred; an unsubscribed sensor is inconclusive
+  - name: With the hot water off, that valve is deferred; a sensor that the station will not read is inconclusive
     boxes: 2
     faults: ["Plant:hot-water-off", "AHU-2:unsubscribed"]
+    canned: [{tool: nmcp.component.invokeAction, with: {action: forceRead}, error: Operation not permitted in read-only mode}]
     expect:
       verdicts: {AHU-1: deferred, AHU-2: inconclusive}
       untouched: [AHU-2]

@@ -48,3 +48,11 @@ cases:
     seeds: 3
     expect:
       verdicts: {AHU-2: pass}
+  - name: A minimum position that cannot be read is not guessed
+    boxes: 2
+    inputs: {equipment: [AHU-1]}
+    canned: [{tool: nmcp.point.read, with: {ord: "*/OAD$2dMINPOS"}, if: elapsed > 60, result: {value: "0.00", status: fault, raw: "0.00 {fault} @ def"}}]
+    expect:
+      verdicts: {AHU-1: inconclusive}
+      checks: [{name: Its minimum position*, subject: AHU-1, verdict: inconclusive}]
+      writes: 0

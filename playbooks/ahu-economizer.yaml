@@ -83,6 +83,10 @@ steps:
         reason: >-
           The outdoor air must be at least ${{ inputs.spread_degF }} °F from the return air, which is at
           ${{ round(steps.baseline.result.degF.return_temp) }} °F. It is at ${{ round(steps.baseline.result.degF.outdoor_temp) }} °F
+      - name: Its minimum position can be read
+        require: '"min_outdoor_sp" not in unit.reads or "min_outdoor_sp" in steps.baseline.result.values'
+        else: inconclusive
+        reason: Its min_outdoor_sp gave no usable reading. Run station-health on it
       - let:
           design: ${{ unit.design.min_outdoor_air }}
           # The controller's own minimum position, which is what has to give the design's share.
@@ -166,10 +170,14 @@ steps:
               once: [cooling_valve_cmd]
               seconds: 300
               every: 30
+          - name: The outdoor air can be read
+            require: '"outdoor_temp" in steps.released.result.degF'
+            else: inconclusive
+            reason: It gave no usable reading, so the high limit was not tried
           - name: There is a call for cooling
             require: >-
-              "outdoor_temp" in steps.released.result.degF and ((steps.released.result.values?.cooling_valve_cmd ?? 0) > 0
-              or steps.released.result.values.outdoor_damper_cmd > vars.minimum + inputs.lockout_points)
+              steps.released.result.values.outdoor_damper_cmd > vars.minimum + inputs.lockout_points
+              or "cooling_valve_cmd" in unit.reads and steps.released.result.values.cooling_valve_cmd > 0
             else: deferred
             reason: The high limit can be tried only while the unit is cooling
           - id: side

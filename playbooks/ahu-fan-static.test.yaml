@@ -36,9 +36,10 @@ cases:
     expect:
       checks: [{name: A person allows the stop, subject: AHU-1, verdict: skipped}]
       writes: 2
-  - name: An unsubscribed sensor is inconclusive
+  - name: An unsubscribed sensor that the station will not read is inconclusive
     boxes: 2
     faults: ["AHU-1/DA-P:unsubscribed"]
+    canned: [{tool: nmcp.component.invokeAction, with: {action: forceRead}, error: Operation not permitted in read-only mode}]
     expect:
       verdicts: {AHU-1: inconclusive, AHU-2: pass}
       untouched: [AHU-1]
@@ -49,3 +50,9 @@ cases:
     seeds: 3
     expect:
       verdicts: {others: pass}
+  - name: The stop test reads afresh an airflow that nothing polls
+    boxes: 2
+    faults: ["VAV-101:unsubscribed"]
+    inputs: {stop_test: true, equipment: [AHU-1]}
+    expect:
+      verdicts: {AHU-1: pass, VAV-101: pass}

@@ -190,10 +190,14 @@ steps:
                   held: {enable_cmd: 0}
                   seconds: ${{ inputs.stopped_minutes * 60 }}
                   every: 30
+              - id: polled
+                use: parts/fresh
+                with:
+                  points: '${{ map(vars.boxes, ({role: .name, ord: .points.airflow})) }}'
               - id: flows
                 use: parts/read
                 with:
-                  points: '${{ map(vars.boxes, ({role: .name, ord: .points.airflow})) }}'
+                  points: ${{ steps.polled.result.points }}
               - let:
                   zero: ${{ round(convert(inputs.zero_inches, "inWC", vars.unit), 2) }}
               - name: The status shows that the fan has stopped
@@ -219,7 +223,8 @@ steps:
               # Flow means nothing unless the air has stopped.
               boxes: >-
                 ${{ (abs(steps.still.result.values.duct_static) < vars.zero
-                ? map(vars.boxes, ({name: .name, flow: get(steps.flows.result.values, .name)})) : []) ?? [] }}
+                ? map(vars.boxes, ({name: .name, flow: get(steps.flows.result.values, .name),
+                remedy: .name in steps.polled.result.old ? steps.polled.result.remedy : nil})) : []) ?? [] }}
           - id: restart
             if: steps.stopped.status != "skipped"
             steps:
@@ -256,14 +261,10 @@ steps:
       - let:
           box: ${{ site.equipment[seen.name] }}
           limit: ${{ round(vars.box.design.max_flow * inputs.zero_flow_percent / 100) }}
-      - id: polled
-        use: parts/fresh
-        with:
-          points: [{role: airflow, ord: "${{ vars.box.points.airflow }}"}]
       - name: The station keeps its airflow fresh
-        require: len(steps.polled.result.old) == 0
+        require: seen.remedy == nil
         else: inconclusive
-        reason: The station polls it seldom or never. ${{ steps.polled.result.remedy }}
+        reason: The station polls it seldom or never. ${{ seen.remedy }}
       - name: The airflow reads zero with the fan off
         check: abs(seen.flow) < vars.limit
         evidence:

@@ -84,3 +84,15 @@ cases:
     faults: ["MSTP1:down"]
     expect:
       verdicts: {VAV-10*: inconclusive, others: pass}
+  - name: A hand switch on a point that nothing polls is found by reading it afresh
+    boxes: 2
+    faults: ["VAV-101/DA-T:never-polled", "VAV-101/DA-T:hand-switch", "VAV_201/DischargeTemp:never-polled"]
+    expect:
+      verdicts: {VAV-101: marginal, others: pass}
+  - name: A stale point that the station will not read does not pass
+    boxes: 2
+    faults: ["VAV-101/DA-T:never-polled"]
+    canned: [{tool: nmcp.component.invokeAction, with: {action: forceRead}, error: Operation not permitted in read-only mode}]
+    expect:
+      verdicts: {VAV-101: inconclusive, others: pass}
+      checks: [{name: No read-only point*, subject: VAV-101, evidence: {unread: [DA-T]}}]

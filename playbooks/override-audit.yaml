@@ -42,6 +42,7 @@ steps:
         on_error: continue
     outputs:
       flagged: ${{ steps.scan.result.overriddenPoints ?? [] }}
+      stale: ${{ steps.scan.result.stalePoints ?? [] }}
       blind: '${{ (steps.scan.truncated ?? true) or steps.scan.status != "done" ? [root] : [] }}'
   - id: equipment
     for_each: steps.survey.result.equipment
@@ -76,12 +77,12 @@ steps:
                 outputs:
                   stray: '${{ steps.into.result.links == 0 ? [level] : [] }}'
             outputs:
-              down: ${{ "down" in (point(vars.slots.out).flags ?? []) }}
+              down: ${{ "down" in point(vars.slots.out).flags }}
               held: >-
                 ${{ concat(filter(vars.levels, # in [1, 8]), flatten(map(steps.written.result, .stray)))
                 | map(let level = #; let next = find(vars.levels, # > level); {
                   point: p.displayName, ord: p.ord, level: level, value: point(vars.slots["in" + string(level)]).value,
-                  expires: level == 8 and (vars.slots.overrideExpiration ?? "null") != "null" ? vars.slots.overrideExpiration : "never",
+                  expires: level != 8 or vars.slots?.overrideExpiration == "null" ? "never" : vars.slots.overrideExpiration ?? "unknown",
                   after_release: next != nil ? "level " + string(next)
                     : point(vars.slots.fallback).value != nil ? "the fallback" : "the controller"}) }}
         outputs:
@@ -110,7 +111,26 @@ steps:
               sanctioned: ${{ vars.sanction.reason }}
       - let:
           own: ${{ groupBy(each.things, .ord) }}
-          in_hand: ${{ steps.scans.result | map(.flagged) | flatten() | filter(.ord in vars.own) | map(.displayName) | uniq() }}
+      # A point that nothing polls shows no hand switch until it is read.
+      - id: stale
+        for_each: 'steps.read.result.down ? [] : steps.scans.result | map(.stale) | flatten() | filter(.ord in vars.own) | uniq()'
+        as: p
+        key: p.ord
+        parallel: 10
+        steps:
+          - id: afresh
+            use: parts/afresh
+            with:
+              ord: ${{ p.ord }}
+        outputs:
+          displayName: ${{ p.displayName }}
+          in_hand: ${{ ("overridden" in point(steps.afresh.result.raw).flags) ?? nil }}
+          good: ${{ point(steps.afresh.result.raw).good ?? false }}
+      - let:
+          in_hand: >-
+            ${{ concat(steps.scans.result | map(.flagged) | flatten() | filter(.ord in vars.own), filter(steps.stale.result, .in_hand == true))
+            | map(.displayName) | uniq() }}
+          unread: ${{ steps.stale.result | filter(not .good) | map(.displayName) }}
           blind: '${{ steps.scans.result | map(.blind) | flatten() | filter(let root = #; any(each.things, .ord startsWith root)) }}'
       - name: Its controller answers
         if: steps.read.result.down
@@ -121,13 +141,14 @@ steps:
           cause: The controller or its trunk is down, so a hand switch would not show
       - name: No read-only point is overridden
         if: not steps.read.result.down or len(vars.in_hand) > 0
-        check: len(vars.in_hand) + len(vars.blind) == 0
+        check: len(vars.in_hand) + len(vars.blind) + len(vars.unread) == 0
         inconclusive: len(vars.in_hand) == 0
         marginal: true
         evidence:
           expected: No overridden flag
           cause: A hand switch, or an override in the controller
           points: ${{ vars.in_hand }}
+          unread: ${{ vars.unread }}
       - name: '${{ len(steps.read.result.held) == 0 ? "No" : "No other" }} writable point is held'
         check: each.complete and len(steps.read.result.unread) == 0
         inconclusive: true

@@ -52,3 +52,9 @@ cases:
       verdicts: {VAV-101: inconclusive, VAV-102: inconclusive, others: pass}
       checks:
         - {name: Its row of the schedule*, subject: VAV-102, verdict: inconclusive, evidence: {lacks: [max_flow]}}
+  - name: Limits that the station will not read are unread, and never zero
+    boxes: 4
+    canned: [{tool: nmcp.component.invokeAction, with: {action: forceRead}, error: Operation not permitted in read-only mode}]
+    expect:
+      verdicts: {VAV*: inconclusive, others: pass}
+      checks: [{name: Its max_flow_sp*, subject: VAV-101, verdict: inconclusive}, {name: Its minimum flow*, subject: VAV-101, verdict: inconclusive}]

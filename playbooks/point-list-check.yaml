@@ -97,8 +97,15 @@ steps:
                 with:
                   ord: ${{ p.ord }}/proxyExt
                 on_error: continue
+              # Nothing polls most of a box's settings.
+              - id: afresh
+                if: >-
+                  any(values(vars.design), (site.equipment[each.name].points[#] ?? "") == p.ord)
+                  and (lower(steps.proxy.result.summary.readStatus ?? "") == "unsubscribed" or not (point(steps.point.result.summary.out).good ?? false))
+                use: parts/afresh
+                with:
+                  ord: ${{ p.ord }}
               - let:
-                  out: ${{ point(steps.point.result.summary.out) ?? nil }}
                   unit: ${{ facets(steps.point.result.summary.facets ?? "").units ?? "" }}
             outputs:
               ord: ${{ p.ord }}
@@ -106,8 +113,9 @@ steps:
               type: ${{ p.type }}
               read: ${{ steps.point.status == "done" }}
               unit: ${{ unit(vars.unit) ?? vars.unit }}
-              value: '${{ (any(vars.out.flags, # in ["fault", "down", "stale", "disabled"]) ? nil : vars.out.value) ?? nil }}'
+              value: '${{ number(steps.afresh.status == "done" ? steps.afresh.result.raw : steps.point.result.summary.out) ?? nil }}'
               object: ${{ steps.proxy.result.summary.objectId ?? "" }}
+              object_known: ${{ steps.proxy.status == "done" or steps.proxy.error contains "ORD not found" }}
         outputs:
           points: ${{ steps.points.result }}
       - let:
@@ -187,7 +195,7 @@ steps:
           cause: The limits were entered the wrong way round
           trade: Balancing
       - name: Its heating and cooling setpoints are apart
-        if: '"heat" in vars.set and "cooling" in vars.set'
+        if: '"heating_sp" in (site.equipment[each.name].points ?? {}) and "cooling_sp" in site.equipment[each.name].points'
         check: vars.set.cooling - vars.set.heat >= inputs.deadband_degF
         marginal: vars.set.cooling > vars.set.heat
         evidence:
@@ -196,7 +204,7 @@ steps:
           gap: ${{ round(vars.set.cooling - vars.set.heat, 1) }} °F
           trade: Controls
       - name: No object is mapped twice
-        check: len(vars.twice) == 0 and each.complete
+        check: len(vars.twice) == 0 and each.complete and all(vars.points, .object_known)
         inconclusive: len(vars.twice) == 0
         marginal: true
         evidence:

@@ -36,10 +36,10 @@ cases:
     expect:
       verdicts: {others: fail}
       writes: 0
-  - name: It writes nothing over a link
+  - name: It writes nothing over a link whose text tells nothing
     canned:
-      - {tool: nmcp.wiresheet.links, with: {slot: in10}, result: {slotFound: true, linkCount: 2}}
-      - {tool: nmcp.wiresheet.links, result: {slotFound: true, linkCount: 1}}
+      - {tool: nmcp.wiresheet.links, with: {slot: in10}, result: {slotFound: true, linkCount: 2, links: [opaque, opaque]}}
+      - {tool: nmcp.wiresheet.links, result: {slotFound: true, linkCount: 1, links: [opaque]}}
     expect:
       verdicts: {others: fail}
       checks: [{name: No logic drives level 10, verdict: fail}]
@@ -54,3 +54,24 @@ cases:
       verdicts: {others: fail}
       checks: [{name: The value is within*, verdict: fail}]
       writes: 0
+  - name: It writes nothing over a link as Niagara prints it
+    canned:
+      - {tool: nmcp.wiresheet.links, result: {slotFound: true, linkCount: 1, links: ["Direct: slot:/Logic/Reset.out → slot:/Drivers/CLG$2dSP.in10"]}}
+    expect:
+      verdicts: {others: fail}
+      checks: [{name: No logic drives level 10, verdict: fail}]
+      writes: 0
+  - name: It writes nothing past a limit that it cannot read
+    canned:
+      - tool: nmcp.component.read
+        result:
+          type: NumericWritable
+          summary: '${{ merge(fromPairs(map(1..16, ["in" + string(#), "- {null}"])), {facets: "min=60,max=seventy"}) }}'
+    expect:
+      verdicts: {others: inconclusive}
+      writes: 0
+  - name: A setting that nothing polls is read afresh
+    inputs: {ord: "station:|slot:/Drivers/BacnetNetwork/MSTP1/VAV$2d101/points/CLG$2dMAXFLOW", value: 800}
+    expect:
+      verdicts: {others: pass}
+      outputs: {output: "800.00 {ok} @ 10*"}

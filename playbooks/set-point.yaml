@@ -21,7 +21,8 @@ steps:
       slot: in10
   - let:
       slots: ${{ steps.point.result.summary }}
-      limits: ${{ facets(vars.slots.facets ?? "") }}
+      # Niagara prints no limit as -inf or +inf.
+      limits: ${{ facets(vars.slots.facets ?? "") | toPairs() | filter(not (lower(#[1]) matches "^[-+]?inf")) | fromPairs() }}
       above: ${{ filter(1..9, point(vars.slots["in" + string(#)]).value != nil) }}
   - name: No logic drives level 10
     require: steps.level_10.result.links == 0
@@ -30,7 +31,7 @@ steps:
     require: len(vars.above) == 0
     reason: Level ${{ vars.above[0] }} is held, and the value would take effect only on its release, so nothing was written
   - name: The value is within the point's limits
-    require: (number(vars.limits.min) ?? inputs.value) <= inputs.value <= (number(vars.limits.max) ?? inputs.value)
+    require: number(vars.limits.min ?? inputs.value) <= inputs.value <= number(vars.limits.max ?? inputs.value)
     reason: Its facets are ${{ vars.slots.facets }}, so nothing was written
   - id: write
     # A station shows two decimals.
@@ -39,19 +40,30 @@ steps:
     with:
       ord: ${{ inputs.ord }}
       value: ${{ inputs.value }}
-  - id: output
-    call: nmcp.point.read
+  - id: polled
+    use: parts/fresh
     with:
-      ord: ${{ inputs.ord }}
+      points: [{role: output, ord: "${{ inputs.ord }}"}]
+  - id: output
     poll:
       every: 2s
       timeout: ${{ inputs.wait }}
-      until: abs(number(result.value) - inputs.value) <= inputs.tolerance
-  - let:
-      doubtful: ${{ steps.output.result.status matches "fault|down|stale|disabled" }}
+      until: abs(number(result.raw) - inputs.value) <= inputs.tolerance
+    steps:
+      - id: afresh
+        if: steps.polled.result.points[0]?.unpolled == true
+        use: parts/afresh
+        with:
+          ord: ${{ inputs.ord }}
+      - id: read
+        call: nmcp.point.read
+        with:
+          ord: ${{ inputs.ord }}
+    outputs:
+      raw: ${{ steps.read.result.raw }}
   - name: The output follows the write
-    check: not steps.output.timed_out and not vars.doubtful
-    inconclusive: vars.doubtful
+    check: not steps.output.timed_out and len(steps.polled.result.refused) == 0
+    inconclusive: len(steps.polled.result.old) > 0 or not point(steps.output.result.raw).good
     evidence:
       expected: ${{ inputs.value }} ± ${{ inputs.tolerance }} within ${{ inputs.wait }}
       before: ${{ vars.slots.out }}

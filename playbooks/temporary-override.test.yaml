@@ -44,3 +44,59 @@ cases:
     expect:
       verdicts: {others: inconclusive}
       writes: 0
+  - name: Tripped smoke defers it, whatever follows the status
+    boxes: 2
+    canned:
+      - {tool: nmcp.point.read, with: {ord: "*/SMOKE$2dA"}, result: {value: "true", status: ok, raw: "true {ok} state=normal"}}
+    expect:
+      verdicts: {VAV-101: deferred}
+      checks: [{name: The conditions allow the test, subject: VAV-101, reason: smoke_alarm is on}]
+      writes: 0
+  - name: Smoke aborts it in the older spellings
+    boxes: 2
+    older_spellings: true
+    faults: ["AHU-1:smoke=5"]
+    expect:
+      verdicts: {VAV-101: aborted}
+      checks: [{name: The conditions allow the test, subject: VAV-101, reason: smoke_alarm is on}]
+  - name: A safety whose text is not understood is unread, and never off
+    boxes: 2
+    canned:
+      - {tool: nmcp.point.read, with: {ord: "*/SMOKE$2dA"}, result: {value: Rauch, status: ok, raw: "Rauch {ok}"}}
+    expect:
+      verdicts: {VAV-101: inconclusive}
+      checks: [{name: The guards can be read, subject: VAV-101, reason: "smoke_alarm cannot be read (Rauch {ok})"}]
+      writes: 0
+  - name: A safety that its controller calls unreliable is unread
+    boxes: 2
+    canned:
+      - {tool: nmcp.point.read, with: {ord: "*/LT$2dA"}, result: {value: "false", status: ok, raw: "false {ok} reliability=openLoop"}}
+    expect:
+      verdicts: {VAV-101: inconclusive}
+      writes: 0
+  - name: A safety that nothing polls is read afresh each time, and so still aborts it
+    boxes: 2
+    faults: ["AHU-1/SMOKE-A:never-polled", "AHU-1/OA-H:never-polled", "AHU-1:smoke=5"]
+    inputs: {waive: [fan_status]}
+    expect:
+      verdicts: {VAV-101: aborted}
+      checks: [{name: The conditions allow the test, subject: VAV-101, reason: smoke_alarm is on}]
+      outputs: {conditions: '${{ "could not be read" not in values(it) }}'}
+      approvals: 1
+      writes: 1
+  - name: A safety that nothing polls, and that the station will not read, stops it even though it says ok
+    boxes: 2
+    faults: ["AHU-1/SMOKE-A:unsubscribed"]
+    canned: [{tool: nmcp.component.invokeAction, with: {action: forceRead}, error: Operation not permitted in read-only mode}]
+    expect:
+      verdicts: {VAV-101: inconclusive}
+      checks: [{name: The station keeps*, subject: VAV-101, reason: history extension}]
+      writes: 0
+  - name: Levels that cannot be read are not taken for empty
+    boxes: 2
+    site: testdata/one-box.site.yaml
+    canned: [{tool: nmcp.component.read, with: {ord: "*/DPR$2dO"}, error: No answer}]
+    expect:
+      verdicts: {VAV-101: inconclusive}
+      checks: [{name: Its priority levels can be read, subject: VAV-101, verdict: inconclusive}]
+      writes: 0

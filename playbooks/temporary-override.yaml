@@ -61,6 +61,12 @@ steps:
           else: deferred
           reason: ${{ steps.guards.result.tripped }}
     steps:
+      - let:
+          shows: '${{ (vars.quantity == "state" ? (isOn(inputs.value, unit.active[inputs.role]) ? 1 : 0) : inputs.value) ?? nil }}'
+      - name: The point takes that value
+        require: vars.shows != nil
+        else: inconclusive
+        reason: Its states that mean on are ${{ unit.active[inputs.role] }}, so it does not take ${{ inputs.value }}
       - id: hold
         call: nmcp.point.override
         with:
@@ -72,7 +78,7 @@ steps:
         with:
           reads: ${{ unit.reads }}
           roles: '${{ unit.kind == "box" ? ["airflow", "discharge_temp"] : ["duct_static", "supply_temp"] }}'
-          held: '${{ fromPairs([[inputs.role, vars.quantity == "state" ? (inputs.value in unit.active[inputs.role] ? 1 : 0) : inputs.value]]) }}'
+          held: ${{ fromPairs([[inputs.role, vars.shows]]) }}
           seconds: ${{ inputs.minutes * 60 }}
           window: 1
       - name: The ${{ inputs.role }} was held at ${{ inputs.value }}

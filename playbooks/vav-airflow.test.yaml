@@ -46,8 +46,10 @@ cases:
   - name: Old readings and slow writes are never a mechanical failure
     boxes: 6
     faults: ["VAV-101:unsubscribed", "VAV-102:slow-poll=300", "VAV-103:stale", "VAV_201:slow-writes=20", "VAV_202:down"]
+    canned: [{tool: nmcp.component.invokeAction, with: {ord: "*/SA$2dF/proxyExt"}, error: Operation not permitted in read-only mode}]
     expect:
       verdicts: {VAV-10*: inconclusive, VAV_202: inconclusive, others: pass}
+      checks: [{name: The station keeps*, subject: VAV-101, reason: airflow}, {name: The station keeps*, subject: VAV-102, reason: airflow}]
       untouched: [VAV-101, VAV-102, VAV-103, VAV_202]
   - name: A fan that stops aborts its own boxes only
     boxes: 4
@@ -81,3 +83,9 @@ cases:
     expect:
       verdicts: {others: inconclusive}
       writes: 0
+  - name: An airflow and a damper command that nothing polls are read afresh
+    boxes: 2
+    faults: ["VAV-101:unsubscribed", "VAV_201/DamperCmd:never-polled"]
+    expect:
+      verdicts: {VAV*: pass}
+      approvals: 1

@@ -240,6 +240,8 @@ steps:
               once: [airflow_sp, duct_static]
               seconds: ${{ inputs.settle_seconds }}
               every: 20
+              # At minimum flow the tolerance is only twice a sensor's noise, so the median needs more samples.
+              window: 7
           - let:
               at: ${{ steps.seen?.result.values ?? {} }}
               own: ${{ round(convert(vars.at.airflow_sp, vars.sp_unit, vars.unit)) ?? nil }}

@@ -37,8 +37,10 @@ cases:
   - name: Old readings are never a mechanical failure
     boxes: 2
     faults: ["VAV-101/DA-T:unsubscribed", "VAV_201/DischargeTemp:slow-poll=300"]
+    canned: [{tool: nmcp.component.invokeAction, with: {ord: "*/DA$2dT/proxyExt"}, error: Operation not permitted in read-only mode}]
     expect:
       verdicts: {VAV*: inconclusive}
+      checks: [{name: The station keeps*, subject: VAV-101, reason: discharge_temp}, {name: The station keeps*, subject: VAV_201, reason: discharge_temp}]
       writes: 0
   - name: Electric heat is tested when asked for, in a metric building
     metric: true
@@ -53,3 +55,9 @@ cases:
     seeds: 3
     expect:
       verdicts: {VAV-101: fail, others: pass}
+  - name: A discharge sensor that nothing polls is read afresh, and tells a good valve from a stuck one
+    boxes: 2
+    faults: ["VAV-101/DA-T:never-polled", "VAV_201/DischargeTemp:unsubscribed", "VAV_201:valve-stuck=0"]
+    expect:
+      verdicts: {VAV-101: pass, VAV_201: fail}
+      approvals: 1

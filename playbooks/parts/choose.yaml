@@ -86,8 +86,14 @@ steps:
             with:
               ord: ${{ unit.points[role] }}
             on_error: continue
+          - name: Its priority levels can be read
+            require: steps.levels.status == "done"
+            else: inconclusive
+            reason: It is not known whether someone has its ${{ role }} overridden. ${{ steps.levels.error }}
+            ends: ready
           - name: Nobody else has it overridden
-            require: none(1..8, point(steps.levels.result.summary["in" + string(#)] ?? "- {null}").value != nil)
+            if: steps.levels.result.type endsWith "Writable"
+            require: none(1..8, point(steps.levels.result.summary["in" + string(#)]).value != nil)
             else: skipped
             reason: Someone has its ${{ role }} overridden, and it was left alone
             ends: ready
@@ -108,9 +114,13 @@ steps:
       - id: polled
         use: parts/fresh
         with:
-          points: ${{ concat(map(inputs.needs, vars.reads[#]), filter(steps.safety.result.guards, .role not in inputs.needs)) }}
+          points: ${{ concat(filter(values(vars.reads), .role in vars.roles), filter(steps.safety.result.guards, .role not in vars.roles)) }}
       - let:
-          old: '${{ filter(steps.polled.result.old, # in inputs.needs or # in steps.polled.result.unsubscribed) }}'
+          unpolled: ${{ steps.polled.result.points | filter(#?.unpolled == true) | map(.role) }}
+          # A guard or a command may be polled slowly, but it has to be read.
+          essential: ${{ concat(inputs.writes, map(steps.safety.result.guards, .role)) }}
+          old: '${{ filter(steps.polled.result.old, # in inputs.needs or # in vars.essential and # in steps.polled.result.refused) }}'
+          guards: '${{ map(steps.safety.result.guards, .role in vars.unpolled ? merge(#, {unpolled: true}) : #) }}'
       - name: The station keeps its sensors fresh
         require: len(vars.old) == 0
         else: inconclusive
@@ -118,7 +128,7 @@ steps:
     outputs:
       unit: >-
         ${{ merge(fromPairs(filter(toPairs(unit), #[0] not in ["points", "histories", "restore", "boxes"])), {guards:
-        steps.safety.result.guards, reads: fromPairs(filter(toPairs(vars.reads), #[0] in vars.roles))}) }}
+        vars.guards, reads: steps.polled.result.points | filter(.role in vars.roles) | map([.role, #]) | fromPairs()}) }}
 
   - let:
       chosen: ${{ map(steps.ready.result, .unit) }}
@@ -127,10 +137,14 @@ steps:
         ${{ concat(vars.ahus, site.plants) | map(let owner = #; ["outdoor_temp", "outdoor_humidity", "supply_temp", "duct_static",
         "hot_water_temp", "chilled_water_temp"] | filter(# in owner.points) | map(({ord: owner.points[#],
         role: owner.name + ": " + lower(site.roles[#].description), unit: get(owner.units, #) ?? ""}))) | flatten() }}
+  - id: sources
+    use: parts/fresh
+    with:
+      points: ${{ vars.sources }}
   - id: conditions
     use: parts/read
     with:
-      points: ${{ vars.sources }}
+      points: ${{ steps.sources.result.points }}
 outputs:
   equipment: ${{ vars.chosen }}
   parallel: ${{ clamp(floor((min(map(vars.ahus, len(.boxes))) ?? 1) * inputs.parallel_percent / 100), 1, inputs.parallel) }}

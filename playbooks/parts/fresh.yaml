@@ -1,7 +1,7 @@
 version: 1
 name: parts/fresh
 description: >-
-  Say which points the station polls seldom or not at all. Their old values still read as ok, so a test would blame the
+  Say which points the station polls seldom or not at all. Their old values can still read as ok, so a test would blame the
   equipment. A point with no proxy extension is the station's own, and always fresh.
 inputs:
   points: {type: array, description: "Each has a `role` and an `ord`"}
@@ -18,13 +18,34 @@ steps:
             with:
               ord: ${{ bound.ord }}/proxyExt
             on_error: continue
+          - let:
+              slots: ${{ steps.proxy.result.summary ?? {} }}
+              # A proxy extension that cannot be read is not known to be polled.
+              unpolled: >-
+                ${{ steps.proxy.status == "done"
+                ? lower(vars.slots?.readStatus ?? "") == "unsubscribed" or (vars.slots?.status ?? "") contains "stale"
+                : not (steps.proxy.error contains "ORD not found") }}
+          - id: trial
+            if: vars.unpolled
+            call: nmcp.component.invokeAction
+            with:
+              ord: ${{ bound.ord }}/proxyExt
+              action: forceRead
+            on_error: continue
         outputs:
           role: ${{ bound.role }}
-          unsubscribed: ${{ lower(steps.proxy?.result.summary.readStatus ?? "") == "unsubscribed" }}
-          slow: ${{ lower(steps.proxy?.result.summary.tuningPolicyName ?? "") contains "slow" }}
+          unpolled: ${{ vars.unpolled }}
+          refused: ${{ steps.trial.status == "failed" }}
+          slow: ${{ not vars.unpolled and lower(vars.slots?.tuningPolicyName ?? "") contains "slow" }}
     outputs:
-      proxies: ${{ filter(steps.proxies.result, .unsubscribed or .slow) }}
+      proxies: ${{ filter(steps.proxies.result, .unpolled or .slow) }}
+  - let:
+      unpolled: ${{ steps.each.result.proxies | filter(.unpolled) | map(.role) }}
 outputs:
-  unsubscribed: ${{ steps.each.result.proxies | filter(.unsubscribed) | map(.role) }}
-  old: ${{ map(steps.each.result.proxies, .role) }}
-  remedy: Give it a history or keep it open in Workbench, on a tuning policy that polls every few seconds
+  # The same points, marked so that parts/read has the unpolled ones read afresh each time.
+  points: '${{ map(inputs.points, .role in vars.unpolled ? merge(#, {unpolled: true}) : #) }}'
+  # The roles that nothing polls and that the station will not read on request.
+  refused: ${{ steps.each.result.proxies | filter(.refused) | map(.role) }}
+  # Those, and the ones that it polls slowly.
+  old: ${{ steps.each.result.proxies | filter(.refused or .slow) | map(.role) }}
+  remedy: In Workbench, give it a history extension or keep it open, on a tuning policy that polls every few seconds

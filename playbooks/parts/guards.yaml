@@ -9,7 +9,9 @@ steps:
     with:
       points: ${{ inputs.guards }}
 outputs:
-  unread: ${{ inputs.guards | filter(.role not in steps.now.result.values) | map(.role + " cannot be read") | join(". ") }}
+  unread: >-
+    ${{ inputs.guards | filter(.role not in steps.now.result.values)
+    | map(.role + " cannot be read (" + steps.now.result.unread[.role] + ")") | join(". ") }}
   tripped: >-
     ${{ let now = steps.now.result.values;
     inputs.guards | filter(.role in now and (now[.role] < .min or now[.role] > .max))

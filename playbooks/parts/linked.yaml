@@ -1,6 +1,6 @@
 version: 1
 name: parts/linked
-description: Count the links into one slot. nMCP's links are opaque text, but it lists a slot's own a second time if the slot is named.
+description: Count the links into one slot.
 inputs:
   ord: {type: string, description: The component}
   slot: {type: string, description: "Its slot, such as in10"}
@@ -9,10 +9,16 @@ steps:
     call: nmcp.wiresheet.links
     with:
       componentOrd: ${{ inputs.ord }}
+  - let:
+      links: ${{ steps.all.result.links }}
+      # Niagara prints a link as "Direct: slot:/A.out → slot:/B.in10".
+      legible: '${{ len(vars.links) > 0 and all(vars.links, # matches "→ .+[.][A-Za-z0-9_]+$") }}'
+  # Other text tells nothing, but nMCP lists a slot's own links a second time if the slot is named.
   - id: again
+    if: not vars.legible
     call: nmcp.wiresheet.links
     with:
       componentOrd: ${{ inputs.ord }}
       slot: ${{ inputs.slot }}
 outputs:
-  links: ${{ steps.again.result.linkCount - steps.all.result.linkCount }}
+  links: '${{ vars.legible ? count(vars.links, # endsWith "." + inputs.slot) : steps.again.result.linkCount - steps.all.result.linkCount }}'

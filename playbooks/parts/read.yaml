@@ -1,11 +1,13 @@
 version: 1
 name: parts/read
-description: Read some points once. What is faulted, stale, down, disabled or unreadable is left out, and a state is 1 or 0.
+description: Read some points once. A state is 1 or 0. A reading that is not understood, or that the station does not vouch for, has no value.
 inputs:
-  points: {type: array, description: "Each has a `role` to name it by, an `ord` and, if it is a state, its `active` values"}
+  points:
+    type: array
+    description: "Each has a `role` to name it by, an `ord`, its `active` values if it is a state, and `unpolled` as parts/fresh gives it"
 steps:
-  - id: each
-    for_each: inputs.points
+  - id: polled
+    for_each: 'filter(inputs.points, #?.unpolled != true)'
     as: bound
     steps:
       - id: read
@@ -14,9 +16,25 @@ steps:
           ord: ${{ bound.ord }}
         on_error: continue
     outputs:
-      pair: >-
-        ${{ (let read = point(steps.read.result.raw);
-        read.value == nil or any(read.flags, # in ["fault", "down", "stale", "disabled"]) ? nil :
-        [bound.role, bound?.active != nil ? (read.value in bound.active ? 1 : 0) : number(read.value)]) ?? nil }}
+      point: ${{ bound }}
+      raw: ${{ steps.read.result.raw ?? nil }}
+  - id: unpolled
+    for_each: 'filter(inputs.points, #?.unpolled == true)'
+    as: bound
+    parallel: 10
+    steps:
+      - id: read
+        use: parts/afresh
+        with:
+          ord: ${{ bound.ord }}
+    outputs:
+      point: ${{ bound }}
+      raw: ${{ steps.read.result.raw }}
+  - let:
+      readings: >-
+        ${{ map(concat(steps.polled.result, steps.unpolled.result), ({role: .point.role, raw: .raw,
+        value: (.point?.active != nil ? (isOn(.raw, .point.active) ? 1 : 0) : number(.raw)) ?? nil})) }}
 outputs:
-  values: '${{ steps.each.result | map(.pair) | filter(# != nil) | fromPairs() }}'
+  values: ${{ vars.readings | filter(.value != nil) | map([.role, .value]) | fromPairs() }}
+  # What the station showed for each of the others.
+  unread: ${{ vars.readings | filter(.value == nil) | map([.role, .raw ?? "no answer"]) | fromPairs() }}

@@ -26,7 +26,8 @@ steps:
       swing: ${{ steps.seen.result.spread.duct_static }} ${{ vars.unit }}
       fan_speed: ${{ round(vars.at.fan_speed_cmd) }} %
       cause: >-
-        ${{ (vars.at?.fan_speed_cmd ?? 0) >= 95 ? "The fan cannot keep up: a slipping belt, a limit in the drive, a dirty filter or an open duct"
+        ${{ "fan_speed_cmd" not in vars.at ? "The fan cannot keep up, or the static loop is badly tuned. The fan's speed, which would tell, was not read"
+        : vars.at.fan_speed_cmd >= 95 ? "The fan cannot keep up: a slipping belt, a limit in the drive, a dirty filter or an open duct"
         : "The static loop is badly tuned, or does not drive the fan" }}
       trade: Mechanical
 outputs:
