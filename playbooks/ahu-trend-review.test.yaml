@@ -58,9 +58,15 @@ cases:
     expect:
       verdicts: {AHU-1: fail, AHU-2: pass}
       checks: [{name: FC13 *, subject: AHU-1, verdict: fail}]
-  - name: A stuck damper, and a mixed air sensor that is open
+  - name: A stuck damper, and a mixed air sensor that reads low with no fault shown
     boxes: 2
-    faults: ["AHU-1:damper-stuck=25", "AHU-2/MA-T:open-sensor"]
+    faults: ["AHU-1:damper-stuck=25"]
+    canned:
+      - tool: nmcp.history.read
+        with: {id: "*2_MixedAirTemp"}
+        result: >-
+          ${{ let records = 0..2100 | map(args.endTime - 300000 * #) | filter((#) >= args.startTime) | reverse()
+          | map(({timestamp: (#), value: "-40.00 { } {ok}"})); {count: len(records), records: records} }}
     expect:
       verdicts: {AHU*: fail}
       checks:
@@ -74,3 +80,15 @@ cases:
       checks:
         - {name: FC*, subject: AHU-2, verdict: inconclusive}
         - {name: Its histories*, subject: AHU-2, verdict: inconclusive, evidence: {lacking: [mixed_temp]}}
+  - name: Records in fault are a gap, and blame nothing
+    boxes: 2
+    faults: ["AHU-2/MA-T:open-sensor"]
+    expect:
+      verdicts: {AHU-1: pass, AHU-2: inconclusive}
+      checks: [{name: Its histories*, subject: AHU-2, verdict: inconclusive, evidence: {lacking: [mixed_temp]}}]
+  - name: Bare records, in the older spellings, are read too
+    boxes: 2
+    older_spellings: true
+    faults: ["AHU-1:damper-stuck=25"]
+    expect:
+      verdicts: {AHU-1: fail, AHU-2: pass}

@@ -82,7 +82,10 @@ steps:
                   faults: ${{ map(vars.rows, (.mixed_temp - vars.mat > max(.return_temp + inputs.return_error, .outdoor_temp + vars.oat)) ?? nil) }}
                 - name: FC4 The operating state is steady
                   cause: An unstable loop
-                  faults: '${{ map(vars.rows, .state == nil ? nil : len(runs(map(vars.rows[max(0, #index - 12):#index + 1], .state))) - 1 > inputs.max_changes) }}'
+                  # A gap is no change of state.
+                  faults: >-
+                    ${{ map(vars.rows, .state == nil ? nil
+                    : len(vars.rows[max(0, #index - 12):#index + 1] | map(.state) | filter(# != nil) | runs()) - 1 > inputs.max_changes) }}
                 - name: FC5 Heating warms the air
                   states: [1]
                   cause: A stuck heating valve, no hot water or a leaking cooling valve; ahu-coils tests them
@@ -155,7 +158,7 @@ steps:
         inconclusive: true
         evidence:
           expected: Data for ${{ inputs.min_coverage }}% of ${{ inputs.days }} days, with the fan running in some of it
-          action: Run trend-setup, or bind the roles in the site file
+          action: Bind the roles in the site file, or add the history extensions that trend-setup lists
           lacking: ${{ vars.thin }}
           untested: ${{ vars.untested }}
       - for_each: vars.tested
@@ -174,6 +177,7 @@ steps:
               worst_episode: ${{ string(rule.worst) }}
       - name: The static setpoint resets
         check: steps.week.result.static_reset >= inputs.static_reset
+        inconclusive: '"duct_static_sp" in vars.thin or "fan_status" in vars.thin'
         marginal: true
         evidence:
           expected: It moves by at least ${{ inputs.static_reset }} in.
@@ -181,6 +185,7 @@ steps:
           moved: ${{ round(steps.week.result.static_reset, 2) }} in.
       - name: The supply air setpoint resets
         check: steps.week.result.supply_reset >= inputs.supply_reset
+        inconclusive: '"supply_temp_sp" in vars.thin or "fan_status" in vars.thin'
         marginal: true
         evidence:
           expected: It moves by at least ${{ inputs.supply_reset }} °F

@@ -12,11 +12,11 @@ cases:
     seeds: 20
     expect:
       verdicts: {AHU*: pass}
-  - name: It needs no schedule tool, in a cold metric building
+  - name: A cold metric building passes in the older spellings
     boxes: 2
     metric: true
     weather: cold
-    faults: ["site:schedule-unknown"]
+    older_spellings: true
     expect:
       verdicts: {AHU*: pass}
   - name: Other hours than those intended fail
@@ -36,3 +36,51 @@ cases:
     faults: ["AHU-1:down"]
     expect:
       verdicts: {AHU-1: inconclusive, AHU-2: pass}
+  - name: Records that are bad or not understood are no fan that never ran
+    boxes: 2
+    canned:
+      - tool: nmcp.history.read
+        with: {id: "*1_SF$2dS"}
+        result: >-
+          ${{ let records = 0..2100 | map(args.endTime - 300000 * #) | filter((#) >= args.startTime) | reverse()
+          | map(({timestamp: (#), value: "false { } {down}"})); {count: len(records), records: records} }}
+      - tool: nmcp.history.read
+        with: {id: "*2_SupplyFanStatus"}
+        result: >-
+          ${{ let records = 0..2100 | map(args.endTime - 300000 * #) | filter((#) >= args.startTime) | reverse()
+          | map(({timestamp: (#), value: "Läuft { } {ok}"})); {count: len(records), records: records} }}
+    expect:
+      verdicts: {AHU*: inconclusive}
+      checks: [{name: "Its fan's history*", subject: AHU-1, verdict: inconclusive}, {name: "Its fan's history*", subject: AHU-2, verdict: inconclusive}]
+  - name: A bad history of the static or the occupancy neither passes nor fails
+    boxes: 2
+    inputs: {equipment: [AHU-1]}
+    canned:
+      - tool: nmcp.history.read
+        with: {id: "*1_DA$2dP"}
+        result: >-
+          ${{ let records = 0..2100 | map(args.endTime - 300000 * #) | filter((#) >= args.startTime) | reverse()
+          | map(({timestamp: (#), value: "0.00 { } {stale}"})); {count: len(records), records: records} }}
+      - tool: nmcp.history.read
+        with: {id: "*1_OCC$2dC"}
+        result: >-
+          ${{ let records = 0..2100 | map(args.endTime - 300000 * #) | filter((#) >= args.startTime) | reverse()
+          | map(({timestamp: (#), value: (#) == args.endTime - 300000 ? "false { } {ok}" : "false { } {fault}"})); {count: len(records), records: records} }}
+    expect:
+      verdicts: {AHU-1: inconclusive}
+      checks:
+        - {name: The duct is at rest*, subject: AHU-1, verdict: inconclusive}
+        - {name: Its occupancy changes, subject: AHU-1, verdict: inconclusive}
+        - {name: It starts and stops*, subject: AHU-1, verdict: pass}
+  - name: A schedule whose output cannot be read is inconclusive
+    boxes: 2
+    canned: [{tool: nmcp.component.read, with: {ord: "*/Schedules/Occupancy"}, result: {type: BooleanSchedule, summary: {out: unknown}}}]
+    expect:
+      verdicts: {AHU*: inconclusive}
+      checks: [{name: Its occupancy follows*, subject: AHU-1, verdict: inconclusive}]
+  - name: An occupied command that is held off is marginal
+    boxes: 2
+    faults: ["AHU-1/OCC-C:override=0"]
+    expect:
+      verdicts: {AHU-1: [marginal, fail], AHU-2: pass}
+      checks: [{name: Its occupancy follows*, subject: AHU-1, verdict: marginal}]

@@ -49,7 +49,7 @@ steps:
         with:
           componentOrd: ${{ unit.points.occupied_cmd }}
         on_error: continue
-      # The schedule tools often answer "unknown", so it is read as a component.
+      # The schedule tools answer "unknown", so it is read as a component, which shows only its present output.
       - id: schedule
         if: '"schedule" in unit'
         call: nmcp.component.read
@@ -66,6 +66,30 @@ steps:
           now: ${{ steps.schedule.result.summary.out }}
           next_change: ${{ steps.schedule.result.summary.nextTime }}
           cause: It runs on a schedule in its controller, or on none
+      - id: present
+        if: steps.links.status != "skipped" and steps.schedule.status != "skipped"
+        steps:
+          - id: polled
+            use: parts/fresh
+            with:
+              points: [{role: occupied_cmd, ord: "${{ unit.points.occupied_cmd }}", active: "${{ unit.active.occupied_cmd }}"}]
+          - id: command
+            use: parts/read
+            with:
+              points: ${{ steps.polled.result.points }}
+          - let:
+              scheduled: ${{ isOn(steps.schedule.result.summary.out, concat(unit.active.occupied_cmd, [true])) ?? nil }}
+          - name: Its occupancy follows its schedule now
+            check: 'steps.command.result.values.occupied_cmd == (vars.scheduled ? 1 : 0)'
+            # An optimum start or an after-hours request rightly runs it outside the schedule.
+            inconclusive: not vars.scheduled
+            marginal: true
+            evidence:
+              expected: Occupied when the schedule ${{ unit.schedule }} is
+              schedule: ${{ steps.schedule.result.summary.out }}
+              occupied: ${{ steps.command.result.values.occupied_cmd == 1 }}
+              cause: Something overrides its occupied command, or another schedule drives it
+              trade: Controls
       - id: week
         record: outputs
         steps:
@@ -82,16 +106,28 @@ steps:
                 | map(let at = fromUnixMilli(.at).In(site.timezone); merge(#, {day: at.Format("2006-01-02"), minute: 60 * at.Hour() + at.Minute(),
                 workday: at.Format("Mon") in inputs.weekdays and at.Format("2006-01-02") not in inputs.holidays})) }}
               known: '${{ filter(vars.rows, "fan_status" in #) }}'
-              empty: ${{ filter(vars.known, not .workday or .minute < vars.earliest or .minute >= vars.end + vars.slack) }}
+              unoccupied: ${{ filter(vars.rows, not .workday or .minute < vars.earliest or .minute >= vars.end + vars.slack) }}
+              empty: '${{ filter(vars.unoccupied, "fan_status" in #) }}'
+              statics: '${{ vars.unoccupied | filter("duct_static" in #) | map(.duct_static) }}'
+              # The moments at which a late start and a late stop would show.
+              edges: >-
+                ${{ filter(vars.rows, .workday and (0 <= .minute - vars.start - vars.slack < 5 or 0 < .minute - vars.end - vars.slack <= 5)) }}
         outputs:
           coverage: ${{ floor(100 * len(vars.known) / len(vars.rows)) }}
-          unoccupied: ${{ round(100 * count(vars.empty, .fan_status) / max(1, len(vars.empty))) }}
+          # The share of the time that matters to each check which has good records.
+          known:
+            edges: '${{ floor(100 * count(vars.edges, "fan_status" in #) / max(1, len(vars.edges))) }}'
+            unoccupied: ${{ floor(100 * len(vars.empty) / max(1, len(vars.unoccupied))) }}
+            static: ${{ floor(100 * len(vars.statics) / max(1, len(vars.unoccupied))) }}
+            occupancy: '${{ floor(100 * count(vars.rows, "occupied_cmd" in #) / len(vars.rows)) }}'
+          ever_empty: ${{ len(vars.unoccupied) > 0 }}
+          unoccupied: '${{ round(mean(map(vars.empty, .fan_status ? 100 : 0))) ?? nil }}'
           excess_hours: ${{ round(count(vars.empty, .fan_status) / 12, 1) }}
-          static: '${{ len(vars.empty) == 0 ? 0 : round(mean(vars.empty | filter("duct_static" in #) | map(.duct_static)), 2) ?? nil }}'
+          static: ${{ round(mean(vars.statics), 2) ?? nil }}
           states: '${{ vars.rows | filter("occupied_cmd" in #) | map(.occupied_cmd) | uniq() | len() }}'
           days: >-
             ${{ values(groupBy(vars.known, .day)) | map(let rows = #; {day: rows[0].day, ran_hours: round(count(rows, .fan_status) / 12, 1),
-            intended_hours: rows[0].workday ? round((vars.end - vars.start) / 60, 1) : 0,
+            seen_hours: round(len(rows) / 12, 1), intended_hours: rows[0].workday ? round((vars.end - vars.start) / 60, 1) : 0,
             faults: not rows[0].workday ? [] : keys(fromPairs(filter(toPairs({
               "was off while occupied": any(rows, not .fan_status and vars.start + vars.slack <= .minute < vars.end - vars.slack),
               "started early": any(rows, vars.earliest - 5 <= .minute < vars.earliest) and all(rows, .fan_status or .minute < vars.earliest - 5 or .minute >= vars.start),
@@ -103,39 +139,49 @@ steps:
       - name: Its fan's history covers the period
         require: vars.week.coverage >= inputs.min_coverage
         else: inconclusive
-        reason: It covers ${{ vars.week.coverage }}% of ${{ inputs.days }} days. Run trend-setup, and come back in a week
+        reason: >-
+          Good records cover ${{ vars.week.coverage }}% of ${{ inputs.days }} days. If it has no history, add the extension that
+          trend-setup lists, and come back in a week
       - name: It starts and stops on time
-        check: len(vars.off_days) == 0 and any(vars.week.days, .intended_hours > 0)
+        check: len(vars.off_days) == 0 and vars.week.known.edges >= inputs.min_coverage
         inconclusive: len(vars.off_days) == 0
         evidence:
           expected: >-
             ${{ inputs.start }} to ${{ inputs.end }} within ${{ vars.slack }} min, with up to ${{ inputs.optimum_start_minutes }} min of optimum start
           source: nmcp's default
           days: ${{ vars.off_days }}
+          coverage_percent: ${{ vars.week.known.edges }}
           cause: The schedule differs from the hours intended, or something overrides it
           trade: Controls
       - name: The fan rests when the building is empty
-        check: vars.week.unoccupied <= inputs.max_unoccupied
+        if: vars.week.ever_empty
+        check: vars.week.known.unoccupied >= inputs.min_coverage and vars.week.unoccupied <= inputs.max_unoccupied
+        inconclusive: vars.week.known.unoccupied < inputs.min_coverage
         evidence:
           expected: It runs for at most ${{ inputs.max_unoccupied }}% of unoccupied time
           source: PNNL's re-tuning defaults, at second hand
           ran_percent: ${{ vars.week.unoccupied }}
           excess_hours: ${{ vars.week.excess_hours }}
+          coverage_percent: ${{ vars.week.known.unoccupied }}
           cause: The fan is in hand, or a room keeps calling for it
           trade: Controls
       - name: The duct is at rest when the building is empty
-        if: '"duct_static" in unit.points'
-        check: vars.week.static <= inputs.max_static
+        if: vars.week.ever_empty and "duct_static" in unit.points
+        check: vars.week.known.static >= inputs.min_coverage and vars.week.static <= inputs.max_static
+        inconclusive: vars.week.known.static < inputs.min_coverage
         marginal: true
         evidence:
           expected: A mean of at most ${{ inputs.max_static }} in.
           source: PNNL's re-tuning defaults, at second hand
           static: ${{ vars.week.static }} in.
+          coverage_percent: ${{ vars.week.known.static }}
       - name: Its occupancy changes
-        if: vars.week.states > 0 and (len(inputs.weekdays) < 7 or vars.end - vars.start < 24 * 60) and any(vars.week.days, .intended_hours > 0)
+        if: vars.week.ever_empty and "occupied_cmd" in unit.histories and any(vars.week.days, .intended_hours > 0)
         check: vars.week.states > 1
+        inconclusive: vars.week.known.occupancy < inputs.min_coverage
         evidence:
           expected: Both occupied and unoccupied at some time
+          coverage_percent: ${{ vars.week.known.occupancy }}
           cause: Its schedule never changes, or its link is overridden
           trade: Controls
     outputs:

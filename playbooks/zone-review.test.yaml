@@ -7,9 +7,15 @@ cases:
       verdicts: {VAV_201: marginal, VAV-101: pass, others: pass}
       checks: [{name: The reheat valve is steady, subject: VAV_201, verdict: marginal, evidence: {hunting_hours: "${{ it >= 95 }}"}}]
       writes: 0
-  - name: A restricted duct fails, and heads the list
+  - name: A restricted duct heads the list, and a flat sensor follows
     boxes: 4
-    faults: ["VAV-102:duct-restricted=60", "VAV_202:stale"]
+    faults: ["VAV-102:duct-restricted=60"]
+    canned:
+      - tool: nmcp.history.read
+        with: {id: "*202_SpaceTemp"}
+        result: >-
+          ${{ let records = 0..2100 | map(args.endTime - 300000 * #) | filter((#) >= args.startTime) | reverse()
+          | map(({timestamp: (#), value: "72.00 { } {ok}"})); {count: len(records), records: records} }}
     expect:
       verdicts: {VAV-102: fail, VAV_202: fail, others: pass}
       checks:
@@ -47,3 +53,34 @@ cases:
       checks:
         - {name: "*", subject: VAV-101, verdict: inconclusive}
         - {name: The room is comfortable, subject: VAV-102, verdict: pass}
+  - name: Records that are stale or no number are a gap, and no flat sensor
+    boxes: 2
+    faults: ["VAV_201:stale"]
+    canned:
+      - tool: nmcp.history.read
+        with: {id: "*101_ZN$2dT"}
+        result: >-
+          ${{ let records = 0..2100 | map(args.endTime - 300000 * #) | filter((#) >= args.startTime) | reverse()
+          | map(({timestamp: (#), value: "Warm { } {ok}"})); {count: len(records), records: records} }}
+    expect:
+      verdicts: {VAV*: inconclusive}
+      checks:
+        - {name: The room*, subject: VAV-101, verdict: inconclusive}
+        - {name: The room*, subject: VAV_201, verdict: inconclusive}
+        - {name: Airflow meets*, subject: VAV_201, verdict: pass}
+  - name: Time whose occupancy is unread is not taken for occupied
+    boxes: 2
+    canned:
+      - tool: nmcp.history.read
+        with: {id: "*1_OCC$2dC"}
+        result: >-
+          ${{ let records = 0..2100 | map(args.endTime - 300000 * #) | filter((#) >= args.startTime) | reverse()
+          | map(({timestamp: (#), value: "true { } {fault}"})); {count: len(records), records: records} }}
+    expect:
+      verdicts: {VAV-101: inconclusive, VAV_201: pass}
+  - name: Bare records, in the older spellings, are read too
+    boxes: 2
+    older_spellings: true
+    faults: ["VAV-101:duct-restricted=60"]
+    expect:
+      verdicts: {VAV-101: fail, VAV_201: pass}

@@ -50,7 +50,7 @@ steps:
           # For each five minutes: true, false, or null if unknown.
           serving: >-
             ${{ align(steps.history.result.records, vars.from, vars.to, "5m", inputs.max_gap)
-            | map((.fan_status and (#?.occupied_cmd ?? true)) ?? nil) }}
+            | map((.fan_status and ("occupied_cmd" not in site.equipment[name].histories or .occupied_cmd)) ?? nil) }}
     outputs:
       serving: ${{ fromPairs(map(steps.each.result, [.name, .serving])) }}
   - id: boxes
@@ -63,7 +63,9 @@ steps:
       - name: It is known when its air handler ran
         require: 'true in vars.serving and 100 * count(vars.serving, # != nil) / len(vars.serving) >= inputs.min_coverage'
         else: inconclusive
-        reason: The site file gives it no air handler, or the history of that fan's status is missing or shows no occupied time
+        reason: >-
+          The site file gives it no air handler, or the history of that fan's status or occupancy is missing, has gaps or shows no
+          occupied time. Raise the input max_gap if it records only changes
       - id: week
         record: outputs
         steps:
@@ -78,12 +80,12 @@ steps:
               records: ${{ steps.history.result.records }}
               rows: ${{ align(vars.records, vars.from, vars.to, "5m", inputs.max_gap) }}
               occupied: ${{ filter(vars.rows, vars.serving[#index] == true) }}
+              # A gap in the setpoint in force is not filled from another setpoint.
+              cool: '${{ find(["effective_cooling_sp", "cooling_sp"], # in box.histories) ?? "zone_sp" }}'
+              heat: '${{ find(["effective_heating_sp", "heating_sp", "zone_sp"], # in box.histories) ?? (box.heat == "none" ? "zone_temp" : "zone_sp") }}'
               # For each rule and occupied row: whether it is broken, or null where data is missing.
               rules:
-                comfort: >-
-                  ${{ map(vars.occupied, (let cool = #?.effective_cooling_sp ?? #?.cooling_sp ?? .zone_sp;
-                  let heat = #?.effective_heating_sp ?? #?.heating_sp ?? #?.zone_sp ?? (box.heat == "none" ? .zone_temp : nil);
-                  max(.zone_temp - cool, heat - .zone_temp) > inputs.comfort_band) ?? nil) }}
+                comfort: '${{ map(vars.occupied, (max(.zone_temp - #[vars.cool], #[vars.heat] - .zone_temp) > inputs.comfort_band) ?? nil) }}'
                 flow: ${{ map(vars.occupied, (.airflow < .airflow_sp * inputs.min_flow / 100) ?? nil) }}
                 damper: ${{ map(vars.occupied, (.damper_cmd > inputs.wide_open) ?? nil) }}
               temperatures: '${{ map(vars.rows, #?.zone_temp) }}'
@@ -96,9 +98,12 @@ steps:
                 | filter("valve" in #) | groupBy(floor(.at / 3600000)) | values() | filter(len(#) >= 48) | map(map(#, .valve)) }}
         outputs:
           known: '${{ fromPairs(map(keys(vars.rules), [#, round(100 * count(vars.rules[#], # != nil) / len(vars.occupied))])) }}'
-          broken: '${{ fromPairs(map(keys(vars.rules), [#, round(100 * count(vars.rules[#], # == true) / max(1, count(vars.rules[#], # != nil)), 1)])) }}'
+          broken: >-
+            ${{ keys(vars.rules) | filter(any(vars.rules[#], # != nil))
+            | map([#, round(100 * count(vars.rules[#], # == true) / count(vars.rules[#], # != nil), 1)]) | fromPairs() }}
           # Two records in a row are five minutes apart.
           low_flow_minutes: ${{ max(0, runs(vars.rules.flow) | filter(.value == true) | map(5 * (.count - 1))) }}
+          sensor_known: '${{ round(100 * count(vars.temperatures, # != nil) / len(vars.rows)) }}'
           spans: ${{ len(vars.spreads) }}
           flat_spans: ${{ count(vars.spreads, round(#, 3) <= inputs.flat_band) }}
           valve_hours: ${{ len(vars.valve_hours) }}
@@ -137,11 +142,12 @@ steps:
           coverage_percent: ${{ vars.week.known.damper }}
       - id: sensor
         name: The room sensor is alive
-        check: vars.week.flat_spans == 0 and vars.week.spans > 0
-        inconclusive: vars.week.spans == 0
+        check: vars.week.flat_spans == 0 and vars.week.spans > 0 and vars.week.sensor_known >= inputs.min_coverage
+        inconclusive: vars.week.flat_spans == 0
         evidence:
           expected: It moves by over ${{ inputs.flat_band }} °F in any ${{ inputs.flat_hours }} hours
-          flat_percent: ${{ round(100 * vars.week.flat_spans / max(1, vars.week.spans)) }}
+          flat_percent: '${{ vars.week.spans > 0 ? round(100 * vars.week.flat_spans / vars.week.spans) : "unknown" }}'
+          coverage_percent: ${{ vars.week.sensor_known }}
       - id: valve
         name: The reheat valve is steady
         if: '"reheat_cmd" in box.points'
@@ -159,6 +165,6 @@ steps:
       reasons: >-
         ${{ {comfort: steps.comfort, airflow: steps.airflow, damper: steps.damper, sensor: steps.sensor, hunting: steps.valve}
         | toPairs() | filter(#[1]?.result in ["fail", "marginal"]) | map(#[0]) }}
-      percent: ${{ max(values(vars.week.broken)) }}
+      percent: ${{ max(0, values(vars.week.broken)) }}
 outputs:
   worst: ${{ steps.boxes.result | filter(len(.reasons) > 0) | sortBy(100 * len(.reasons) + .percent, "desc") | take(10) }}

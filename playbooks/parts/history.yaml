@@ -2,7 +2,8 @@ version: 1
 name: parts/history
 description: >-
   Read the histories of some roles, page by page, as records for align(). Values come in °F, cfm, inH2O and 0 to 100%, and a state
-  is true or false. A history that is absent, unreadable or in no known unit has no records. Use it under `record: outputs`.
+  is true or false. A bad record stays, as the start of a gap. A history that is absent, unreadable, of the wrong kind or in no known
+  unit has no records. Use it under `record: outputs`.
 inputs:
   equipment: {type: object, description: An entry of the site file}
   roles: {type: array, items: {type: string}, description: Those that it does not have are passed over}
@@ -30,15 +31,18 @@ steps:
           until: result.count == 0
         on_error: continue
       - let:
-          records: ${{ flatten(map(steps.pages.samples, .result.records)) ?? [] }}
+          # Part of a history would have its last record stand for the rest.
+          records: '${{ steps.pages.status == "done" and not steps.pages.timed_out ? flatten(map(steps.pages.samples, .result.records)) : [] }}'
+          # A history holds one kind of value, so its first good record speaks for all.
+          numeric: ${{ (number(find(vars.records, point(.value).good ?? false).value) ?? nil) != nil }}
           wanted: ${{ vars.usual[site.roles[role].quantity] ?? "" }}
           given: ${{ unit(vars.of.units[role]) ?? "" }}
           range: ${{ vars.of.ranges[role] ?? nil }}
     outputs:
       role: ${{ role }}
       records: >-
-        ${{ role in vars.of.active ? map(vars.records, let read = point(.value); {timestamp: .timestamp,
-          value: read.value == nil or any(read.flags, # in ["fault", "down", "stale", "disabled"]) ? nil : read.value in vars.of.active[role]})
+        ${{ role in vars.of.active ? map(vars.records, ({timestamp: .timestamp, value: isOn(.value, vars.of.active[role]) ?? nil}))
+        : not vars.numeric ? []
         : vars.range != nil ? map(vars.records, ({timestamp: .timestamp,
           value: (100 * (number(.value) - vars.range.low) / (vars.range.high - vars.range.low)) ?? nil}))
         : vars.wanted in ["", vars.given] ? vars.records
