@@ -1,8 +1,8 @@
 version: 1
 name: trend-setup
 description: >-
-  See that each point's history collects, and create those that are missing. nMCP may accept a history that stays empty, so one
-  is tried first. No tool deletes a history.
+  See that each point's history collects, and list the history extensions to add in Workbench. It writes nothing, since a
+  history that nMCP creates never collects and cannot be deleted.
 inputs:
   equipment: {type: array, items: {type: string}, default: [], description: Only this equipment; all if empty}
   skip: {type: array, items: {type: string}, default: [], description: Equipment to leave out}
@@ -14,7 +14,7 @@ inputs:
     default: [zone_temp, airflow, airflow_sp, damper_cmd, reheat_cmd, discharge_temp, fan_status, fan_speed_cmd, duct_static, duct_static_sp,
       supply_temp, supply_temp_sp, mixed_temp, return_temp, outdoor_temp, outdoor_damper_cmd, cooling_valve_cmd, heating_valve_cmd]
   interval_minutes: {type: integer, minimum: 1, maximum: 60, default: 5, description: Between records}
-  days: {type: integer, minimum: 1, default: 14, description: How much a new history keeps}
+  days: {type: integer, minimum: 1, default: 14, description: How much a new history should keep}
   min_coverage: {type: number, minimum: 0, maximum: 100, default: 95, description: "The share of the last 20 intervals that need a record, %"}
   on_change: {type: array, items: {type: string}, default: [], description: "Roles that are trended on change of value, and so may have gaps"}
 steps:
@@ -29,10 +29,7 @@ steps:
       equipment: ${{ inputs.equipment }}
       skip: ${{ inputs.skip }}
       ahu: ${{ inputs.ahu }}
-  - id: info
-    call: nmcp.station.info
   - let:
-      interval: ${{ inputs.interval_minutes * 60000 }}
       capacity: ${{ ceil(inputs.days * 24 * 60 / inputs.interval_minutes) }}
   - id: found
     for_each: steps.scope.result.equipment
@@ -43,62 +40,80 @@ steps:
         for_each: 'filter(uniq(inputs.roles), # in unit.points)'
         as: role
         steps:
-          - let:
-              id: ${{ unit.histories[role] ?? ("/" + steps.info.result.stationName + "/" + slotEscape(unit.name + "_" + role)) }}
           - id: recent
+            if: role in unit.histories
             use: parts/recent-records
             with:
-              id: ${{ vars.id }}
+              id: ${{ unit.histories[role] }}
               minutes: '${{ role in inputs.on_change ? 7 * 24 * 60 : 20 * inputs.interval_minutes }}'
               interval_minutes: ${{ inputs.interval_minutes }}
           - let:
-              seen: ${{ steps.recent.result }}
+              has_history: ${{ role in unit.histories and not steps.recent.result.absent }}
+              seen: ${{ steps.recent?.result }}
           - name: Its ${{ role }} history collects
-            if: not vars.seen.absent
+            if: vars.has_history
             check: 'vars.seen.records > 0 and (role in inputs.on_change or vars.seen.age <= 2 and vars.seen.coverage >= inputs.min_coverage)'
-            inconclusive: vars.seen.error != ""
+            inconclusive: vars.seen.error != "" or vars.seen.records == 0 and vars.seen.bad > 0
             marginal: vars.seen.records > 0
             evidence:
-              expected: A record within two intervals, and in ${{ inputs.min_coverage }}% of intervals of ${{ inputs.interval_minutes }} min
-              history: ${{ vars.id }}
+              expected: A good record within two intervals, and in ${{ inputs.min_coverage }}% of intervals of ${{ inputs.interval_minutes }} min
+              history: ${{ unit.histories[role] }}
               last_record: ${{ vars.seen.last }}
               coverage_percent: ${{ vars.seen.coverage }}
-              cause: Its extension is absent or disabled, or collects less often than was asked
-              action: Set up its history extension in Workbench
+              cause: >-
+                ${{ vars.seen.error != "" ? vars.seen.error
+                : vars.seen.bad > 0 ? string(vars.seen.bad) + " of its records have a bad status or cannot be understood"
+                : "Its extension is absent or disabled, or collects less often than was asked" }}
+              action: '${{ vars.seen.bad > 0 ? "Run station-health on it" : "Look at its history extension in Workbench" }}'
               trade: Controls
+          - id: missing
+            if: not vars.has_history
+            steps:
+              - id: point
+                call: nmcp.component.read
+                with:
+                  ord: ${{ unit.points[role] }}
+                on_error: continue
+              - id: children
+                call: nmcp.component.children
+                with:
+                  ord: ${{ unit.points[role] }}
+                on_error: continue
+              - name: Its ${{ role }} can be read
+                require: steps.point.status == "done" and steps.children.status == "done"
+                else: inconclusive
+                reason: The station did not answer for the point, so it is not known whether it has a history extension
+              - name: The site file names its ${{ role }} history
+                require: none(steps.children.result.children, .type endsWith "HistoryExt")
+                else: inconclusive
+                reason: The point has a history extension. See that it is enabled, and discover the site again
+              - let:
+                  kind: ${{ steps.point.result.type | trimSuffix("Point") | trimSuffix("Writable") }}
+            outputs:
+              equipment: ${{ unit.name }}
+              role: ${{ role }}
+              point: ${{ steps.point.result.displayName }}
+              ord: ${{ unit.points[role] }}
+              extension: '${{ vars.kind }}${{ role in inputs.on_change ? "Cov" : "Interval" }}'
+              interval: '${{ role in inputs.on_change ? "on change" : string(inputs.interval_minutes) + " min" }}'
+              capacity: ${{ vars.capacity }}
         outputs:
-          missing: '${{ vars.seen.absent ? [{equipment: unit.name, role: role, ord: unit.points[role], id: vars.id}] : [] }}'
-          failed_trial: ${{ role not in unit.histories and not vars.seen.absent and vars.seen.records == 0 }}
+          missing: ${{ [steps.missing.result] ?? [] }}
+      - let:
+          missing: ${{ flatten(map(steps.roles.result, .missing)) }}
+      - id: to_add
+        for_each: vars.missing
+        as: wanted
+        key: wanted.role
+        steps:
+          - name: Its ${{ wanted.role }} has a history
+            require: wanted not in vars.missing
+            else: deferred
+            reason: >-
+              In Workbench, add the history extension ${{ wanted.extension }} to ${{ wanted.point }} (${{ wanted.interval }},
+              ${{ wanted.capacity }} records) and enable it. Then discover the site again
     outputs:
-      missing: ${{ flatten(map(steps.roles.result, .missing)) }}
-      failed_trial: ${{ any(steps.roles.result, .failed_trial) }}
-  - let:
-      missing: ${{ flatten(map(steps.found.result, .missing)) }}
-  - id: trial
-    if: none(steps.found.result, .failed_trial)
-    use: parts/new-histories
-    with:
-      histories: ${{ take(vars.missing, 1) }}
-      interval_minutes: ${{ inputs.interval_minutes }}
-      capacity: ${{ vars.capacity }}
-  - id: rest
-    if: steps.trial.status == "done" and len(steps.trial.result.empty) == 0
-    use: parts/new-histories
-    with:
-      histories: ${{ vars.missing[1:] }}
-      interval_minutes: ${{ inputs.interval_minutes }}
-      capacity: ${{ vars.capacity }}
-  - id: left
-    if: steps.rest.status != "done"
-    for_each: 'values(groupBy(vars.missing[steps.trial.status == "done" ? 1 : 0:], .equipment))'
-    as: wanted
-    key: wanted[0].equipment
-    steps:
-      - name: This station collects new histories
-        require: steps.rest.status == "done"
-        else: deferred
-        reason: The one that was tried stayed empty. In Workbench, add a history extension to ${{ join(map(wanted, .role), ", ") }}
+      missing: ${{ vars.missing }}
 outputs:
   records_each: ${{ vars.capacity }}
-  created: '${{ steps.rest.status == "done" ? vars.missing : steps.trial.status == "done" ? take(vars.missing, 1) : [] }}'
-  for_workbench: '${{ steps.rest.status == "done" ? steps.rest.result.empty : vars.missing }}'
+  for_workbench: ${{ flatten(map(steps.found.result, .missing)) }}

@@ -1,6 +1,8 @@
 version: 1
 name: parts/recent-records
-description: Say how well one history has collected of late. Coverage counts from its first record, so a young history is not blamed.
+description: >-
+  Say how well one history has collected of late. A bad record is a gap. Coverage counts from the first record, so a young history
+  is not blamed.
 inputs:
   id: {type: string, description: The history}
   minutes: {type: number, description: How far back to look}
@@ -18,17 +20,22 @@ steps:
         on_error: continue
       - let:
           # Each record's age, in intervals.
-          ages: ${{ map(flatten(map(steps.pages.samples, .result.records)), (now().UnixMilli() - .timestamp) / 60000 / inputs.interval_minutes) ?? [] }}
+          all: >-
+            ${{ steps.pages.status != "done" ? [] : map(flatten(map(steps.pages.samples, .result.records)),
+            ({age: (now().UnixMilli() - .timestamp) / 60000 / inputs.interval_minutes, good: point(.value).good ?? false})) }}
+          ages: ${{ vars.all | filter(.good) | map(.age) }}
     outputs:
       error: ${{ steps.pages.error ?? "" }}
       records: ${{ len(vars.ages) }}
+      bad: ${{ len(vars.all) - len(vars.ages) }}
       age: ${{ last(vars.ages) ?? nil }}
-      last: ${{ string(now() - last(vars.ages) * inputs.interval_minutes * duration("1m")) ?? "none" }}
-      coverage: ${{ min(100, round(100 * len(uniq(map(vars.ages, round(vars.ages[0] - (#))))) / (round(spread(vars.ages)) + 1))) ?? 0 }}
+      last: ${{ string(now() - last(vars.ages) * inputs.interval_minutes * duration("1m")) ?? nil }}
+      coverage: ${{ min(100, round(100 * len(uniq(map(vars.ages, round(vars.all[0].age - (#))))) / (round(spread(map(vars.all, .age))) + 1))) ?? nil }}
 outputs:
   absent: ${{ steps.seen.result.error contains "History not found" }}
   error: ${{ steps.seen.result.error }}
   records: ${{ steps.seen.result.records }}
+  bad: ${{ steps.seen.result.bad }}
   age: ${{ steps.seen.result.age }}
   last: ${{ steps.seen.result.last }}
   coverage: ${{ steps.seen.result.coverage }}
