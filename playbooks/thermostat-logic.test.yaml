@@ -29,3 +29,28 @@ cases:
     expect:
       verdicts: {others: fail}
       writes: 0
+  - name: After a restart, a second run puts the links back and nothing else
+    boxes: 1
+    faults: ["site:restart=5"]
+    expect:
+      verdicts: {others: pass}
+      checks: [{name: Each input has one link, verdict: pass}, {name: The temperatures are in °F, verdict: pass}]
+      outputs: {note: The links are not kept over a station restart*}
+    again:
+      writes: [{tool: nmcp.wiresheet.apply, with: {operations: '${{ len(it) == 22 and all(it, .type == "link") }}'}}]
+  - name: Links in the older spelling are not doubled
+    boxes: 1
+    older_spellings: true
+    expect:
+      verdicts: {others: pass}
+    again: {writes: 0}
+  - name: A unit that the station dropped fails
+    boxes: 1
+    canned:
+      - tool: nmcp.component.read
+        with: {ord: "*/Thermostat/SpaceTemp"}
+        if: '"nmcp.wiresheet.layout" in last'
+        result: {type: NumericWritable, summary: {facets: precision=1}}
+    expect:
+      verdicts: {others: fail}
+      checks: [{name: The temperatures are in °F, verdict: fail, evidence: {without_it: [SpaceTemp]}}]

@@ -2,7 +2,8 @@ version: 1
 name: thermostat-logic
 description: >-
   Build a heating and cooling thermostat on a wiresheet: points with facets, then logic, then links. It adds only what is missing,
-  so it is safe to run twice. No tool deletes a component or link. Its commands are linked to no equipment.
+  so it is safe to run twice. The station does not keep nMCP's links over a restart, and a second run puts them back. No tool
+  deletes a component or link. Its commands are linked to no equipment.
 inputs:
   parent: {type: string, default: "station:|slot:/Drivers/sandbox", description: ORD of the folder to build in}
   name: {type: string, minLength: 1, default: Thermostat, description: The new folder}
@@ -17,7 +18,9 @@ steps:
     reason: Heating must be below cooling, and both must be in ${{ inputs.unit }}
   - let:
       folder: ${{ trimSuffix(inputs.parent, "/") }}/${{ slotEscape(inputs.name) }}
-      degrees: '${{ {units: inputs.unit, precision: 1} }}'
+      # The station takes a unit by its name, and drops a symbol without a word.
+      degrees: '${{ {units: inputs.unit == "°F" ? "fahrenheit" : "celsius", precision: 1} }}'
+      transient: The links are not kept over a station restart. Run thermostat-logic again after one, or redraw them in Workbench
       switch: {trueText: "On", falseText: "Off"}
       points:
         - {name: SpaceTemp, type: "control:NumericWritable", facets: "${{ vars.degrees }}"}
@@ -120,6 +123,7 @@ steps:
         else: deferred
         reason: nMCP would add each link a second time. Run this again
       - id: links
+        name: Add the links, which are not kept over a station restart
         if: len(vars.stages.links) > 0
         call: nmcp.wiresheet.apply
         with: {rootOrd: "${{ vars.folder }}", strict: false, dryRun: false, operations: "${{ vars.stages.links }}"}
@@ -142,6 +146,24 @@ steps:
       expected: ${{ len(vars.links) }} links
       missing: ${{ map(steps.built.result.missing, .to + "/" + .slot) }}
       doubled: ${{ map(steps.built.result.doubled, .to + "/" + .slot) }}
+      note: ${{ vars.transient }}
+  - id: units
+    for_each: vars.points | filter("units" in .facets) | map(.name)
+    as: temperature
+    steps:
+      - id: point
+        call: nmcp.component.read
+        with:
+          ord: ${{ vars.folder }}/${{ temperature }}
+    outputs:
+      wrong: '${{ (unit(facets(steps.point.result.summary.facets).units) ?? "") == inputs.unit ? [] : [temperature] }}'
+  - name: The temperatures are in ${{ inputs.unit }}
+    check: all(steps.units.result, len(.wrong) == 0)
+    evidence:
+      expected: The facet units is ${{ inputs.unit }} on each
+      without_it: ${{ flatten(map(steps.units.result, .wrong)) }}
+      action: Set their facets in Workbench, since nMCP cannot change those of a point that exists
+      trade: Controls
   - id: now
     use: parts/read
     with:
@@ -157,4 +179,5 @@ steps:
       readings: ${{ vars.at }}
 outputs:
   folder: ${{ vars.folder }}
+  note: ${{ vars.transient }}
   readings: ${{ vars.at }}
