@@ -7,7 +7,7 @@ cases:
       checks:
         - {name: No alarm is a nuisance, subject: VAV-101, verdict: fail}
         - {name: No alarm is neglected, subject: VAV-101, verdict: marginal}
-      outputs: {top: '${{ it[0].point == "ZN-T" and it[0].alarms > 160 }}'}
+      outputs: {top: '${{ it[0].point == "ZN-T" and it[0].alarms > 160 and number(it[0].now) > 60 }}'}
       writes: 0
   - name: A healthy building passes
     boxes: 2
@@ -20,7 +20,7 @@ cases:
     inputs: {acknowledge: Filter, equipment: [AHU-2]}
     expect:
       checks: [{name: "*are acknowledged", subject: AHU-2, verdict: pass, evidence: {acknowledged: 2}}]
-      writes: [{tool: nmcp.alarm.ack, with: {sourceOrd: "*/FilterAlarm"}}]
+      writes: [{tool: nmcp.alarm.ack, with: {sourceOrd: "*/FilterAlarm/AlarmExt"}}]
     again: {writes: 0, checks: []}
   - name: Life safety is never acknowledged, whatever it is called
     boxes: 2
@@ -36,3 +36,18 @@ cases:
     expect:
       verdicts: {VAV*: fail, others: inconclusive}
       outputs: {complete: false}
+  - name: In the older spellings the source is the point itself
+    boxes: 2
+    older_spellings: true
+    faults: ["VAV-101:chattering-alarm"]
+    inputs: {acknowledge: Filter}
+    expect:
+      verdicts: {VAV-101: fail, others: pass}
+      outputs: {top: '${{ it[0].point == "ZN-T" and number(it[0].now) > 60 }}'}
+      writes: [{tool: nmcp.alarm.ack, with: {sourceOrd: "*/FilterAlarm"}}]
+  - name: A point that is stale is shown as unread
+    boxes: 2
+    faults: ["VAV-101:chattering-alarm", "VAV-101:stale"]
+    expect:
+      verdicts: {VAV-101: fail, others: pass}
+      outputs: {top: '${{ it[0].now == "unread (stale)" }}'}

@@ -33,10 +33,36 @@ steps:
     evidence:
       expected: Fewer records than nMCP's limit, which has no paging and drops the rest unseen
       records: ${{ steps.all.result.count }}
+  - id: points
+    for_each: vars.sources
+    as: from
+    key: from.source
+    steps:
+      - id: source
+        call: nmcp.point.read
+        with:
+          ord: ${{ from.ord }}
+        on_error: continue
+      - let:
+          # A source is usually an alarm extension, whose parent is the point. Of one that cannot be read, only the name tells.
+          extension: ${{ (steps.source.result.type ?? from.ord) endsWith "Ext" }}
+          ord: '${{ vars.extension ? from.ord[:lastIndexOf(from.ord, "/")] : from.ord }}'
+      - id: parent
+        if: vars.extension
+        call: nmcp.point.read
+        with:
+          ord: ${{ vars.ord }}
+        on_error: continue
+      - let:
+          raw: '${{ (vars.extension ? steps.parent.result.raw : steps.source.result.raw) ?? "" }}'
+    outputs:
+      ord: ${{ vars.ord }}
+      extension: '${{ vars.extension ? slotUnescape(last(split(from.ord, "/"))) : "" }}'
+      now: '${{ (point(vars.raw).good ? vars.raw : "unread (" + join(point(vars.raw).flags, ", ") + ")") ?? "unread" }}'
   - id: owners
     use: parts/owners
     with:
-      things: ${{ vars.sources }}
+      things: '${{ map(vars.sources, merge(#, steps.points.result[#index])) }}'
   - id: scope
     if: len(steps.owners.result.equipment) > 0
     use: parts/narrow
@@ -55,15 +81,10 @@ steps:
         as: from
         key: from.source
         steps:
-          - id: point
-            call: nmcp.point.read
-            with:
-              ord: ${{ from.ord }}
-            on_error: continue
           - let:
               name: '${{ slotUnescape(from.ord contains "/points/" ? last(split(from.ord, "/points/")) : last(split(from.ord, "/"))) }}'
               times: ${{ from.alarms | map(.timestampMillis) | filter((#) >= vars.since) }}
-              unacked: ${{ filter(from.alarms, .ackState == "Unacked") }}
+              unacked: ${{ filter(from.alarms, .ackState == "Unacked" or (#) in steps.waiting.result.alarms) }}
               words: ${{ vars.name + " " + join(uniq(map(from.alarms, .data)), " ") }}
         outputs:
           source: ${{ from.source }}
@@ -74,10 +95,10 @@ steps:
           waiting: ${{ len(vars.unacked) }}
           waited_hours: ${{ round((now().UnixMilli() - min(map(vars.unacked, .timestampMillis))) / 3600000, 1) ?? 0 }}
           newest: ${{ max(map(from.alarms, .timestampMillis)) }}
-          now: ${{ steps.point.result.raw ?? "unread" }}
+          now: ${{ from.now }}
           asked: ${{ inputs.acknowledge != "" and len(vars.unacked) > 0 and lower(vars.words) contains lower(inputs.acknowledge) }}
           protected: >-
-            ${{ (vars.words + " " + join(map(from.alarms, .alarmClass), " ")) matches "(?i)" + inputs.protected
+            ${{ (vars.words + " " + from.extension + " " + join(map(from.alarms, .alarmClass), " ")) matches "(?i)" + inputs.protected
             or any(vars.safeties, from.ord + "/" startsWith # + "/") }}
       - let:
           noisy: ${{ filter(steps.sources.result, .worst_day > inputs.nuisance_per_day) }}
@@ -111,7 +132,7 @@ steps:
       - id: sources
         for_each: asked
         as: from
-        key: from.name
+        key: from.source
         max_failures: all
         # The tool takes all of a source's alarms, also those that came after the preview.
         guard:
@@ -135,7 +156,8 @@ steps:
           - id: after
             call: nmcp.alarm.active
           - name: The alarms of ${{ from.name }} are acknowledged
-            check: none(steps.after.result.alarms, .source == from.source and .timestampMillis <= from.newest)
+            check: not steps.after.truncated and none(steps.after.result.alarms, .source == from.source and .timestampMillis <= from.newest)
+            inconclusive: none(steps.after.result.alarms, .source == from.source and .timestampMillis <= from.newest)
             evidence:
               expected: None of its ${{ from.waiting }} still waits
               acknowledged: ${{ steps.ack.result.acknowledged }}

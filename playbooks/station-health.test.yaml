@@ -31,7 +31,8 @@ cases:
     faults: ["VAV-101:stale", "VAV-102:disabled", "VAV_201:unsubscribed"]
     expect:
       verdicts: {VAV-101: marginal, VAV-102: marginal, others: pass}
-      outputs: {unsubscribed: ["*VAV_201/points/BoxFlow"]}
+      # Nothing polls each box's three flow limits either.
+      outputs: {unsubscribed: '${{ len(it) == 13 and one(it, (#) endsWith "VAV_201/points/BoxFlow") }}'}
   - name: An implausible room fails, in a metric building too
     boxes: 2
     metric: true
@@ -57,3 +58,30 @@ cases:
       - {tool: nmcp.point.read, with: {ord: "*/HWS$2dT"}, error: No answer}
     expect:
       verdicts: {Plant: inconclusive, others: pass}
+  - name: A dead network is one finding, though its localDevice answers
+    boxes: 4
+    faults: ["MSTP1:down", "MSTP2:down", "AHU-1:down", "AHU-2:down", "Plant:down"]
+    expect:
+      verdicts: {BacnetNetwork: fail, VAV*: skipped, AHU*: skipped, Plant: skipped, others: pass}
+      outputs: {trunks: [{ord: "*/BacnetNetwork", devices: 7, down: 7}]}
+  - name: A sensor that nothing polls is read afresh, and is plausible
+    boxes: 2
+    faults: ["VAV-101/ZN-T:never-polled"]
+    expect:
+      verdicts: {others: pass}
+      checks: [{name: Its zone_temp is plausible, subject: VAV-101, verdict: pass}]
+      writes: 0
+  - name: Where the station will not read them, unpolled points are unread and nothing is blamed
+    boxes: 2
+    canned: [{tool: nmcp.component.invokeAction, with: {action: forceRead}, error: Operation not permitted in read-only mode}]
+    expect:
+      verdicts: {VAV*: inconclusive, others: pass}
+      checks:
+        - {name: Its device and points*, subject: VAV-101, evidence: {failed: [], stale_or_disabled: [], unread: [CLG-MAXFLOW, CLG-MINFLOW, HTG-FLOW]}}
+  - name: A status that is not understood is unread, and a bad reliability fails
+    boxes: 2
+    canned:
+      - {tool: nmcp.point.read, with: {ord: "*/SA$2dF"}, result: {value: "0.00", status: gestört, raw: "0.00 {gestört}"}}
+      - {tool: nmcp.point.read, with: {ord: "*/SpaceTemp"}, result: {value: "72.00", status: ok, raw: "72.00 {ok} reliability=openLoop"}}
+    expect:
+      verdicts: {VAV-101: inconclusive, VAV_201: fail, others: pass}

@@ -76,19 +76,30 @@ steps:
             with:
               ord: ${{ device.ord }}
             on_error: continue
+          - let:
+              flags: ${{ point(steps.read.result.summary.status).flags ?? [] }}
         outputs:
           ord: ${{ device.ord }}
           name: ${{ device.displayName }}
           trunk: ${{ device.ord[:lastIndexOf(device.ord, "/")] }}
           status: ${{ steps.read.result.summary.status ?? "unknown" }}
-          failed: ${{ (steps.read.result.summary.status ?? "") matches "down|fault" }}
+          network: ${{ join(take(split(device.ord, "/"), 3), "/") }}
+          failed: ${{ "down" in vars.flags or "fault" in vars.flags }}
+          idle: ${{ "stale" in vars.flags or "disabled" in vars.flags }}
+          # A device's status has no value, so it is given one to be judged by.
+          good: ${{ len(vars.flags) > 0 and point("true " + steps.read.result.summary.status).good }}
           cause: ${{ find([steps.read.result.summary.faultCause ?? "", steps.read.result.summary.health ?? "", steps.read.error ?? ""], (#) != "") ?? "" }}
     outputs:
       devices: ${{ steps.each.result }}
   - let:
-      by_ord: ${{ groupBy(steps.pings.result.devices, .ord) }}
+      # Where every trunk of a network is down, the network is the one finding.
+      dead_networks: >-
+        ${{ inputs.ahu != "" or len(inputs.skip) + len(inputs.roots) > 0 ? [] : values(groupBy(steps.pings.result.devices, .network))
+        | filter(all(#, .failed) and len(uniq(map(#, .trunk))) > 1) | map(#[0].network) }}
+      pinged: '${{ map(steps.pings.result.devices, .network in vars.dead_networks ? merge(#, {trunk: .network}) : #) }}'
+      by_ord: ${{ groupBy(vars.pinged, .ord) }}
       # A few devices chosen by name say nothing of their trunk.
-      trunks: '${{ len(inputs.equipment) > 0 ? {} : groupBy(steps.pings.result.devices, .trunk) }}'
+      trunks: '${{ len(inputs.equipment) > 0 ? {} : groupBy(vars.pinged, .trunk) }}'
       dead: ${{ filter(keys(vars.trunks), len(vars.trunks[#]) > 1 and all(vars.trunks[#], .failed)) }}
   - id: trunks
     for_each: vars.dead
@@ -123,12 +134,13 @@ steps:
         poll:
           every: ${{ inputs.recheck }}
           timeout: ${{ inputs.recheck }}
-          until: none(result.points, .status matches "down|fault|stale")
+          until: none(result.points, .failed or .stale)
         steps:
           - id: points
             for_each: filter(each.things, .ord not in vars.by_ord)
             as: p
             key: p.ord
+            parallel: 10
             steps:
               - id: point
                 call: nmcp.point.read
@@ -136,26 +148,45 @@ steps:
                   ord: ${{ p.ord }}
                 on_error: continue
               - id: proxy
-                if: p.type endsWith "Point" or (steps.point.result.status ?? "") matches "down|fault"
                 call: nmcp.component.read
                 with:
                   ord: ${{ p.ord }}/proxyExt
                 on_error: continue
+              - let:
+                  polling: ${{ lower(steps.proxy.result.summary.readStatus ?? "") }}
+                  shown: ${{ point(steps.point.result.raw).flags ?? [] }}
+                  # Stale is the equipment's fault only where the driver says that it polls the point.
+                  unpolled: ${{ vars.polling == "unsubscribed" or vars.polling == "" and "stale" in vars.shown }}
+              - id: afresh
+                if: vars.unpolled
+                use: parts/afresh
+                with:
+                  ord: ${{ p.ord }}
+              - let:
+                  raw: '${{ (vars.unpolled ? steps.afresh.result.raw : steps.point.result.raw) ?? "" }}'
+                  flags: ${{ point(vars.raw).flags ?? vars.shown }}
+                  # A null output is no fault: nothing commands that point.
+                  good: ${{ (point(vars.raw).good or vars.flags == ["null"]) ?? false }}
+                  unreliable: ${{ vars.raw matches "(?i)reliability=" and not (vars.raw matches "(?i)reliability=no.?fault") }}
+                  stale: ${{ "stale" in vars.flags and not vars.unpolled }}
             outputs:
               ord: ${{ p.ord }}
               name: ${{ p.displayName }}
-              value: ${{ steps.point.result.value ?? "" }}
-              status: ${{ steps.point.result.status ?? "" }}
-              cause: ${{ steps.proxy.result.summary.faultCause ?? "" }}
-              unsubscribed: ${{ lower(steps.proxy.result.summary.readStatus ?? "") == "unsubscribed" }}
+              raw: ${{ vars.raw }}
+              good: ${{ vars.good }}
+              failed: ${{ "down" in vars.flags or "fault" in vars.flags or vars.unreliable }}
+              stale: ${{ vars.stale }}
+              idle: ${{ vars.stale or "disabled" in vars.flags }}
+              cause: '${{ find([steps.proxy.result.summary.faultCause ?? "", vars.unreliable ? vars.raw : ""], # != "") ?? join(vars.flags, ",") }}'
+              unpolled: ${{ vars.unpolled }}
         outputs:
           points: ${{ steps.points.result }}
       - let:
           points: ${{ steps.read.result.points }}
-          failed: ${{ filter(vars.points, .status matches "down|fault") }}
-          idle: ${{ filter(concat(vars.own, vars.points), .status matches "stale|disabled") }}
-          unread: ${{ filter(concat(vars.own, vars.points), .status in ["", "unknown"]) }}
-          unsubscribed: ${{ filter(vars.points, .unsubscribed) }}
+          failed: ${{ filter(vars.points, .failed) }}
+          idle: ${{ filter(concat(vars.own, vars.points), .idle and not .failed) }}
+          unread: ${{ filter(concat(vars.own, vars.points), not (.good or .idle or .failed)) }}
+          unsubscribed: ${{ filter(vars.points, .unpolled) }}
       - name: Its device and points are healthy
         check: each.complete and len(vars.failed) + len(vars.idle) + len(vars.unread) == 0
         inconclusive: len(vars.failed) == 0 and (len(vars.unread) > 0 or not each.complete)
@@ -163,20 +194,24 @@ steps:
         evidence:
           expected: None is down, in fault, stale or disabled
           points_read: ${{ len(vars.points) }}
-          failed: '${{ groupBy(vars.failed, .cause == "" ? .status : .cause) | toPairs() | map(#[0] + ": " + join(map(#[1], .name), ", ")) }}'
+          failed: '${{ groupBy(vars.failed, .cause) | toPairs() | map(#[0] + ": " + join(map(#[1], .name), ", ")) }}'
           stale_or_disabled: ${{ map(vars.idle, .name) }}
           unread: ${{ map(vars.unread, .name) }}
           unsubscribed: ${{ map(vars.unsubscribed, .name) }}
+          action: >-
+            ${{ any(vars.unread, #?.unpolled == true)
+            ? "Nothing polls some of its points, and the station would not read them on request. Open them in Workbench, and run this again"
+            : "Look at these in Workbench" }}
       - for_each: 'filter(keys(inputs.plausible), # in (site.equipment[each.name].points ?? {}))'
         as: role
         steps:
           - let:
               sensor: ${{ find(vars.points, .ord == (site.equipment[each.name].points[role] ?? "")) }}
               range: ${{ inputs.plausible[role] }}
-              degrees: ${{ convert(number(vars.sensor.value), site.equipment[each.name].units[role], "°F") ?? nil }}
+              degrees: ${{ convert(number(vars.sensor.raw), site.equipment[each.name].units[role], "°F") ?? nil }}
           - name: Its ${{ role }} is plausible
             # A sensor that has failed is one finding, not two.
-            if: not ((vars.sensor.status ?? "") matches "down|fault|stale|disabled")
+            if: vars.sensor == nil or not (vars.sensor.failed or vars.sensor.idle)
             check: vars.range[0] <= vars.degrees <= vars.range[1]
             evidence:
               expected: From ${{ vars.range[0] }} to ${{ vars.range[1] }} °F

@@ -29,7 +29,8 @@ steps:
       - id: sorted
         use: parts/owners
         with:
-          things: ${{ uniq(steps.all.result.components) }}
+          # A network's localDevice is the station itself, which answers even when the network is dead.
+          things: ${{ uniq(steps.all.result.components) | filter(not (.type matches "^Local.*Device$")) }}
     outputs:
       equipment: ${{ steps.sorted.result.equipment }}
       # nMCP allows /Config, but a station need not have one.
@@ -41,6 +42,7 @@ steps:
       expected: No list is cut short or refused
       searched: ${{ join(map(vars.roots, slotUnescape(last(split(#, "slot:")))), ", ") }}
       unreached: ${{ steps.search.result.gaps }}
+      action: Search only roots that nMCP allows. Its allowlist is a field in its code, and no setting in Workbench
   - id: scope
     use: parts/narrow
     with:
