@@ -137,7 +137,7 @@ steps:
         inconclusive: vars.week.known.damper < inputs.min_coverage
         evidence:
           expected: Above ${{ inputs.wide_open }}% for at most ${{ inputs.max_wide_open }}% of occupied time
-          cause: A restricted duct, a stuck damper or too little static pressure
+          cause: The box is starved of air, by a restricted duct, a stuck damper or too little static pressure
           wide_open_percent: ${{ vars.week.broken.damper }}
           coverage_percent: ${{ vars.week.known.damper }}
       - id: sensor
