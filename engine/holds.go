@@ -216,9 +216,6 @@ func (s *State) applyToHold(e Event) {
 			// A plan's own undo may leave another value, which a hold further out must know for ours.
 			s.holds.left(hold.Change, e.Value.Value)
 		}
-		if e.Outcome == Superseded {
-			s.permanent[len(s.permanent)-1].supersede(hold.Change)
-		}
 		// If the block starts again, it does so under new grants.
 		if e.Outcome != Superseded && s.holds.inScope[hold.scope] == 0 {
 			s.record(hold.scope).voidGrants()

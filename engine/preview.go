@@ -164,14 +164,14 @@ func (p *proposal) foresee() (*End, *exit) {
 			return nil, stop
 		}
 	}
-	if err := p.forbidden(); err != nil {
-		return p.fail(err)
-	}
 	if stop := p.refusal(func(target string) bool { return sight.shadow[target].held }); stop != nil {
 		return p.skippedBy(stop), stop
 	}
 	if p.Temporary && p.unread != nil && !p.tainted {
 		return p.fail(p.unreadable())
+	}
+	if err := p.forbidden(); err != nil {
+		return p.fail(err)
 	}
 	if err := p.resolveUndo(); err != nil {
 		return p.fail(err)

@@ -94,9 +94,16 @@ func (m *Machine) probeAfresh(call Call, stage *schemas.Stage, abandon func() bo
 	if stage.Refresh != nil {
 		refresh := call
 		refresh.Tool, refresh.Args = stage.Refresh.Tool, stage.Refresh.Args
-		// Not every driver can be asked. The reading says whether it can be trusted all the same.
-		m.read(refresh, patience{timeout: defaultTimeout}, abandon)
+		reply := m.read(refresh, patience{timeout: defaultTimeout}, abandon)
 		m.sleep(m.after(RefreshPause), abandon)
+		if reply != nil && reply.Fault != "" && !stage.RefreshOptional {
+			return reading{err: errors.New("it could not be read afresh: " + reply.Error)}, true
+		}
 	}
-	return m.probe(call, stage.Awaits, abandon)
+	fresh, ok := m.probe(call, stage.Awaits, abandon)
+	if errors.Is(fresh.err, expression.ErrMissing) {
+		// The profile's expression would only be in the way of the cause.
+		fresh.err = errors.New(expression.Reason(fresh.err))
+	}
+	return fresh, ok
 }

@@ -117,6 +117,8 @@ type restoration struct {
 	progress Restore
 	// now is the value last read; ours is set if our own undo left a wrong one.
 	now, ours value.Optional
+	// arrived is set once the device has been seen to leave the value that is being written back.
+	arrived bool
 }
 
 func (r *restoration) run() (Outcome, error) {
@@ -149,10 +151,27 @@ func (r *restoration) run() (Outcome, error) {
 	default:
 		return Left, nil
 	}
+	r.arrived = r.hasArrived()
 	if err := r.undo(); err != nil {
 		return "", err
 	}
 	return Restored, r.verify()
+}
+
+// hasArrived reports whether a reading of the old value would confirm a write-back.
+// It would not while the temporary value may still be on its way to the device.
+func (r *restoration) hasArrived() bool {
+	stage := r.hold.Change.WriteBack()
+	if stage == nil {
+		return true
+	}
+	old := stage.Awaits.Becomes.Value
+	onlyOld := len(r.hold.writes) == 1 && stage.Awaits.Same(old, r.hold.writes[0].becomes.Value)
+	if onlyOld {
+		return true
+	}
+	kept := r.probeAfresh(stage)
+	return kept.err == nil && !stage.Awaits.Same(old, kept.value.Value)
 }
 
 // afterRelease judges a target that reads as it was found, though no undo was sent. Where
@@ -231,10 +250,12 @@ func (r *restoration) await() error {
 		// Tries start stageEvery apart, however long a refresh takes.
 		next := r.m.after(stageEvery)
 		reading := r.probeAfresh(stage)
+		isBack := reading.err == nil && stage.Awaits.Same(wanted, reading.value.Value)
+		r.arrived = r.arrived || reading.err == nil && !isBack
 		switch {
 		case reading.err != nil && reading.found == nil:
 			return reading.err
-		case reading.err == nil && stage.Awaits.Same(wanted, reading.value.Value):
+		case isBack && (r.arrived || try == stageTries):
 			return nil
 		case try == stageTries && reading.err != nil:
 			return fmt.Errorf("its old value was written back, and is not confirmed: %w", reading.err)

@@ -49,12 +49,18 @@ func (s *State) Rollback(current func(server string, probe *schemas.Probe) (any,
 	return reversals, slices.Compact(skipped)
 }
 
-// supersede makes the way back lead to the value first found, not to the run's own temporary one.
-func (i *Intent) supersede(first approvals.Change) {
-	if i.superseded == nil {
-		i.superseded = map[string]approvals.Change{}
+// supersedeHolds makes the way back from a permanent write lead to the value first found, not to the run's own temporary one.
+func (s *State) supersedeHolds(intent *Intent) {
+	for _, change := range intent.Write.Changes {
+		stack := s.holds.byTarget[change.Target]
+		if len(stack) == 0 || intent.Outcome != Applied {
+			continue
+		}
+		if intent.superseded == nil {
+			intent.superseded = map[string]approvals.Change{}
+		}
+		intent.superseded[change.Target] = stack[0].Change
 	}
-	i.superseded[first.Target] = first
 }
 
 // drift says why a target no longer holds what the write left there, or "".

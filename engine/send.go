@@ -80,11 +80,17 @@ func (i *Intent) resolved(outcome Outcome, reason string, seen map[string]any) E
 func (s *State) applied(intent *Intent, note string, seen map[string]any) []Event {
 	events := []Event{intent.resolved(Applied, note, seen)}
 	for _, change := range intent.Write.Changes {
-		if stack := s.holds.byTarget[change.Target]; len(stack) > 0 && !intent.Write.Temporary {
+		if stack := s.holds.byTarget[change.Target]; len(stack) > 0 && !intent.Write.Temporary && !stack[0].outlasts(change) {
 			events = append(events, released(stack[0], Superseded, value.Optional{}))
 		}
 	}
 	return events
+}
+
+// outlasts reports whether a permanent change only releases a hold, whose value stays in the device until it is written back.
+func (h *Hold) outlasts(change approvals.Change) bool {
+	becomes := change.Probe != nil && change.Probe.Becomes.Set
+	return becomes && h.Change.WriteBack() != nil && change.Probe.Same(h.Change.Before.Value, change.Probe.Becomes.Value)
 }
 
 // conclusion settles a write that got no reply. If it was applied, its step is done, with no result.

@@ -218,6 +218,7 @@ func (s *State) applyResolved(e Event) {
 		s.holds.saw(write, e.Seen)
 		if !write.Temporary {
 			s.permanent = append(s.permanent, intent)
+			s.supersedeHolds(intent)
 		}
 		return
 	}

@@ -223,11 +223,11 @@ func (p *proposal) inspect() *exit {
 	if p.Temporary && p.unread != nil {
 		return failure(p.at, p.unreadable())
 	}
-	if err := p.forbidden(); err != nil {
-		return failure(p.at, err)
-	}
 	if stop := p.refusal(func(target string) bool { return len(p.ledger.holds.byTarget[target]) > 0 }); stop != nil {
 		return stop
+	}
+	if err := p.forbidden(); err != nil {
+		return failure(p.at, err)
 	}
 	if err := p.resolveUndo(); err != nil {
 		return failure(p.at, err)

@@ -121,9 +121,10 @@ func (l *loader) tool(tool yamldoc.Entry, keys map[string]*yaml.Node) rules {
 	} else if n := keys["refuse_if"]; n != nil {
 		l.Errorf(n, "missing-key", "add `state` to "+name, "refuse_if judges what `state` reads, and there is none")
 	}
-	r.forbid = l.forbid(keys["forbid"], undoing)
 	r.related = l.related(keys["related"], undoing)
-	r.undo = l.undo(keys["undo"], undoing.and(types{"site": expression.AnyType, "related": expression.AnyType}))
+	undoing = undoing.and(types{"site": expression.AnyType, "related": expression.AnyType})
+	r.forbid = l.forbid(keys["forbid"], undoing)
+	r.undo = l.undo(keys["undo"], undoing)
 	r.readsSite = l.readsSite
 	r.argumentsUsed = appendNew(l.argumentsUsed)
 	return r
@@ -192,7 +193,7 @@ func (l *loader) undo(n *yaml.Node, names types) []callRule {
 			calls[i].untilBack = l.expression(keys["until_back"], "until_back", types{"result": found})
 		}
 		calls[i].condition = l.condition(keys["if"], "if", names)
-		calls[i].refresh = l.refresh(keys, names)
+		calls[i].refresh, calls[i].refreshOptionalIf = l.refresh(keys, names)
 	}
 	return calls
 }
@@ -204,16 +205,17 @@ func oneOrMore(n *yaml.Node) []*yaml.Node {
 	return []*yaml.Node{n}
 }
 
-func (l *loader) refresh(undo map[string]*yaml.Node, names types) *callRule {
+func (l *loader) refresh(undo map[string]*yaml.Node, names types) (*callRule, *expression.Expr) {
 	n := undo["refresh"]
 	if n == nil {
-		return nil
+		return nil, nil
 	}
 	if undo["until_back"] == nil {
 		l.Errorf(n, "missing-key", "add `until_back`", "refresh has the server fetch what until_back looks at, and there is none")
 	}
-	call := l.call(n, "refresh", l.Mapping(n, "refresh", "call", "with"), names)
-	return &call
+	keys := l.Mapping(n, "refresh", "call", "with", "optional_if")
+	call := l.call(n, "refresh", keys, names)
+	return &call, l.condition(keys["optional_if"], "optional_if", names)
 }
 
 func (l *loader) related(n *yaml.Node, names types) []relatedRule {

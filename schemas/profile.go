@@ -64,7 +64,8 @@ type callRule struct {
 	// untilBack is a part of the state's read that must be as first found before the undo goes on.
 	untilBack *expression.Expr
 	// refresh has the server fetch that part afresh.
-	refresh *callRule
+	refresh           *callRule
+	refreshOptionalIf *expression.Expr
 }
 
 type relatedRule struct {
@@ -99,13 +100,14 @@ func (r rules) over(base rules) rules {
 	r.input, r.output = base.input.with(r.input), cmp.Or(r.output, base.output)
 	r.state, r.refuseIf = cmp.Or(r.state, base.state), cmp.Or(r.refuseIf, base.refuseIf)
 	if r.undo == nil {
-		r.undo, r.readsSite = base.undo, base.readsSite
+		r.undo = base.undo
 	}
 	if r.related == nil {
 		r.related = base.related
 	}
 	// Like input schemas, these add up, so that forbidding one thing allows no other.
 	r.forbid = slices.Concat(base.forbid, r.forbid)
+	r.readsSite = r.readsSite || base.readsSite
 	if r.effect == nil && (r.state != nil || r.undo != nil) {
 		r.effect = &effect{write: true, why: "your profile says what it changes"}
 	}

@@ -41,6 +41,8 @@ type Stage struct {
 	Awaits *Probe `json:"awaits,omitempty"`
 	// Refresh is a read that has the server fetch afresh what Awaits looks at.
 	Refresh *Call `json:"refresh,omitempty"`
+	// RefreshOptional is set if a reading counts even when the refresh has failed.
+	RefreshOptional bool `json:"refresh_optional,omitempty"`
 }
 
 // HasUndo reports whether any call to the tool can be undone. Undo says whether a given one can.
@@ -180,6 +182,13 @@ func (c callRule) watch(server *Server, target *Probe, names object) (Stage, err
 			return Stage{}, fmt.Errorf("refresh: %w", err)
 		}
 		stage.Refresh = &call
+	}
+	if c.refreshOptionalIf != nil {
+		optional, err := c.refreshOptionalIf.Bool(scope(names))
+		if err != nil {
+			return Stage{}, fmt.Errorf("refresh: %w", err)
+		}
+		stage.RefreshOptional = optional
 	}
 	return stage, nil
 }

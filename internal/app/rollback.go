@@ -121,7 +121,9 @@ func awaitSteps(undo madeStep, stage schemas.Stage, original string) []madeStep 
 	var first []madeStep
 	if stage.Refresh != nil {
 		refresh := callStep("", undo.Server, *stage.Refresh)
-		refresh.OnError = "continue"
+		if stage.RefreshOptional {
+			refresh.OnError = "continue"
+		}
 		first = []madeStep{refresh, {Wait: engine.RefreshPause.String()}}
 		// A poll cannot wait inside a round, so each round asks for the value that the next one reads.
 		poll.Steps = append(poll.Steps, refresh)

@@ -27,7 +27,7 @@ const (
 	codeTypeMismatch    = "type-mismatch"
 )
 
-const numberHint = "a station's values are text: read one with number(), as in number(result.value)"
+const numberHint = "a station's values are text: read one with number(), as in number(result.raw)"
 
 // Fault is a mistake that shows without evaluating.
 type Fault struct {
@@ -50,6 +50,14 @@ type failure struct {
 	kind   error // ErrMissing, ErrLater, ErrLimit or nil
 	reason string
 	null   ast.Node // the part that is there, but is null
+}
+
+// Reason is why an expression failed, without the part of it that did.
+func Reason(err error) string {
+	if failed, ok := errors.AsType[*failure](err); ok && failed.reason != "" {
+		return failed.reason
+	}
+	return err.Error()
 }
 
 func (f *failure) Unwrap() error { return f.kind }

@@ -19,6 +19,8 @@ type reading struct {
 	unit  string
 	flags []string
 	level any
+	// facets is the text after the status and level.
+	facets string
 	// unreadable is set if the text shows no value, not even an empty one.
 	unreadable bool
 	// ambiguous marks a value that stays text because its comma could mean two things.
@@ -73,7 +75,7 @@ func (r *reading) readStatus(text string) string {
 		return ""
 	}
 	trendFlags, status, level, facets := parts[1], parts[2], parts[3], parts[4]
-	r.flags = words(status)
+	r.flags, r.facets = words(status), facets
 	if number, err := strconv.Atoi(level); err == nil {
 		r.level = number
 	}
@@ -108,6 +110,9 @@ func doubtAbout(flags, trendFlags []string, facets string) string {
 		if !slices.Contains(harmlessFlags, strings.ToLower(flag)) {
 			return "its status is " + flag
 		}
+	}
+	if len(flags) == 0 {
+		return "its status is empty"
 	}
 	if slices.Contains(trendFlags, "hidden") {
 		return "someone has hidden the record"

@@ -26,6 +26,7 @@ var stationFunctions = library{
 	"number":        {params: []param{aReading}, result: gives(NumberType), run: toNumber},
 	"point":         {params: []param{{kinds: aReading.kinds}}, result: gives(pointType), run: toPoint},
 	"isOn":          {params: []param{{kinds: aReading.kinds}, aList}, result: gives(BoolType), run: isOn},
+	"isNormal":      {params: []param{{kinds: aReading.kinds}, aList}, result: gives(BoolType), run: isNormal},
 	"priorityArray": {params: []param{anObject}, result: gives(scalar(kindBool | kindNull)), run: priorityArray},
 	"slotEscape":    {params: []param{aString}, result: gives(StringType), run: slotEscape},
 	"slotUnescape":  {params: []param{aString}, result: gives(StringType), run: slotUnescape},
@@ -63,7 +64,7 @@ func toPoint(ev *evaluation, args []any) (any, error) {
 }
 
 // offWords are the usual texts of a two-state point that is off.
-var offWords = []string{"off", "normal", "ok", "clear", "clean", "stop", "stopped", "inactive", "disable", "disabled", "closed", "no", "unocc", "unoccupied"}
+var offWords = []string{"off", "normal", "ok", "clear", "clean", "safe", "stop", "stopped", "inactive", "disable", "disabled", "closed", "no", "unocc", "unoccupied"}
 
 // isOn judges a state by the values that mean on. A reading that cannot be
 // compared with those is missing, since "not on" would pass for "all is well".
@@ -79,7 +80,7 @@ func isOn(ev *evaluation, args []any) (any, error) {
 	var given kind
 	for _, state := range active {
 		name, isName := state.(string)
-		if equal(state, r.value) || isText && isName && strings.EqualFold(name, text) {
+		if equal(state, r.value) || isText && isName && strings.EqualFold(SlotUnescape(name), SlotUnescape(text)) {
 			return true, nil
 		}
 		given |= kindOf(state)
@@ -94,6 +95,33 @@ func isOn(ev *evaluation, args []any) (any, error) {
 		return nil, missingf("%s is not known to mean on or off; the states that mean on are %s", describe(args[0]), value.JSON(active))
 	}
 	return false, nil
+}
+
+var eventState = regexp.MustCompile(`\bstate=(\w+)`)
+
+// isNormal judges a safety, which must be known to be normal: it is not enough that it is not on.
+func isNormal(ev *evaluation, args []any) (any, error) {
+	r, active := readingOf(args[0]), args[1].([]any)
+	state := eventState.FindStringSubmatch(r.facets)
+	if r.good() && (slices.Contains(r.flags, "alarm") || state != nil && state[1] != "normal") {
+		return false, nil
+	}
+	on, err := isOn(ev, args)
+	switch {
+	case err != nil:
+		return nil, err
+	case on == true:
+		return false, nil
+	case slices.Contains(r.flags, "overridden"):
+		return nil, missingf("%s is overridden, and so says nothing of the safety", describe(args[0]))
+	}
+	text, isText := r.value.(string)
+	// A multi-state point counts from 1.
+	isFirstState := r.value == 0 || r.value == 1 && !slices.Contains(active, any(0))
+	if kindOf(r.value) == kindBool || isFirstState || isText && slices.Contains(offWords, strings.ToLower(text)) {
+		return true, nil
+	}
+	return nil, missingf("%s is not known to mean normal", describe(args[0]))
 }
 
 func priorityArray(ev *evaluation, args []any) (any, error) {

@@ -101,6 +101,16 @@ func TestRealNames(t *testing.T) {
 			VAV-1/points/HTG-O | NumericPoint | units=%`, `
 			map(values(e["VAV-1"].points), last(split(#, "/"))) => ["DPR$2dC", "HTG$2dO", "AI7"]
 			[keys(e["VAV-1"].writable), e["VAV-1"].restore.damper_cmd, e["VAV-1"].heat] => [["damper_cmd"], "write_back", "unknown"]`},
+		"the polarity of a safety": {`
+			AHU-1/points/DSP | NumericPoint
+			AHU-1/points/SMOKE-A | BooleanPoint | trueText=Clear,falseText=Alarm
+			AHU-1/points/LT-A | BooleanPoint | trueText=Off Normal,falseText=Normal
+			AHU-2/points/DSP | NumericPoint
+			AHU-2/points/SMOKE-A | EnumPoint | range={Normal=1,Trouble=2,Alarm=3}
+			AHU-2/points/LT-A | BooleanPoint | trueText=Closed,falseText=Open`, `
+			e["AHU-1"].active => {"freeze_alarm": [true, "Off Normal"], "smoke_alarm": [false, "Alarm"]}
+			e["AHU-2"].active => {"smoke_alarm": ["Trouble", "Alarm"]}
+			map(filter(questions, .about == "freeze_alarm"), .equipment) => [["AHU-2"]]`},
 		"states": {`
 			DOAS-1/points/DSP | NumericPoint
 			DOAS-1/points/Freezestat | BooleanPoint | trueText=Normal,falseText=Tripped

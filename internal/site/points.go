@@ -167,23 +167,3 @@ func (p *point) runsToHundred() bool {
 	const highestVoltage = 10
 	return !hasHigh || high > highestVoltage
 }
-
-// activeStates are the texts that the point shows when it is on, or "" if that is just true.
-func (p *point) activeStates(r *role) (states string, ok bool) {
-	if p.is("Enum") {
-		on := slices.DeleteFunc(strings.FieldsFunc(unescape(p.states), func(c rune) bool { return strings.ContainsRune("{},=", c) }),
-			func(state string) bool { return !slices.Contains(onWords, nameKey(state)) })
-		return strings.Join(on, "\n"), len(on) > 0
-	}
-	truth, text := "true", p.onText
-	// A safety contact that is closed while all is well.
-	if strings.HasSuffix(r.Name, "_alarm") && mentions(p.onText, "normal", "ok", "clean") {
-		truth, text = "false", p.offText
-	}
-	if text == "" || text == truth {
-		return strings.TrimPrefix(truth, "true"), true
-	}
-	return truth + "\n" + text, true
-}
-
-var onWords = []string{"on", "occupied", "occ", "running", "run", "alarm", "enabled", "enable", "active", "tripped", "dirty"}

@@ -33,6 +33,15 @@ tools:
         call: nmcp.component.read
         with:
           ord: ${{ found.ord }}/proxyExt
+    # While a higher level is in force, the output shows that, and not the controller's own value.
+    forbid: &outranked
+      if: >-
+        found != nil and before == nil and args.value != nil and (point(found.summary.out).level ?? 17) < 10
+        and (found.ord in (site.write_back ?? {})
+        or "proxy" in related and not (priorityArray(related.proxy) ?? (found.ord in (site.release ?? {}))))
+      reason: >-
+        level ${{ point(found.summary.out).level }} hides the controller's own value, which a release would not bring back.
+        Release that level first
     undo:
       # A value with no priority array keeps the last thing written, so it gets its own back before the release.
       # The site file's word for release counts only where the station does not say.
@@ -44,6 +53,8 @@ tools:
           with:
             ord: ${{ found.ord }}/proxyExt
             action: forceRead
+          # Other drivers have no such action.
+          optional_if: not ((related.proxy.type ?? "") startsWith "Bacnet")
         call: nmcp.point.write
         with: &oldOutput
           ord: ${{ args.ord }}
@@ -83,6 +94,7 @@ tools:
       tolerance: 0.005
     refuse_if: any(1..8, point(found.summary["in" + string(#)]).value != nil)
     related: *proxy
+    forbid: *outranked
     undo:
       # As for level 10, but for booleans too, since auto can release them.
       - if: >-

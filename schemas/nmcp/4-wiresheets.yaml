@@ -141,12 +141,14 @@ tools:
       let kinds = map(args.operations, .type == "setSlot" and (.slot ?? .priority ?? "fallback") == "fallback" ? "command" : .type);
       let commands = map(args.operations, kinds[#index] == "command"
       ? "Command " + short[#index] + " to " + string(.value) + " by its fallback" : "");
+      let levels = args.operations | filter(.type == "link" and .to matches "/(in[0-9]+|fallback|[^a-z/][^/]*)$")
+      | map("Command " + (.to | split("slot:/") | last() | trimPrefix("Drivers/") | replace("/points/", "/") | slotUnescape()) + " by a link");
       let counts = [["createComponent", "create", "component"], ["setSlot", "set", "slot"], ["link", "add", "link"], ["addCompositePin", "add", "pin"]]
       | map(let kind = (#); let n = count(kinds, (#) == kind[0]);
       n == 0 ? "" : kind[1] + " " + string(n) + " " + kind[2] + (n == 1 ? "" : "s"))
       | filter((#) != "") | join(", ");
       let sheet = args.rootOrd | split("slot:/") | last() | trimPrefix("Drivers/") | slotUnescape();
-      concat(commands, [counts == "" ? "" : "Change the wiresheet " + sheet + ": " + counts,
+      concat(commands, levels, [counts == "" ? "" : "Change the wiresheet " + sheet + ": " + counts,
       "link" in kinds ? "Links are not kept when the station restarts" : ""])
       | filter((#) != "") | join(". ") }}
     notes: >-
@@ -177,7 +179,7 @@ tools:
       - if: item.slot != "fallback" and (found?.type ?? item.created) contains "Writable"
         reason: >-
           setSlot on a writable point commands it, whatever slot is named: setting ${{ item.slot }} would set the fallback of
-          ${{ item.ord }}. Use nmcp.point.write for level 10, and Workbench for any other slot
+          ${{ item.ord }}. To command it, use nmcp.point.override; change any other slot in Workbench
       - if: item.slot != "out" and item.slot != "fallback" and (found?.type ?? item.created) endsWith "Const"
         reason: setSlot on a constant sets its output, whatever slot is named. Change ${{ item.slot }} in Workbench
       - if: >-
