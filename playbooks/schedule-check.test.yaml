@@ -51,7 +51,23 @@ cases:
           | map(({timestamp: (#), value: "Läuft { } {ok}"})); {count: len(records), records: records} }}
     expect:
       verdicts: {AHU*: inconclusive}
-      checks: [{name: "Its fan's history*", subject: AHU-1, verdict: inconclusive}, {name: "Its fan's history*", subject: AHU-2, verdict: inconclusive}]
+      checks:
+        - {name: "Its fan's history*", subject: AHU-1, verdict: inconclusive, reason: "not understood, such as \"false { } {down}\". Run station-health"}
+        - {name: "Its fan's history*", subject: AHU-2, verdict: inconclusive, reason: "not understood, such as \"Läuft { } {ok}\". See that the site file"}
+  - name: Bad records for half of the occupied hours do not show that it ran on time
+    boxes: 2
+    inputs: {equipment: [AHU-1]}
+    canned:
+      - tool: nmcp.history.read
+        with: {id: "*1_SF$2dS"}
+        result: >-
+          ${{ let records = 0..2100 | map(args.endTime - 300000 * #) | filter((#) >= args.startTime) | reverse()
+          | map(let at = fromUnixMilli(#); let on = at.Weekday() in 1..5 and at.Hour() in 6..17;
+          {timestamp: (#), value: on and at.Hour() in 7..12 ? "false { } {down}" : string(on) + " { } {ok}"});
+          {count: len(records), records: records} }}
+    expect:
+      verdicts: {AHU-1: inconclusive}
+      checks: [{name: It starts and stops*, subject: AHU-1, verdict: inconclusive, evidence: {coverage_percent: 50}}]
   - name: A bad history of the static or the occupancy neither passes nor fails
     boxes: 2
     inputs: {equipment: [AHU-1]}

@@ -106,6 +106,7 @@ steps:
                 | map(let at = fromUnixMilli(.at).In(site.timezone); merge(#, {day: at.Format("2006-01-02"), minute: 60 * at.Hour() + at.Minute(),
                 workday: at.Format("Mon") in inputs.weekdays and at.Format("2006-01-02") not in inputs.holidays})) }}
               known: '${{ filter(vars.rows, "fan_status" in #) }}'
+              occupied: ${{ filter(vars.rows, .workday and vars.start <= .minute < vars.end) }}
               unoccupied: ${{ filter(vars.rows, not .workday or .minute < vars.earliest or .minute >= vars.end + vars.slack) }}
               empty: '${{ filter(vars.unoccupied, "fan_status" in #) }}'
               statics: '${{ vars.unoccupied | filter("duct_static" in #) | map(.duct_static) }}'
@@ -114,9 +115,12 @@ steps:
                 ${{ filter(vars.rows, .workday and (0 <= .minute - vars.start - vars.slack < 5 or 0 < .minute - vars.end - vars.slack <= 5)) }}
         outputs:
           coverage: ${{ floor(100 * len(vars.known) / len(vars.rows)) }}
+          unread: ${{ steps.history.result.unread.fan_status ?? nil }}
+          unread_count: ${{ count(steps.history.result.records.fan_status ?? [], .value == nil) }}
           # The share of the time that matters to each check which has good records.
           known:
             edges: '${{ floor(100 * count(vars.edges, "fan_status" in #) / max(1, len(vars.edges))) }}'
+            occupied: '${{ floor(100 * count(vars.occupied, "fan_status" in #) / max(1, len(vars.occupied))) }}'
             unoccupied: ${{ floor(100 * len(vars.empty) / max(1, len(vars.unoccupied))) }}
             static: ${{ floor(100 * len(vars.statics) / max(1, len(vars.unoccupied))) }}
             occupancy: '${{ floor(100 * count(vars.rows, "occupied_cmd" in #) / len(vars.rows)) }}'
@@ -135,23 +139,32 @@ steps:
                 and all(rows, .fan_status or .minute < vars.end or .minute > vars.end + vars.slack + 5)}), #[1])))}) }}
       - let:
           week: ${{ steps.week.result }}
+          on_time_known: ${{ min(vars.week.known.edges, vars.week.known.occupied) }}
+          advice: >-
+            ${{ vars.week.unread == nil ? "If it has no history, add the extension that trend-setup lists, and come back in a week"
+            : string(vars.week.unread_count) + " of its records are bad or not understood, such as " + toJSON(vars.week.unread) + ". "
+            + ((point(vars.week.unread).good ?? true)
+            ? "See that the site file's active values for fan_status name the state that means on"
+            : "Run station-health on it, and come back a week after it is mended") }}
           off_days: ${{ vars.week.days | filter(len(.faults) > 0) | map(.day + " " + join(.faults, " and ")) }}
       - name: Its fan's history covers the period
         require: vars.week.coverage >= inputs.min_coverage
         else: inconclusive
         reason: >-
-          Good records cover ${{ vars.week.coverage }}% of ${{ inputs.days }} days. If it has no history, add the extension that
-          trend-setup lists, and come back in a week
+          Good records cover ${{ vars.week.coverage }}% of ${{ inputs.days }} days. ${{ vars.advice }}
       - name: It starts and stops on time
-        check: len(vars.off_days) == 0 and vars.week.known.edges >= inputs.min_coverage
+        check: len(vars.off_days) == 0 and vars.on_time_known >= inputs.min_coverage
         inconclusive: len(vars.off_days) == 0
         evidence:
           expected: >-
             ${{ inputs.start }} to ${{ inputs.end }} within ${{ vars.slack }} min, with up to ${{ inputs.optimum_start_minutes }} min of optimum start
           source: nmcp's default
           days: ${{ vars.off_days }}
-          coverage_percent: ${{ vars.week.known.edges }}
-          cause: The schedule differs from the hours intended, or something overrides it
+          coverage_percent: ${{ vars.on_time_known }}
+          cause: >-
+            ${{ len(vars.off_days) > 0 or vars.on_time_known >= inputs.min_coverage
+            ? "The schedule differs from the hours intended, or something overrides it"
+            : "Too few of the occupied hours, or of the starts and stops, have good records" }}
           trade: Controls
       - name: The fan rests when the building is empty
         if: vars.week.ever_empty

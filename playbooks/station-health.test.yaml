@@ -85,3 +85,18 @@ cases:
       - {tool: nmcp.point.read, with: {ord: "*/SpaceTemp"}, result: {value: "72.00", status: ok, raw: "72.00 {ok} reliability=openLoop"}}
     expect:
       verdicts: {VAV-101: inconclusive, VAV_201: fail, others: pass}
+  - name: A sensor that is null is unread, and a command that is null is no fault
+    boxes: 2
+    canned:
+      - {tool: nmcp.point.read, with: {ord: "*/DA$2dP"}, result: {value: "-", status: "null", raw: "- {null}"}}
+      - {tool: nmcp.point.read, with: {ord: "*/DPR$2dO"}, result: {value: "-", status: "null", raw: "- {null} @ def"}}
+    expect:
+      verdicts: {AHU-1: inconclusive, others: pass}
+      checks: [{name: Its device and points*, subject: AHU-1, evidence: {unread: [DA-P]}}]
+  - name: A network in fault fails, though its devices say ok
+    boxes: 2
+    canned:
+      - {tool: nmcp.component.read, with: {ord: "*/BacnetNetwork"}, result: {type: BacnetNetwork, summary: {status: "{fault}", faultCause: Unlicensed}}}
+    expect:
+      verdicts: {"*": pass, others: fail}
+      checks: [{name: Each network is healthy, verdict: fail, evidence: {networks: ["BacnetNetwork: {fault} Unlicensed"]}}]

@@ -101,6 +101,46 @@ steps:
       # A few devices chosen by name say nothing of their trunk.
       trunks: '${{ len(inputs.equipment) > 0 ? {} : groupBy(vars.pinged, .trunk) }}'
       dead: ${{ filter(keys(vars.trunks), len(vars.trunks[#]) > 1 and all(vars.trunks[#], .failed)) }}
+  - id: networks
+    poll:
+      every: ${{ inputs.recheck }}
+      timeout: ${{ inputs.recheck }}
+      until: none(result.networks, .failed)
+    steps:
+      # Whatever holds a device may be its network. One whose devices are all down is a finding already.
+      - id: each
+        for_each: >-
+          uniq(map(vars.pinged, .trunk)) | map(let path = split(#, "/"); map(3..len(path), join(take(path, #), "/")))
+          | flatten() | uniq() | filter((#) not in vars.dead)
+        as: holder
+        steps:
+          - id: read
+            call: nmcp.component.read
+            with:
+              ord: ${{ holder }}
+            on_error: continue
+          - let:
+              status: ${{ steps.read.result.summary.status ?? "unread" }}
+              flags: ${{ point(vars.status).flags ?? [] }}
+        outputs:
+          is_network: ${{ (steps.read.result.type ?? "Network") endsWith "Network" }}
+          finding: '${{ trim(slotUnescape(last(split(holder, "/"))) + ": " + vars.status + " " + (steps.read.result.summary.faultCause ?? "")) }}'
+          failed: ${{ "down" in vars.flags or "fault" in vars.flags }}
+          idle: ${{ "stale" in vars.flags or "disabled" in vars.flags }}
+          good: ${{ len(vars.flags) > 0 and point("true " + vars.status).good }}
+    outputs:
+      networks: ${{ filter(steps.each.result, .is_network) }}
+  - let:
+      ailing: ${{ filter(steps.networks.result.networks, not .good) }}
+  - name: Each network is healthy
+    if: len(steps.networks.result.networks) > 0
+    check: len(vars.ailing) == 0
+    inconclusive: none(vars.ailing, .failed) and any(vars.ailing, not .idle)
+    marginal: none(vars.ailing, .failed)
+    evidence:
+      expected: No network's own status is down, in fault, stale or disabled
+      networks: ${{ map(vars.ailing, .finding) }}
+      action: Look at the network in Workbench
   - id: trunks
     for_each: vars.dead
     as: trunk
@@ -119,6 +159,7 @@ steps:
     steps:
       - let:
           own: ${{ each.things | filter(.ord in vars.by_ord) | map(vars.by_ord[.ord][0]) }}
+          sensors: ${{ toPairs(site.equipment[each.name].points ?? {}) | filter((site.roles[#[0]].direction ?? "") == "sensor") | map(#[1]) }}
       - name: Its trunk answers
         require: none(vars.own, .trunk in vars.dead)
         else: skipped
@@ -165,8 +206,9 @@ steps:
               - let:
                   raw: '${{ (vars.unpolled ? steps.afresh.result.raw : steps.point.result.raw) ?? "" }}'
                   flags: ${{ point(vars.raw).flags ?? vars.shown }}
-                  # A null output is no fault: nothing commands that point.
-                  good: ${{ (point(vars.raw).good or vars.flags == ["null"]) ?? false }}
+                  # A null command is no fault, since nothing need command it. A null sensor tells nothing.
+                  may_be_null: ${{ p.type endsWith "Writable" and p.ord not in vars.sensors }}
+                  good: ${{ (point(vars.raw).good or vars.may_be_null and vars.flags == ["null"]) ?? false }}
                   unreliable: ${{ vars.raw matches "(?i)reliability=" and not (vars.raw matches "(?i)reliability=no.?fault") }}
                   stale: ${{ "stale" in vars.flags and not vars.unpolled }}
             outputs:

@@ -100,3 +100,38 @@ cases:
       verdicts: {VAV-101: inconclusive}
       checks: [{name: Its priority levels can be read, subject: VAV-101, verdict: inconclusive}]
       writes: 0
+  - name: A safety that is flagged as in alarm defers it, whatever its value
+    boxes: 2
+    canned: [{tool: nmcp.point.read, with: {ord: "*/SMOKE$2dA"}, result: {value: "false", status: ok, raw: "false {alarm}"}}]
+    expect:
+      verdicts: {VAV-101: deferred}
+      checks: [{name: The conditions allow the test, subject: VAV-101, reason: smoke_alarm is on}]
+      writes: 0
+  - name: A safety whose controller calls it off normal defers it
+    boxes: 2
+    canned: [{tool: nmcp.point.read, with: {ord: "*/SMOKE$2dA"}, result: {value: "false", status: ok, raw: "false {ok} state=offnormal"}}]
+    expect:
+      verdicts: {VAV-101: deferred}
+      checks: [{name: The conditions allow the test, subject: VAV-101, reason: smoke_alarm is on}]
+      writes: 0
+  - name: A safety that someone has overridden is unread
+    boxes: 2
+    canned: [{tool: nmcp.point.read, with: {ord: "*/SMOKE$2dA"}, result: {value: "false", status: ok, raw: "false {overridden} @ 8"}}]
+    expect:
+      verdicts: {VAV-101: inconclusive}
+      checks: [{name: The guards can be read, subject: VAV-101, reason: smoke_alarm cannot be read}]
+      writes: 0
+  - name: A safety that is polled slowly is read afresh each time, and so still aborts it
+    boxes: 2
+    faults: ["AHU-1/SMOKE-A:slow-poll=900", "AHU-1/SF-S:slow-poll=900", "AHU-1:smoke=2"]
+    expect:
+      verdicts: {VAV-101: aborted}
+      checks: [{name: The conditions allow the test, subject: VAV-101, reason: smoke_alarm is on}]
+  - name: A safety that is polled slowly, and that the station will not read, stops it
+    boxes: 2
+    faults: ["AHU-1/SMOKE-A:slow-poll=900"]
+    canned: [{tool: nmcp.component.invokeAction, with: {action: forceRead}, error: No such action}]
+    expect:
+      verdicts: {VAV-101: inconclusive}
+      checks: [{name: The station keeps*, subject: VAV-101, reason: polls smoke_alarm seldom}]
+      writes: 0

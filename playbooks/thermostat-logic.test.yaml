@@ -54,3 +54,38 @@ cases:
     expect:
       verdicts: {others: fail}
       checks: [{name: The temperatures are in °F, verdict: fail, evidence: {without_it: [SpaceTemp]}}]
+  - name: A second run fails if the link comes from another sensor
+    boxes: 1
+    inputs: {sensor: "station:|slot:/Drivers/BacnetNetwork/MSTP1/VAV$2d101/points/ZN$2dT"}
+    canned:
+      - tool: nmcp.wiresheet.links
+        with: {componentOrd: "*/Thermostat/SpaceTemp"}
+        if: elapsed > 300
+        result: {linkCount: 1, links: ["Direct: slot:/Drivers/BacnetNetwork/MSTP1/VAV$2d102/points/ZN$2dT.out → slot:/Drivers/sandbox/Thermostat/SpaceTemp.in10"]}
+    expect:
+      verdicts: {others: pass}
+    again:
+      verdicts: {others: fail}
+      checks: [{name: No other sensor*, verdict: fail, reason: VAV-102/points/ZN-T}]
+      writes: 0
+  - name: A link that does not name its source is inconclusive
+    boxes: 1
+    inputs: {sensor: "station:|slot:/Drivers/BacnetNetwork/MSTP1/VAV$2d101/points/ZN$2dT"}
+    canned:
+      - tool: nmcp.wiresheet.links
+        with: {componentOrd: "*/Thermostat/SpaceTemp"}
+        if: elapsed > 300
+        result: {linkCount: 1, links: ["Indirect: h:10f.out → slot:/Drivers/sandbox/Thermostat/SpaceTemp.in10"]}
+    expect:
+      verdicts: {others: pass}
+    again:
+      verdicts: {others: inconclusive}
+      checks: [{name: The link that was there*, verdict: inconclusive}]
+      writes: 0
+  - name: A sensor in fault never passes
+    boxes: 1
+    faults: ["VAV-101/ZN-T:open-sensor"]
+    inputs: {sensor: "station:|slot:/Drivers/BacnetNetwork/MSTP1/VAV$2d101/points/ZN$2dT"}
+    expect:
+      verdicts: {others: inconclusive}
+      checks: [{name: The sensor can be read, verdict: inconclusive, reason: fault}]

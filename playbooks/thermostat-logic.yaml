@@ -73,6 +73,23 @@ steps:
   - name: Nothing else has those names
     require: len(vars.clashes) == 0
     reason: The folder has ${{ join(vars.clashes, " and ") }} of another type, so nothing was built
+  - id: feed
+    if: inputs.sensor != "" and "SpaceTemp" in vars.types
+    use: parts/linked
+    with:
+      ord: ${{ vars.folder }}/SpaceTemp
+      slot: in10
+  - let:
+      fed_by: ${{ steps.feed.result.links ?? 0 }}
+      # A sensor that is named by its handle has no path to compare.
+      sources: '${{ inputs.sensor contains "slot:/" ? (steps.feed.result.sources ?? []) : [] }}'
+      others: ${{ map(vars.sources, slotUnescape(#)) | filter((#) != slotUnescape(trimSuffix(last(split(inputs.sensor, "slot:")), "/"))) }}
+  - name: No other sensor is linked in
+    if: len(vars.sources) > 0
+    require: len(vars.others) == 0
+    reason: >-
+      SpaceTemp is linked from ${{ join(vars.others, " and ") }}, and nMCP cannot remove a link, so nothing was changed. Delete that
+      link in Workbench and run this again, or build under another name
   - id: set
     for_each: 'filter(keys(vars.settings), # in vars.types)'
     as: setting
@@ -170,6 +187,29 @@ steps:
       points: '${{ map(vars.points, ({role: .name, ord: vars.folder + "/" + .name, active: .name endsWith "Cmd" ? [true, "On"] : nil})) }}'
   - let:
       at: ${{ steps.now.result.values }}
+  - name: The link that was there comes from the sensor
+    if: vars.fed_by > 0
+    check: len(vars.sources) == vars.fed_by
+    inconclusive: true
+    evidence:
+      expected: A link from ${{ inputs.sensor }}
+      action: If the station's text for the link names no slot path, look at the link into SpaceTemp in Workbench
+  - id: polled
+    if: inputs.sensor != ""
+    use: parts/fresh
+    with:
+      points: [{role: sensor, ord: "${{ inputs.sensor }}"}]
+  - id: room
+    if: inputs.sensor != ""
+    use: parts/read
+    with:
+      points: ${{ steps.polled.result.points }}
+  # SpaceTemp can show a good value though its sensor has failed.
+  - name: The sensor can be read
+    if: inputs.sensor != ""
+    require: '"sensor" in steps.room.result.values'
+    else: inconclusive
+    reason: It shows ${{ steps.room.result.unread.sensor }}, so the commands cannot be trusted. Mend the sensor, and run this again
   - name: The commands suit the temperature
     check: >-
       (vars.at.HeatCmd == 1 ? vars.at.SpaceTemp < vars.at.HeatSetpoint : vars.at.SpaceTemp >= vars.at.HeatSetpoint - vars.at.Differential)

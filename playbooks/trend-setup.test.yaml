@@ -52,3 +52,16 @@ cases:
     expect:
       verdicts: {VAV-101: inconclusive, others: pass}
       outputs: {for_workbench: []}
+  - name: Records that say ok but hold no state or number are not understood
+    boxes: 2
+    inputs: {roles: [fan_status, supply_temp], equipment: [AHU-1]}
+    canned:
+      - tool: nmcp.history.read
+        result: >-
+          ${{ let records = 0..19 | map(args.startTime + 300000 * (# + 1)) | filter(args.id != (last["nmcp.history.read"].id ?? ""))
+          | map(({timestamp: (#), value: "??? { } {ok}"})); {count: len(records), records: records} }}
+    expect:
+      verdicts: {AHU-1: inconclusive}
+      checks:
+        - {name: Its fan_status history*, subject: AHU-1, verdict: inconclusive, evidence: {cause: "*cannot be understood"}}
+        - {name: Its supply_temp history*, subject: AHU-1, verdict: inconclusive, evidence: {cause: "*cannot be understood"}}

@@ -47,6 +47,7 @@ steps:
               id: ${{ unit.histories[role] }}
               minutes: '${{ role in inputs.on_change ? 7 * 24 * 60 : 20 * inputs.interval_minutes }}'
               interval_minutes: ${{ inputs.interval_minutes }}
+              active: ${{ unit.active[role] ?? [] }}
           - let:
               has_history: ${{ role in unit.histories and not steps.recent.result.absent }}
               seen: ${{ steps.recent?.result }}
@@ -64,7 +65,9 @@ steps:
                 ${{ vars.seen.error != "" ? vars.seen.error
                 : vars.seen.bad > 0 ? string(vars.seen.bad) + " of its records have a bad status or cannot be understood"
                 : "Its extension is absent or disabled, or collects less often than was asked" }}
-              action: '${{ vars.seen.bad > 0 ? "Run station-health on it" : "Look at its history extension in Workbench" }}'
+              action: >-
+                ${{ vars.seen.bad > 0 ? "Run station-health on it, and compare its records with its entry in the site file"
+                : "Look at its history extension in Workbench" }}
               trade: Controls
           - id: missing
             if: not vars.has_history

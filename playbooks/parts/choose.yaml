@@ -116,11 +116,11 @@ steps:
         with:
           points: ${{ concat(filter(values(vars.reads), .role in vars.roles), filter(steps.safety.result.guards, .role not in vars.roles)) }}
       - let:
-          unpolled: ${{ steps.polled.result.points | filter(#?.unpolled == true) | map(.role) }}
-          # A guard or a command may be polled slowly, but it has to be read.
-          essential: ${{ concat(inputs.writes, map(steps.safety.result.guards, .role)) }}
-          old: '${{ filter(steps.polled.result.old, # in inputs.needs or # in vars.essential and # in steps.polled.result.refused) }}'
-          guards: '${{ map(steps.safety.result.guards, .role in vars.unpolled ? merge(#, {unpolled: true}) : #) }}'
+          # A command may be polled slowly, but it has to be read. A guard has to be current in every round.
+          old: >-
+            ${{ filter(steps.polled.result.old, # in inputs.needs or # in inputs.writes and # in steps.polled.result.refused
+            or # in map(steps.safety.result.guards, .role) and # in steps.polled.result.never_current) }}
+          guards: '${{ map(steps.safety.result.guards, .role in steps.polled.result.on_request ? merge(#, {unpolled: true}) : #) }}'
       - name: The station keeps its sensors fresh
         require: len(vars.old) == 0
         else: inconclusive

@@ -25,8 +25,9 @@ steps:
                 ${{ steps.proxy.status == "done"
                 ? lower(vars.slots?.readStatus ?? "") == "unsubscribed" or (vars.slots?.status ?? "") contains "stale"
                 : not (steps.proxy.error contains "ORD not found") }}
+              slow: ${{ not vars.unpolled and lower(vars.slots?.tuningPolicyName ?? "") contains "slow" }}
           - id: trial
-            if: vars.unpolled
+            if: vars.unpolled or vars.slow
             call: nmcp.component.invokeAction
             with:
               ord: ${{ bound.ord }}/proxyExt
@@ -36,7 +37,7 @@ steps:
           role: ${{ bound.role }}
           unpolled: ${{ vars.unpolled }}
           refused: ${{ steps.trial.status == "failed" }}
-          slow: ${{ not vars.unpolled and lower(vars.slots?.tuningPolicyName ?? "") contains "slow" }}
+          slow: ${{ vars.slow }}
     outputs:
       proxies: ${{ filter(steps.proxies.result, .unpolled or .slow) }}
   - let:
@@ -45,7 +46,10 @@ outputs:
   # The same points, marked so that parts/read has the unpolled ones read afresh each time.
   points: '${{ map(inputs.points, .role in vars.unpolled ? merge(#, {unpolled: true}) : #) }}'
   # The roles that nothing polls and that the station will not read on request.
-  refused: ${{ steps.each.result.proxies | filter(.refused) | map(.role) }}
+  refused: ${{ steps.each.result.proxies | filter(.unpolled and .refused) | map(.role) }}
   # Those, and the ones that it polls slowly.
   old: ${{ steps.each.result.proxies | filter(.refused or .slow) | map(.role) }}
+  # The roles that are current only if they are read afresh, and those of them that the station will not read on request.
+  on_request: ${{ map(steps.each.result.proxies, .role) }}
+  never_current: ${{ steps.each.result.proxies | filter(.refused) | map(.role) }}
   remedy: In Workbench, give it a history extension or keep it open, on a tuning policy that polls every few seconds

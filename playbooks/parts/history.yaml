@@ -38,10 +38,13 @@ steps:
           wanted: ${{ vars.usual[site.roles[role].quantity] ?? "" }}
           given: ${{ unit(vars.of.units[role]) ?? "" }}
           range: ${{ vars.of.ranges[role] ?? nil }}
+          states: >-
+            ${{ role in vars.of.active ? map(vars.records, ({timestamp: .timestamp, value: isOn(.value, vars.of.active[role]) ?? nil})) : [] }}
     outputs:
       role: ${{ role }}
+      unread: ${{ vars.records[findLastIndex(vars.states, .value == nil)].value ?? nil }}
       records: >-
-        ${{ role in vars.of.active ? map(vars.records, ({timestamp: .timestamp, value: isOn(.value, vars.of.active[role]) ?? nil}))
+        ${{ role in vars.of.active ? vars.states
         : not vars.numeric ? []
         : vars.range != nil ? map(vars.records, ({timestamp: .timestamp,
           value: (100 * (number(.value) - vars.range.low) / (vars.range.high - vars.range.low)) ?? nil}))
@@ -50,3 +53,5 @@ steps:
         : map(vars.records, ({timestamp: .timestamp, value: convert(number(.value), vars.given, vars.wanted) ?? nil})) }}
 outputs:
   records: ${{ fromPairs(map(steps.each.result, [.role, .records])) }}
+  # By role, the text of a state's last record that is bad or not understood.
+  unread: ${{ steps.each.result | filter(.unread != nil) | map([.role, .unread]) | fromPairs() }}

@@ -1,6 +1,6 @@
 version: 1
 name: parts/linked
-description: Count the links into one slot.
+description: Count the links into one slot, and say where they come from.
 inputs:
   ord: {type: string, description: The component}
   slot: {type: string, description: "Its slot, such as in10"}
@@ -22,3 +22,7 @@ steps:
       slot: ${{ inputs.slot }}
 outputs:
   links: '${{ vars.legible ? count(vars.links, # endsWith "." + inputs.slot) : steps.again.result.linkCount - steps.all.result.linkCount }}'
+  # The slot path of each source, for the links whose text gives one.
+  sources: >-
+    ${{ vars.links | filter(# endsWith "." + inputs.slot and # matches "slot:/[^ ]+[.][A-Za-z0-9_]+ → ")
+    | map(let from = last(split(split(#, " → ")[0], "slot:")); from[:lastIndexOf(from, ".")]) }}

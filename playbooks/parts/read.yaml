@@ -1,6 +1,8 @@
 version: 1
 name: parts/read
-description: Read some points once. A state is 1 or 0. A reading that is not understood, or that the station does not vouch for, has no value.
+description: >-
+  Read some points once. A state is 1 or 0, and an alarm is 0 only if it is known to be normal. A reading that is not understood, or
+  that the station does not vouch for, has no value.
 inputs:
   points:
     type: array
@@ -33,7 +35,8 @@ steps:
   - let:
       readings: >-
         ${{ map(concat(steps.polled.result, steps.unpolled.result), ({role: .point.role, raw: .raw,
-        value: (.point?.active != nil ? (isOn(.raw, .point.active) ? 1 : 0) : number(.raw)) ?? nil})) }}
+        value: (.point.role endsWith "_alarm" ? (isNormal(.raw, .point?.active ?? [true]) ? 0 : 1)
+        : .point?.active != nil ? (isOn(.raw, .point.active) ? 1 : 0) : number(.raw)) ?? nil})) }}
 outputs:
   values: ${{ vars.readings | filter(.value != nil) | map([.role, .value]) | fromPairs() }}
   # What the station showed for each of the others.

@@ -1,12 +1,13 @@
 version: 1
 name: parts/recent-records
 description: >-
-  Say how well one history has collected of late. A bad record is a gap. Coverage counts from the first record, so a young history
-  is not blamed.
+  Say how well one history has collected of late. A record that is bad or not understood is a gap. Coverage counts from the first
+  record, so a young history is not blamed.
 inputs:
   id: {type: string, description: The history}
   minutes: {type: number, description: How far back to look}
   interval_minutes: {type: number, description: How often it should collect}
+  active: {type: array, default: [], description: "The values that mean on, if it is a state. Otherwise its records must be numbers"}
 steps:
   - id: seen
     record: outputs
@@ -22,7 +23,8 @@ steps:
           # Each record's age, in intervals.
           all: >-
             ${{ steps.pages.status != "done" ? [] : map(flatten(map(steps.pages.samples, .result.records)),
-            ({age: (now().UnixMilli() - .timestamp) / 60000 / inputs.interval_minutes, good: point(.value).good ?? false})) }}
+            ({age: (now().UnixMilli() - .timestamp) / 60000 / inputs.interval_minutes,
+            good: ((len(inputs.active) > 0 ? isOn(.value, inputs.active) : number(.value)) ?? nil) != nil})) }}
           ages: ${{ vars.all | filter(.good) | map(.age) }}
     outputs:
       error: ${{ steps.pages.error ?? "" }}
