@@ -33,12 +33,12 @@ linters:
             - {pkg: nmcp/steps, desc: imports run from steps to schemas}
             - {pkg: nmcp/approvals, desc: imports run from approvals to schemas}
         below-the-use-cases:
-          files: ["$all", "!**/cmd/**", "!**/eval/*.go", "!**/conformance/server/*.go", "!**/internal/view/*.go", "!**/internal/mcpserver/*.go", "!**/internal/web/*.go", "!$test"]
+          files: ["$all", "!**/cmd/**", "!**/internal/cli/*.go", "!**/eval/*.go", "!**/conformance/server/*.go", "!**/internal/view/*.go", "!**/internal/mcpserver/*.go", "!**/internal/web/*.go", "!$test"]
           deny:
             - {pkg: nmcp/internal/app, desc: only front ends call the use cases}
             - {pkg: nmcp/internal/view, desc: only front ends print}
         front-ends:
-          files: ["**/cmd/**", "**/internal/view/*.go", "**/internal/mcpserver/*.go", "**/internal/web/*.go", "!$test"]
+          files: ["**/cmd/**", "**/internal/cli/*.go", "**/internal/view/*.go", "**/internal/mcpserver/*.go", "**/internal/web/*.go", "!$test"]
           deny:
             - {pkg: nmcp/internal/runner, desc: front ends go through internal/app}
             - {pkg: nmcp/checkpoints, desc: front ends go through internal/app}

@@ -12,7 +12,7 @@ import (
 
 	"nmcp/engine"
 	"nmcp/internal/app"
-	"nmcp/internal/sim"
+	"nmcp/internal/building/sim"
 	"nmcp/internal/value"
 	"nmcp/planner"
 	"nmcp/steps"

@@ -6,7 +6,7 @@ import (
 
 	"nmcp/engine"
 	"nmcp/internal/app"
-	"nmcp/internal/sim"
+	"nmcp/internal/building/sim"
 )
 
 // BenchmarkAirflow times all that `nmcp run vav-airflow --sim` does on a new

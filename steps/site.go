@@ -5,8 +5,8 @@ import (
 	"strings"
 	"sync"
 
+	"nmcp/internal/building/site"
 	"nmcp/internal/expression"
-	"nmcp/internal/site"
 )
 
 var siteType = sync.OnceValue(func() expression.Type { return expression.TypeOf(site.ValueSchema()) })

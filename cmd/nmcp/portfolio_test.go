@@ -16,7 +16,7 @@ import (
 
 	"nmcp/engine"
 	"nmcp/internal/app"
-	"nmcp/internal/sim"
+	"nmcp/internal/building/sim"
 	"nmcp/internal/testserver"
 	"nmcp/internal/value"
 )

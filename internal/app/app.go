@@ -15,12 +15,12 @@ import (
 	"sync/atomic"
 
 	"nmcp/checkpoints"
+	"nmcp/internal/building/sim"
 	"nmcp/internal/config"
 	"nmcp/internal/connect"
 	"nmcp/internal/diag"
 	"nmcp/internal/remote"
 	"nmcp/internal/servers"
-	"nmcp/internal/sim"
 )
 
 // Options is what the global flags and the front end say.

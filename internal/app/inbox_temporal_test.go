@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"nmcp/internal/app"
+	"nmcp/internal/backend/temporal"
 	"nmcp/internal/config"
-	"nmcp/internal/temporal"
 	"nmcp/internal/testserver"
 	"nmcp/steps"
 )

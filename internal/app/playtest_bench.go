@@ -15,12 +15,12 @@ import (
 	"time"
 
 	"nmcp/engine"
+	"nmcp/internal/building/sim"
 	"nmcp/internal/config"
 	"nmcp/internal/connect"
 	"nmcp/internal/playtest"
 	"nmcp/internal/runner"
 	"nmcp/internal/servers"
-	"nmcp/internal/sim"
 	"nmcp/internal/value"
 	"nmcp/schemas"
 )

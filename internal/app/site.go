@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"nmcp/engine"
+	"nmcp/internal/building/site"
 	"nmcp/internal/servers"
-	"nmcp/internal/site"
 	"nmcp/internal/value"
 )
 

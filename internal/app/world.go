@@ -7,12 +7,12 @@ import (
 	"slices"
 	"time"
 
+	"nmcp/internal/building/sim"
 	"nmcp/internal/config"
 	"nmcp/internal/connect"
 	"nmcp/internal/diag"
 	"nmcp/internal/runner"
 	"nmcp/internal/servers"
-	"nmcp/internal/sim"
 	"nmcp/steps"
 )
 

@@ -11,9 +11,9 @@ import (
 	"sync"
 	"testing"
 
+	"nmcp/internal/building/sim"
 	"nmcp/internal/config"
 	"nmcp/internal/connect"
-	"nmcp/internal/sim"
 )
 
 // The password has what SCRAM escapes in names, what a form would decode, and what NFKC changes.

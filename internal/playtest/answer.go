@@ -8,8 +8,8 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"nmcp/engine"
+	"nmcp/internal/building/sim"
 	"nmcp/internal/expression"
-	"nmcp/internal/sim"
 	"nmcp/internal/value"
 )
 

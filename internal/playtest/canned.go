@@ -14,8 +14,8 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"nmcp/internal/building/sim"
 	"nmcp/internal/expression"
-	"nmcp/internal/sim"
 	"nmcp/internal/value"
 	"nmcp/schemas"
 )

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"nmcp/approvals"
+	"nmcp/internal/building/sim"
 	"nmcp/internal/expression"
-	"nmcp/internal/sim"
 	"nmcp/internal/value"
 	"nmcp/schemas"
 )

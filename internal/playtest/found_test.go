@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"nmcp/approvals"
+	"nmcp/internal/building/sim"
 	"nmcp/internal/playtest"
-	"nmcp/internal/sim"
 	"nmcp/internal/value"
 	"nmcp/schemas"
 )

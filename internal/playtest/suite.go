@@ -9,9 +9,9 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"nmcp/internal/building/sim"
+	"nmcp/internal/building/sim/building"
 	"nmcp/internal/diag"
-	"nmcp/internal/sim"
-	"nmcp/internal/sim/building"
 	"nmcp/internal/yamldoc"
 	"nmcp/steps"
 )

@@ -13,7 +13,7 @@ import (
 
 	"nmcp/engine"
 	"nmcp/internal/app"
-	"nmcp/internal/sim"
+	"nmcp/internal/building/sim"
 	"nmcp/internal/testserver"
 )
 

@@ -1,0 +1,23 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/urfave/cli/v3"
+
+	"nmcp/engine"
+)
+
+func (s *session) cancelCommand() *cli.Command {
+	return &cli.Command{
+		Name: "cancel", Usage: "restore what a run holds, and end it", ArgsUsage: "ID",
+		Action: s.restoringAction(1, 1, func(ctx context.Context, _ *cli.Command, args []string) error {
+			defer s.warnAbandoned()
+			run, err := s.app().Cancel(ctx, args[0], s.unattended())
+			if err == nil && run.Status == engine.Cancelled {
+				return s.decided(run, nil)
+			}
+			return s.finish(ctx, run, err)
+		}),
+	}
+}

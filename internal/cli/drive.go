@@ -1,0 +1,230 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+
+	"nmcp/engine"
+	"nmcp/internal/app"
+	"nmcp/internal/diag"
+	"nmcp/internal/value"
+	"nmcp/internal/view"
+)
+
+// errLater is a person's choice to leave a run waiting.
+var errLater = errors.New("decide later")
+
+// conductor drives one run, and on a terminal asks whatever it halts for.
+type conductor struct {
+	*session
+	id       string
+	progress *view.Progress
+	// seen holds the writes that have been on screen, as they were then.
+	seen map[string]bool
+
+	// withdraw ends the prompts for questions that the run is staying for.
+	withdraw map[*engine.Question]context.CancelFunc
+	prompts  sync.WaitGroup
+}
+
+// drive takes a run as far as it can go, prints it and ends with its exit code.
+func (s *session) drive(ctx context.Context, id string, yes bool) error {
+	run, err := s.conduct(ctx, id, yes)
+	return s.finish(ctx, run, err)
+}
+
+func (s *session) conduct(ctx context.Context, id string, yes bool) (*app.Run, error) {
+	c := &conductor{session: s, id: id, progress: view.NewProgress(s.err, s.keyboard != nil), seen: map[string]bool{},
+		withdraw: map[*engine.Question]context.CancelFunc{}}
+	for {
+		run, err := c.driveOnce(ctx, yes)
+		if err != nil || s.keyboard == nil || ctx.Err() != nil {
+			return run, err
+		}
+		switch run.Status {
+		case engine.AwaitingApproval:
+			run, err = c.approve(ctx, run)
+		case engine.AwaitingAnswer:
+			err = c.answerAll(ctx, run.Questions)
+		default:
+			return run, nil
+		}
+		if errors.Is(err, errLater) || errors.Is(err, io.EOF) {
+			return run, nil
+		}
+		if err != nil || run.Status == engine.Rejected {
+			return run, err
+		}
+	}
+}
+
+func (c *conductor) driveOnce(ctx context.Context, yes bool) (*app.Run, error) {
+	asking, stopAsking := context.WithCancel(ctx)
+	defer c.prompts.Wait()
+	defer stopAsking()
+	defer c.progress.Stop()
+	return c.app().Drive(ctx, c.id, app.Driving{Yes: yes, Detach: c.detach, Attended: c.keyboard != nil, Begin: c.begin,
+		Observe: c.progress.Event, Stay: func(open []*engine.Question) { c.stay(asking, open) }})
+}
+
+// begin names the run before it does anything, so that it can be found after a crash.
+func (c *conductor) begin(state *engine.State) {
+	c.markSimulated(state.Pinned.Simulated)
+	if state.Status == engine.Draft {
+		c.err.Line("Running plan %s (%s)", state.ID, state.Pinned.Name)
+	}
+	c.progress.Begin(state)
+}
+
+// stay puts the questions that the run is staying for, and withdraws those that have closed.
+func (c *conductor) stay(ctx context.Context, open []*engine.Question) {
+	for question, withdraw := range c.withdraw {
+		if !slices.Contains(open, question) {
+			withdraw()
+			delete(c.withdraw, question)
+		}
+	}
+	for _, question := range open {
+		if c.withdraw[question] != nil {
+			continue
+		}
+		asking, withdraw := context.WithCancel(ctx)
+		c.withdraw[question] = withdraw
+		if c.keyboard == nil {
+			c.err.Question(question)
+			c.err.Line("  nmcp answer %s VALUE --step %s", c.id, app.ShellWord(question.Step))
+			continue
+		}
+		// However the prompt ends, the question stays open until its deadline.
+		c.prompts.Go(func() { _ = c.answer(asking, question) })
+	}
+}
+
+func (c *conductor) answerAll(ctx context.Context, questions []*engine.Question) error {
+	for _, question := range questions {
+		if err := c.answer(ctx, question); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *conductor) answer(ctx context.Context, question *engine.Question) error {
+	return c.keyboard.converse(ctx, func() error {
+		c.err.Question(question)
+		for {
+			line, err := c.keyboard.ask(ctx, ">")
+			if err != nil {
+				return err
+			}
+			if _, err = c.app().Answer(c.id, question.Step, line); err == nil {
+				return nil
+			}
+			c.err.Error(err)
+			if !app.IsInvalid(err) {
+				return err
+			}
+			if open, err := c.app().Answerable(c.id, question.Step); !open {
+				return err
+			}
+		}
+	})
+}
+
+// approve shows what waits, and records what the person says of it.
+func (c *conductor) approve(ctx context.Context, run *app.Run) (*app.Run, error) {
+	next, err := run.NextWrites()
+	if err != nil {
+		return run, errLater
+	}
+	if c.askReason != nil {
+		// A yes that was typed while the model wrote was not meant for this.
+		c.keyboard.discardTyped()
+	}
+	c.show(run, next)
+	waiting := run.Count(app.Waiting)
+	prompt := view.Format("Approve? [y]es, [n]o, [q]uit and decide later:")
+	if waiting > len(next) {
+		prompt = view.Format("Approve? [y]es to the next %s, [a]ll %d, [n]o, [q]uit and decide later:", view.Count(len(next), "write"), waiting)
+	}
+	for {
+		line, err := c.keyboard.ask(ctx, prompt)
+		if err != nil {
+			return run, err
+		}
+		switch word := strings.ToLower(line); word {
+		case "y", "yes", "a", "all":
+			choice := engine.Choice{All: word[0] == 'a', Shown: run.State.Preview.Digest()}
+			if _, _, err := c.app().Approve(c.id, "prompt", choice); app.IsInvalid(err) {
+				// Someone has decided elsewhere meanwhile.
+				c.err.Error(err)
+				return c.app().Show(c.id)
+			} else if err != nil {
+				return run, err
+			}
+			return run, nil
+		case "n", "no":
+			reason := ""
+			if c.askReason != nil {
+				reason = c.askReason(ctx)
+			}
+			return c.app().Reject(c.id, reason)
+		case "q", "quit":
+			return run, errLater
+		}
+	}
+}
+
+// show prints the whole preview if any of it is new, and what a yes would approve.
+func (c *conductor) show(run *app.Run, next []app.Write) {
+	fresh := false
+	for _, write := range run.Pending {
+		key := value.Digest(write)
+		fresh, c.seen[key] = fresh || !c.seen[key], true
+	}
+	c.err.Line("")
+	if !fresh {
+		c.err.Writes(next)
+		return
+	}
+	c.err.Preview(run)
+	c.err.Notes(run.State.Preview.Notes)
+	c.progress.Warned = c.progress.Warned || slices.ContainsFunc(run.Writes, func(w app.Write) bool { return w.Temporary })
+	if len(next) < len(run.Writes) {
+		c.err.Line("Next: %s, starting with %s", view.Count(len(next), "write"), next[0].Says)
+	}
+}
+
+// finish prints a run that was driven, with any error that stopped it, and ends with its exit code.
+func (s *session) finish(ctx context.Context, run *app.Run, err error) error {
+	if run == nil {
+		return err
+	}
+	code := runExit(run)
+	if err != nil && ctx.Err() == nil {
+		run.Error = s.complain(err)
+	}
+	if err != nil && run.Status != engine.NeedsAttention {
+		code = exitCode(errorCode(ctx, err))
+	}
+	s.shown = run.ID
+	if s.json {
+		s.err.Holding(run)
+		s.err.Standing(run)
+		return errors.Join(s.out.JSON(struct {
+			*app.Run
+			Diagnostics diag.List `json:"diagnostics,omitempty"`
+		}{run, diagnosticsOf(err)}), code)
+	}
+	if err != nil {
+		// The error has been printed, and the run is as it was.
+		s.err.Holding(run)
+		return code
+	}
+	s.out.Run(run)
+	return code
+}

@@ -1,0 +1,174 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"nmcp/internal/app"
+	"nmcp/internal/config"
+	"nmcp/internal/view"
+)
+
+func (s *session) initCommand() *cli.Command {
+	return &cli.Command{
+		Name: "init", Usage: "add a server, a model or the starter policy to the config; with no flags, ask",
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "name", Value: "station", Usage: "call the server `NAME`"},
+			&cli.StringFlag{Name: "url", Usage: "reach it at `URL`"},
+			&cli.StringFlag{Name: "command", Usage: "start it with the command `LINE`"},
+			&cli.StringFlag{Name: "username", Usage: "log in as `NAME`"},
+			&cli.StringFlag{Name: "password-env", Value: "NIAGARA_PASSWORD", Usage: "read the password from the variable `NAME`"},
+			&cli.StringFlag{Name: "token-env", Usage: "read the token from the variable `NAME`"},
+			&cli.StringFlag{Name: "agent", Usage: "give the server `NAME` as the agent"},
+			&cli.StringFlag{Name: "ca-file", Usage: "trust the certificate authority in `FILE`", TakesFile: true},
+			&cli.StringFlag{Name: "fingerprint", Usage: "trust the one certificate with this `SHA256`"},
+			&cli.StringFlag{Name: "import", Usage: "add the servers of a Claude Desktop, VS Code or Cursor `FILE`", TakesFile: true},
+			&cli.StringFlag{Name: "provider", Usage: "plan with openai, anthropic, xai, openrouter or ollama"},
+			&cli.StringFlag{Name: "model", Usage: "plan with the model `NAME`"},
+			&cli.StringFlag{Name: "base-url", Usage: "reach the model at `URL`"},
+			&cli.BoolFlag{Name: "starter-policy", Usage: "deny restarts, emergency actions and smoke, fire and freeze points"},
+			&cli.BoolFlag{Name: "show-policy", Usage: "print the starter policy, and change nothing"},
+			&cli.BoolFlag{Name: "force", Usage: "replace a server or model that is there"},
+		},
+		Action: s.action(0, 0, s.initialise),
+	}
+}
+
+func (s *session) initialise(ctx context.Context, command *cli.Command, _ []string) error {
+	if command.Bool("show-policy") {
+		return s.result(map[string]any{"policy": config.StarterPolicy}, func(p *view.Printer) { p.Text("", config.StarterPolicy) })
+	}
+	setup, err := setupFromFlags(command)
+	asking := setup == app.Setup{Name: setup.Name, Replace: setup.Replace}
+	switch {
+	case err != nil:
+	case asking && s.keyboard == nil:
+		err = usagef("with no terminal, give --url, --command, --import, --provider or --starter-policy; see `nmcp init --help`")
+	case asking:
+		err = (&wizard{session: s, ctx: ctx}).fillIn(&setup)
+	}
+	if err != nil {
+		return err
+	}
+	file, added, err := s.app().Configure(setup)
+	if err != nil {
+		return err
+	}
+	return s.result(map[string]any{"file": file, "added": added}, func(p *view.Printer) {
+		p.Line("Added %s to %s.\nCheck it with `nmcp doctor`.", strings.Join(added, ", "), file)
+	})
+}
+
+func setupFromFlags(command *cli.Command) (setup app.Setup, err error) {
+	flag := command.String
+	setup = app.Setup{Name: flag("name"), Import: flag("import"), StarterPolicy: command.Bool("starter-policy"), Replace: command.Bool("force"),
+		Server: config.NewServer{URL: flag("url"), Command: flag("command"), Username: flag("username"), Agent: flag("agent"), Fingerprint: flag("fingerprint")},
+		LLM:    config.NewLLM{Provider: flag("provider"), Model: flag("model"), BaseURL: flag("base-url")}}
+	if setup.Server.Username != "" {
+		setup.Server.Password = "${" + flag("password-env") + "}"
+	}
+	if flag("token-env") != "" {
+		setup.Server.Token = "${" + flag("token-env") + "}"
+	}
+	if flag("ca-file") != "" {
+		setup.Server.CAFile, err = filepath.Abs(flag("ca-file"))
+	}
+	if setup.Server != (config.NewServer{}) && (flag("url") == "") == (flag("command") == "") {
+		return setup, usagef("a server needs either --url or --command")
+	}
+	return setup, err
+}
+
+// wizard asks for a setup. After an error it asks nothing more.
+type wizard struct {
+	*session
+	ctx context.Context
+	err error
+}
+
+func (w *wizard) ask(question, fallback string) (answer string) {
+	if fallback != "" {
+		question += " [" + fallback + "]"
+	}
+	if w.err == nil {
+		answer, w.err = w.keyboard.ask(w.ctx, view.Format("%s:", question))
+	}
+	if answer == "" {
+		return fallback
+	}
+	return answer
+}
+
+func (w *wizard) agrees(question, fallback string) bool {
+	return strings.HasPrefix(strings.ToLower(w.ask(question+" (yes or no)", fallback)), "y")
+}
+
+func (w *wizard) fillIn(setup *app.Setup) error {
+	target := w.ask("A station's address, a server's command, or a Claude Desktop, VS Code or Cursor file", "")
+	info, statErr := os.Stat(target)
+	switch {
+	case target == "":
+	case statErr == nil && !info.IsDir() && strings.HasSuffix(target, ".json"):
+		setup.Import = target
+	case strings.Contains(target, "://") || !strings.ContainsAny(target, ` /\`) && strings.ContainsAny(target, ".:"):
+		w.askURL(setup, target)
+	default:
+		setup.Server.Command, setup.Name = strings.TrimPrefix(target, "@stdio:"), w.ask("Its name", "server")
+	}
+	if setup.LLM.Provider = w.ask("The model's provider: openai, anthropic, xai, openrouter or ollama; empty to leave it", ""); setup.LLM.Provider != "" {
+		setup.LLM.Model = w.ask("The model; empty for the provider's default", "")
+	}
+	if w.err == nil && target == "" && setup.LLM.Provider == "" {
+		return usagef("there is nothing to add")
+	}
+	return w.err
+}
+
+func (w *wizard) askURL(setup *app.Setup, address string) {
+	if !strings.Contains(address, "://") {
+		address = "https://" + address
+	}
+	if strings.Count(strings.TrimSuffix(address, "/"), "/") == 2 {
+		address = strings.TrimSuffix(address, "/") + "/nmcp"
+	}
+	server := &setup.Server
+	server.URL, setup.Name = address, w.ask("Its name", setup.Name)
+	if w.err != nil {
+		return
+	}
+	if untrusted := w.app().Certificate(w.ctx, address); untrusted != nil {
+		w.session.err.Line("Its certificate is not trusted, as is usual for a station.\n  subject  %s\n  SHA-256  %s", untrusted.Subject, untrusted.Fingerprint)
+		if w.agrees("Is that the fingerprint in the station's certificate manager? It will be pinned", "no") {
+			server.Fingerprint = untrusted.Fingerprint
+		}
+	}
+	if server.Username = w.ask("User name; empty for none", ""); server.Username != "" {
+		server.Password = w.secret("Password", setup.Name+"-password", "NIAGARA_PASSWORD")
+	} else {
+		server.Token = w.secret("Token; empty for none", setup.Name+"-token", "NIAGARA_TOKEN")
+	}
+	if strings.HasSuffix(address, "/nmcp") && !w.app().HasPolicy() {
+		setup.StarterPolicy = w.agrees("Deny restarts, emergency actions and smoke, fire and freeze points?", "yes")
+	}
+}
+
+// secret asks for a secret and returns how the config refers to it. It is never written to the file.
+func (w *wizard) secret(question, account, variable string) string {
+	typed := ""
+	if w.err == nil {
+		typed, w.err = w.keyboard.askSecret(w.ctx, view.Format("%s:", question))
+	}
+	if typed == "" {
+		return ""
+	}
+	reference, err := app.KeepSecret(account, typed)
+	if err != nil {
+		w.session.err.Warn("there is no system keyring to keep it in, so set the variable " + variable + " before you run nmcp")
+		return "${" + variable + "}"
+	}
+	return reference
+}

@@ -1,0 +1,125 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"nmcp/internal/app"
+	"nmcp/internal/view"
+	"nmcp/planner"
+)
+
+func (s *session) planCommand() *cli.Command {
+	return &cli.Command{
+		Name: "plan", Usage: "have a model write a plan, and save it as a draft", ArgsUsage: "REQUEST",
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the plan to `FILE`, which the draft then follows", TakesFile: true},
+			&cli.StringFlag{Name: "from", Usage: "change the plan `ID`; a run that has started keeps its finished steps"},
+			&cli.BoolFlag{Name: "show-prompt", Usage: "print what would be sent to the model, and send nothing"},
+			&cli.StringSliceFlag{Name: "reply", Usage: "take the model's reply from `FILE`; give one for each round so far", TakesFile: true},
+		},
+		Action: s.action(1, anyNumber, s.plan),
+	}
+}
+
+func (s *session) plan(ctx context.Context, command *cli.Command, args []string) error {
+	asked := app.Planning{Request: strings.Join(args, " "), From: command.String("from"), File: command.String("output"),
+		Progress: s.err.Planning}
+	if asked.From != "" {
+		run, err := s.app().Show(asked.From)
+		if err != nil {
+			return err
+		}
+		s.enterWorld(run.Simulated, run.State.Pinned.Server)
+	}
+	byHand, err := app.ReadReplies(command.StringSlice("reply"))
+	if err != nil {
+		return err
+	}
+	if command.Bool("show-prompt") || command.IsSet("reply") {
+		asked.Model = byHand
+	}
+	planned, err := s.app().Plan(ctx, asked)
+	s.err.Busy("")
+	if messages, unanswered := errors.AsType[planner.Unanswered](err); unanswered {
+		return s.showPrompt(messages, command.Bool("show-prompt"))
+	}
+	if asked.Model == nil {
+		s.err.Cost(planned.Cost)
+	} else if err == nil && len(byHand.Replies) > 0 {
+		s.err.Warn("the exchange ended before the last --reply was needed")
+	}
+	return s.showPlanned(ctx, planned, asked.File, err)
+}
+
+// enterWorld supplies the --sim and --server that a stored plan or conversation was made with.
+func (s *session) enterWorld(simulated bool, server string) {
+	if simulated && !s.options.Simulated || server != "" && s.options.Server == "" {
+		s.close()
+		s.options.Simulated = s.options.Simulated || simulated
+		if s.options.Server == "" {
+			s.options.Server = server
+		}
+		s.markSimulated(s.options.Simulated)
+	}
+}
+
+// showPrompt prints the messages that wait for a reply.
+func (s *session) showPrompt(messages []planner.Message, wanted bool) error {
+	type message struct {
+		Role    string `json:"role"`
+		Content string `json:"content"`
+	}
+	var list []message
+	for _, m := range messages {
+		list = append(list, message{m.Role, m.Text})
+	}
+	err := s.result(map[string]any{"messages": list}, func(p *view.Printer) {
+		for _, m := range messages {
+			p.Line("===== %s =====", m.Role)
+			p.Text("", m.Text)
+		}
+	})
+	s.err.Line("Nothing was sent. Give that to a model, save its whole reply in a new file, and repeat this command with --reply FILE added.")
+	if err != nil || wanted {
+		return err
+	}
+	return exitCode(exitWaiting)
+}
+
+func (s *session) showPlanned(ctx context.Context, planned app.Planned, file string, err error) error {
+	switch run := planned.Run; {
+	case run != nil && err != nil:
+		s.err.Diagnostics(planned.Diagnostics)
+		run.Error = s.complain(err)
+		s.err.Line("The last draft is kept as plan %s; `nmcp edit %[1]s` opens it.", run.ID)
+		if file != "" && errors.Is(err, planner.ErrInvalid) {
+			s.err.Line("It is also in %s.", file)
+		}
+		object := struct {
+			*app.Run
+			Diagnostics any `json:"diagnostics"`
+		}{run, planned.Diagnostics}
+		return errors.Join(s.result(object, func(*view.Printer) {}), exitCode(errorCode(ctx, err)))
+	case err != nil:
+		return err
+	case run == nil:
+		object := map[string]any{"reply": planned.Prose, "model": planned.Cost}
+		return errors.Join(s.result(object, func(p *view.Printer) { p.Text("", planned.Prose) }), exitCode(exitWaiting))
+	}
+	s.err.Text("", planned.Remarks)
+	object := struct {
+		*app.Run
+		Model planner.Cost `json:"model"`
+	}{planned.Run, planned.Cost}
+	return s.result(object, func(p *view.Printer) {
+		p.Text("", planned.Plan)
+		if planned.Revision != nil {
+			p.Revision(planned.Revision)
+		}
+		p.Standing(planned.Run)
+	})
+}

@@ -1,0 +1,30 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/urfave/cli/v3"
+
+	"nmcp/internal/view"
+)
+
+func (s *session) previewCommand() *cli.Command {
+	return &cli.Command{
+		Name: "preview", Usage: "list the writes that a run would make, and send none", ArgsUsage: "TARGET",
+		Flags: inputFlags(readOnlyFlag()),
+		Action: s.action(1, 1, func(ctx context.Context, command *cli.Command, args []string) error {
+			run, err := s.app().Preview(ctx, targetOf(command, args[0]))
+			if err != nil {
+				return err
+			}
+			s.markSimulated(run.Simulated)
+			return s.result(run, func(p *view.Printer) {
+				p.Preview(run)
+				p.Notes(run.State.Preview.Notes)
+				if run.ID != "" {
+					p.Standing(run)
+				}
+			})
+		}),
+	}
+}

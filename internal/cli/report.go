@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/urfave/cli/v3"
+
+	"nmcp/internal/report"
+)
+
+func (s *session) reportCommand() *cli.Command {
+	return &cli.Command{
+		Name: "report", Usage: "write a run's test report, to print and sign", ArgsUsage: "ID",
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to `FILE`, or to standard output for -", DefaultText: "report-ID.html", TakesFile: true},
+			&cli.StringFlag{Name: "format", Usage: "write html, csv, xlsx, md or json", DefaultText: "by the file's extension, or html"},
+			&cli.StringFlag{Name: "project", Usage: "put the building's or job's `NAME` at its head"},
+			&cli.BoolFlag{Name: "full", Usage: "print every item's full record, however many passed"},
+		},
+		Action: s.action(1, 1, s.report),
+	}
+}
+
+func (s *session) report(_ context.Context, command *cli.Command, args []string) error {
+	path, name := command.String("output"), command.String("format")
+	if s.json && path == "" && name == "" {
+		path, name = "-", string(report.JSON)
+	}
+	format, err := reportFormat(name, path)
+	if err != nil {
+		return err
+	}
+	if s.json && path == "-" && format != report.JSON {
+		return usagef("with --json, standard output is for JSON; name a file with -o")
+	}
+	built, err := s.app().Report(args[0])
+	if err != nil {
+		return err
+	}
+	s.markSimulated(built.Simulated)
+	options := report.Options{Format: format, Project: command.String("project"), Full: command.Bool("full")}
+	if path == "-" {
+		return built.Write(s.out, options)
+	}
+	if path, err = saveReport(built, path, options); err != nil {
+		return err
+	}
+	if s.json {
+		return s.out.JSON(map[string]any{"id": built.ID, "status": built.Status, "format": format, "report": path})
+	}
+	for _, line := range []string{built.Incomplete(), built.Headline(), built.Aftermath(), "Report: " + path} {
+		if line != "" {
+			s.out.Line("%s", line)
+		}
+	}
+	return nil
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(cmp.Or(path, "."))
+	return err == nil && info.IsDir()
+}
+
+func reportFormat(name, path string) (report.Format, error) {
+	if name == "" && !isFolder(path) {
+		name = filepath.Ext(path)
+	}
+	format, err := report.ParseFormat(cmp.Or(name, string(report.HTML)))
+	if err != nil {
+		return "", usagef("%w", err)
+	}
+	return format, nil
+}
+
+// saveReport writes to a file or into a folder, and only once there is a whole report to put there.
+func saveReport(built *report.Report, path string, options report.Options) (saved string, err error) {
+	if isFolder(path) {
+		path = filepath.Join(path, fmt.Sprintf("report-%s.%s", built.ID, options.Format))
+	}
+	var whole bytes.Buffer
+	if err := built.Write(&whole, options); err != nil {
+		return "", err
+	}
+	if err := os.WriteFile(path, whole.Bytes(), 0o666); err != nil {
+		return "", fmt.Errorf("cannot save the report: %w; see that its folder exists and that no other program has it open, or name another file with -o", err)
+	}
+	return path, nil
+}
+
+func (s *session) retestCommand() *cli.Command {
+	return &cli.Command{
+		Name: "retest", Usage: "run a plan again for the items that did not pass, keeping the first results", ArgsUsage: "ID [ITEM]...",
+		Flags: inputFlags(yesFlag()),
+		Action: s.action(1, anyNumber, func(ctx context.Context, command *cli.Command, args []string) error {
+			id, err := s.app().PrepareRetest(ctx, args[0], args[1:], inputsOf(command))
+			if err != nil {
+				return err
+			}
+			if id == "" {
+				return s.nothingToRetest(args[0])
+			}
+			return s.drive(ctx, id, command.Bool("yes"))
+		}),
+	}
+}
+
+func (s *session) nothingToRetest(id string) error {
+	run, err := s.app().Show(id)
+	if err != nil {
+		return err
+	}
+	s.people().Line("Run %s has nothing that calls for a retest; `nmcp retest %[1]s ITEM` tests an item again regardless.", run.ID)
+	if s.json {
+		return s.out.JSON(run)
+	}
+	return nil
+}

@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/urfave/cli/v3"
+
+	"nmcp/internal/view"
+)
+
+func (s *session) rollbackCommand() *cli.Command {
+	return &cli.Command{
+		Name: "rollback", Usage: "run a new plan that undoes a run's permanent writes, newest first", ArgsUsage: "ID",
+		Flags: []cli.Flag{yesFlag()},
+		Action: s.action(1, 1, func(ctx context.Context, command *cli.Command, args []string) error {
+			rollback, original, err := s.app().PrepareRollback(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			s.markSimulated(original.Simulated)
+			for _, skipped := range rollback.Skipped {
+				s.people().Line("Skipped %s: %s", skipped.Step, skipped.Text)
+			}
+			if rollback.ID == "" {
+				original.Warnings = rollback.Skipped
+				return s.result(original, func(p *view.Printer) { p.Line("Run %s has nothing that can be rolled back.", original.ID) })
+			}
+			run, err := s.conduct(ctx, rollback.ID, command.Bool("yes"))
+			if run != nil && s.json {
+				run.Warnings = append(run.Warnings, rollback.Skipped...)
+			}
+			return s.finish(ctx, run, err)
+		}),
+	}
+}

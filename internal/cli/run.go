@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/urfave/cli/v3"
+
+	"nmcp/internal/app"
+	"nmcp/internal/table"
+)
+
+const (
+	fleetFlags = "Many servers"
+	tableFlags = "Table inputs"
+)
+
+func yesFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "yes", Aliases: []string{"y"}, Usage: "approve, for this command, every write that policy does not deny"}
+}
+
+func readOnlyFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "read-only", Usage: "deny every write, for the whole life of the run"}
+}
+
+func inputFlags(more ...cli.Flag) []cli.Flag {
+	return append([]cli.Flag{
+		&cli.StringSliceFlag{Name: "input", Aliases: []string{"i"}, Usage: "give an input as `NAME=VALUE`"},
+		&cli.StringFlag{Name: "inputs", Usage: "read inputs from a YAML or JSON `FILE`", TakesFile: true},
+		&cli.StringFlag{Category: tableFlags, Name: "sheet", Usage: "read the workbook's sheet `NAME`"},
+		&cli.IntFlag{Category: tableFlags, Name: "header-row", Usage: "the header starts in row `N`", HideDefault: true},
+		&cli.StringFlag{Category: tableFlags, Name: "delimiter", Usage: "columns are separated by `CHARACTER`, or tab"},
+		&cli.StringFlag{Category: tableFlags, Name: "decimal", Usage: "the decimal `MARK` is comma or point"},
+		&cli.StringMapFlag{Category: tableFlags, Name: "column", Usage: "take a field from a column, as `FIELD=HEADER`"},
+		&cli.BoolFlag{Category: tableFlags, Name: "expand-ranges", Usage: "make a row such as VAV-102 THRU 104 into one for each"},
+	}, more...)
+}
+
+func inputsOf(command *cli.Command) app.Inputs {
+	return app.Inputs{Pairs: command.StringSlice("input"), File: command.String("inputs"), Tables: table.Options{
+		Sheet: command.String("sheet"), HeaderRow: command.Int("header-row"), Delimiter: command.String("delimiter"),
+		Decimal: command.String("decimal"), Columns: command.StringMap("column"), ExpandRanges: command.Bool("expand-ranges")}}
+}
+
+func targetOf(command *cli.Command, name string) app.Target {
+	return app.Target{Name: name, Inputs: inputsOf(command), ReadOnly: command.Bool("read-only")}
+}
+
+func rolloutFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Category: fleetFlags, Name: "on", Usage: "run it on every server whose name matches `PATTERN`"},
+		&cli.StringFlag{Category: fleetFlags, Name: "waves", Usage: "roll it out in waves of these `SIZES`, such as 1,5,30%"},
+		&cli.StringFlag{Category: fleetFlags, Name: "max-failures", DefaultText: "0", Usage: "start no more once over `N` have failed; or all"},
+		&cli.IntFlag{Category: fleetFlags, Name: "parallel", Value: 8, Usage: "run on `N` servers at once"},
+	}
+}
+
+func rolloutOf(command *cli.Command) app.Rollout {
+	return app.Rollout{On: command.String("on"), Waves: command.String("waves"), MaxFailures: command.String("max-failures"), Parallel: command.Int("parallel")}
+}
+
+func (s *session) runCommand() *cli.Command {
+	return &cli.Command{
+		Name: "run", Usage: "run a file, a playbook or a plan ID, halting for approval at writes", ArgsUsage: "TARGET",
+		Flags:  inputFlags(append(rolloutFlags(), yesFlag(), readOnlyFlag(), s.detachFlag())...),
+		Action: s.action(1, 1, s.run),
+	}
+}
+
+func (s *session) run(ctx context.Context, command *cli.Command, args []string) error {
+	target, yes := targetOf(command, args[0]), command.Bool("yes")
+	if !command.IsSet("on") {
+		if slices.ContainsFunc([]string{"waves", "max-failures", "parallel"}, command.IsSet) {
+			return usagef("--waves, --max-failures and --parallel go with --on; a playbook's own settings are inputs, as in -i parallel=4")
+		}
+		return s.start(ctx, target, yes)
+	}
+	id, err := s.app().PrepareFleet(ctx, target, rolloutOf(command))
+	if err != nil {
+		return err
+	}
+	return s.drive(ctx, id, yes)
+}
+
+func (s *session) start(ctx context.Context, target app.Target, yes bool) error {
+	id, err := s.app().Prepare(ctx, target)
+	if err != nil {
+		return err
+	}
+	return s.drive(ctx, id, yes)
+}

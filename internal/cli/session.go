@@ -1,0 +1,258 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/urfave/cli/v3"
+	"golang.org/x/term"
+
+	"nmcp/engine"
+	"nmcp/internal/app"
+	"nmcp/internal/backend/temporal"
+	"nmcp/internal/connect"
+	"nmcp/internal/diag"
+	"nmcp/internal/view"
+)
+
+// The exit codes.
+const (
+	exitFailed      = 1
+	exitInvalid     = 2
+	exitWaiting     = 3
+	exitRejected    = 4
+	exitBadVerdict  = 5
+	exitStillHeld   = 6
+	exitInterrupted = 130
+)
+
+var exitCodes = map[engine.Status]int{
+	engine.Failed: exitFailed, engine.Cancelled: exitFailed, engine.Rejected: exitRejected,
+	engine.AwaitingApproval: exitWaiting, engine.AwaitingAnswer: exitWaiting, engine.InDoubt: exitWaiting,
+	engine.NeedsAttention: exitStillHeld, engine.Interrupted: exitInterrupted,
+}
+
+// exitCode ends a command that has said all there is to say.
+type exitCode int
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
+
+// runExit is how a command that drove a run ends.
+func runExit(run *app.Run) exitCode {
+	if run.Status == engine.Done && !run.Successful() {
+		return exitBadVerdict
+	}
+	return exitCode(exitCodes[run.Status])
+}
+
+func usagef(format string, args ...any) error { return app.Invalid(fmt.Errorf(format, args...)) }
+
+// session is one command's flags, streams and use cases.
+type session struct {
+	options       app.Options
+	version       string
+	json, verbose bool
+	detach        bool
+	out, err      *view.Printer
+	// keyboard is nil unless someone is at a terminal.
+	keyboard *keyboard
+	opened   *app.App
+	marked   bool
+	// shown is the run that the command has printed, which needs no second warning.
+	shown string
+	// askReason is set in a chat, where a rejection's reason goes back to the model.
+	askReason func(context.Context) string
+}
+
+func newSession(stdin, stdout, stderr *os.File) *session {
+	s := &session{out: view.NewPrinter(stdout), err: view.NewPrinter(stderr)}
+	if term.IsTerminal(int(stdin.Fd())) && term.IsTerminal(int(stderr.Fd())) {
+		s.keyboard = newKeyboard(stdin, s.err)
+	}
+	return s
+}
+
+// app gives the use cases, with the global flags applied.
+func (s *session) app() *app.App {
+	if s.opened == nil {
+		options := s.options
+		options.Version, options.Warn, options.Progress = s.version, s.err.Warn, s.serverProgress
+		if s.verbose {
+			options.Verbose = s.err
+		}
+		options.Elicit, options.Member, options.Temporal = s.elicit, s.err.Member, temporal.Connect
+		options.Inform = func(text string) { s.err.Line("%s", text) }
+		s.opened = app.New(options)
+	}
+	return s.opened
+}
+
+func (s *session) close() {
+	if s.opened != nil {
+		s.opened.Close()
+		s.opened = nil
+	}
+}
+
+func (s *session) serverProgress(progress connect.Progress) {
+	done := fmt.Sprint(progress.Done)
+	if progress.Total > 0 {
+		done += fmt.Sprint("/", progress.Total)
+	}
+	s.err.Line("  %s: %s %s", progress.Tool, done, progress.Message)
+}
+
+// people is where output for people goes.
+func (s *session) people() *view.Printer {
+	if s.json {
+		return s.err
+	}
+	return s.out
+}
+
+// result prints a command's result, as JSON or for people.
+func (s *session) result(object any, forPeople func(*view.Printer)) error {
+	if s.json {
+		return s.out.JSON(object)
+	}
+	forPeople(s.out)
+	return nil
+}
+
+// markSimulated says, once, that what follows is not about real equipment.
+func (s *session) markSimulated(simulated bool) {
+	if simulated && !s.marked {
+		s.marked = true
+		s.err.Simulated()
+	}
+}
+
+// warnAbandoned speaks up for every hold that nobody is looking after.
+func (s *session) warnAbandoned() {
+	// A database that cannot be read is the command's to report, if it needs one.
+	abandoned, _ := s.app().Abandoned()
+	for _, run := range abandoned {
+		if run.ID != s.shown {
+			s.err.Abandoned(run)
+		}
+	}
+}
+
+// handler is a command's work, given its arguments.
+type handler func(ctx context.Context, command *cli.Command, args []string) error
+
+// anyNumber is no limit on a command's arguments.
+const anyNumber = -1
+
+// action checks the number of arguments and warns of abandoned holds before it runs a command.
+func (s *session) action(least, most int, work handler) cli.ActionFunc {
+	checked := s.restoringAction(least, most, work)
+	return func(ctx context.Context, command *cli.Command) error {
+		s.warnAbandoned()
+		return checked(ctx, command)
+	}
+}
+
+// restoringAction is action for a command that may restore, and so warns afterwards by itself.
+func (s *session) restoringAction(least, most int, work handler) cli.ActionFunc {
+	return func(ctx context.Context, command *cli.Command) error {
+		args := command.Args().Slice()
+		if len(args) < least || most != anyNumber && len(args) > most {
+			name := strings.Replace(command.FullName(), "nmcp chat ", "/", 1)
+			return usagef("usage: %s; see `%s --help`", strings.TrimSpace(name+" "+command.ArgsUsage), name)
+		}
+		for i := range args {
+			args[i] = strings.TrimPrefix(args[i], shield)
+		}
+		s.markSimulated(s.options.Simulated)
+		return work(ctx, command, args)
+	}
+}
+
+// exit reports a command's error, and gives its exit code.
+func (s *session) exit(ctx context.Context, err error) int {
+	if code, said := errors.AsType[exitCode](err); said || err == nil {
+		return int(code)
+	}
+	if ctx.Err() != nil {
+		err = errors.New("interrupted")
+	}
+	failure := struct {
+		Error       string    `json:"error"`
+		Diagnostics diag.List `json:"diagnostics,omitempty"`
+	}{s.complain(err), diagnosticsOf(err)}
+	if s.json {
+		_ = s.out.JSON(failure) // There is nowhere left to report a failure to.
+	}
+	return errorCode(ctx, err)
+}
+
+func errorCode(ctx context.Context, err error) int {
+	// The flag parser's errors have an exit code, but so do those of programs that nmcp has started.
+	_, coded := errors.AsType[cli.ExitCoder](err)
+	_, exited := errors.AsType[*exec.ExitError](err)
+	switch {
+	case ctx.Err() != nil:
+		return exitInterrupted
+	case app.IsInvalid(err) || coded && !exited:
+		return exitInvalid
+	}
+	return exitFailed
+}
+
+func diagnosticsOf(err error) diag.List {
+	faults, _ := errors.AsType[diag.List](err)
+	return faults
+}
+
+// complain prints an error, and returns it in one line.
+func (s *session) complain(err error) string {
+	faults := diagnosticsOf(err)
+	if len(faults) == 0 {
+		s.err.Error(err)
+		return err.Error()
+	}
+	s.err.Diagnostics(faults)
+	if len(faults) == 1 {
+		return faults[0].Headline()
+	}
+	return fmt.Sprintf("%s (and %d more)", faults[0].Headline(), len(faults)-1)
+}
+
+func (s *session) handleSignals(ctx context.Context) (context.Context, func()) {
+	// A closed pipe would otherwise kill the process in the middle of a hold.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	return s.interruptible(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+}
+
+// interruptible turns the first signal into an interruption, which restores.
+// It takes a third to give that up.
+func (s *session) interruptible(ctx context.Context, kinds ...os.Signal) (context.Context, func()) {
+	ctx, interrupt := context.WithCancel(ctx)
+	signals := make(chan os.Signal, 3)
+	signal.Notify(signals, kinds...)
+	go func() {
+		count := 0
+		for range signals {
+			switch count++; count {
+			case 1:
+				interrupt()
+			case 2:
+				s.err.Warn("nmcp is restoring what it holds; one more interrupt leaves that undone")
+			default:
+				os.Exit(exitInterrupted)
+			}
+		}
+	}()
+	return ctx, func() {
+		signal.Stop(signals)
+		close(signals)
+		interrupt()
+	}
+}
