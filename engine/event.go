@@ -81,6 +81,8 @@ type Pinned struct {
 	Server    string `json:"server,omitempty"`
 	Simulated bool   `json:"simulated,omitempty"`
 	ReadOnly  bool   `json:"read_only,omitempty"`
+	// Confirm makes every write wait for a person, even one that policy allows. Config.Yes still grants.
+	Confirm bool `json:"confirm,omitempty"`
 	// Assistant is set if a model started the run by itself. Such a run is given no file and no secret.
 	Assistant bool `json:"assistant,omitempty"`
 	// Secrets names the environment variables that references with Nonce stand for.

@@ -141,6 +141,7 @@ func (s *scenario) begin(options, text string) {
 	s.must(err)
 	pinned := pin(text)
 	options, pinned.ReadOnly = strings.CutPrefix(options, "read-only")
+	options, pinned.Confirm = strings.CutPrefix(options, "confirm")
 	pinned.Site = value.Object{"timezone": "a"}
 	pinned.Inputs, err = plan.CheckInputs(s.data(cmp.Or(options, "{}")).(map[string]any))
 	s.must(err)

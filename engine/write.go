@@ -204,6 +204,9 @@ func (p *proposal) judge() {
 			p.Ruling = ruling
 		}
 	}
+	if p.m.state.Pinned.Confirm && p.Ruling.Action == approvals.Allow {
+		p.Ruling = approvals.Ruling{Action: approvals.Ask}
+	}
 }
 
 // inspect makes sure that nobody else holds the targets, reads their old
