@@ -48,8 +48,8 @@ func shortened(v any, keep int) any {
 	const leastFields, leastText = 30, 200
 	switch v := v.(type) {
 	case string:
-		if runes, longest := []rune(v), leastText+4*keep; len(runes) > longest {
-			return fmt.Sprintf("%s… (%d more characters are cut)", string(runes[:longest]), len(runes)-longest)
+		if head, omitted := value.Cut(v, leastText+4*keep); omitted > 0 {
+			return fmt.Sprintf("%s… (%d more characters are cut)", head, omitted)
 		}
 	case []any:
 		list := make([]any, min(len(v), keep))

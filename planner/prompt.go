@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"nmcp/internal/diag"
+	"nmcp/internal/value"
 	"nmcp/steps"
 )
 
@@ -232,8 +233,5 @@ func data(lines []string) string {
 // oneLine drops line breaks and hidden characters, and marks where it cuts.
 func oneLine(text string, longest int) string {
 	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
-	if short := fmt.Sprintf("%.*s", longest, text); len(short) < len(text) {
-		return short + "…"
-	}
-	return text
+	return value.Shorten(text, longest)
 }

@@ -136,6 +136,7 @@ func evidence(condition *expression.Expr, names object) (facts []string) {
 	return facts
 }
 
+// clip counts bytes, unlike value.Cut, because its text is stored in events and must not change.
 func clip(text string) string {
 	const longest = 1000
 	if len(text) <= longest {

@@ -19,6 +19,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"nmcp/internal/connect/wire"
+	"nmcp/internal/value"
 )
 
 const (
@@ -136,7 +137,7 @@ func (c *Conn) describeStatus(status *wire.StatusError) string {
 	}
 	said := status.Error()
 	if words := wordsOf(status); words != "" {
-		said += ": " + shorten(c.secrets.mask(words), maxQuoted)
+		said += ": " + value.Shorten(c.secrets.mask(words), maxQuoted)
 	}
 	switch {
 	case status.Location != nil:
@@ -195,14 +196,5 @@ func wordsOf(status *wire.StatusError) string {
 // oneLine masks secrets, and leaves nothing by which a server could move the cursor or forge a line.
 func (c *Conn) oneLine(words string) string {
 	hidden := func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }
-	return shorten(strings.Join(strings.FieldsFunc(c.secrets.mask(words), hidden), " "), maxLine)
-}
-
-func shorten(words string, limit int) string {
-	for offset := range words {
-		if limit--; limit < 0 {
-			return words[:offset] + "…"
-		}
-	}
-	return words
+	return value.Shorten(strings.Join(strings.FieldsFunc(c.secrets.mask(words), hidden), " "), maxLine)
 }

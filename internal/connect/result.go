@@ -93,7 +93,7 @@ func readPart(part any) (line string, isText bool) {
 	facts := []string{strings.ReplaceAll(cmp.Or(kind, "content"), "_", " ")}
 	for _, key := range []string{"uri", "mimeType"} {
 		if fact := text(fields, key); fact != "" {
-			facts = append(facts, shorten(fact, maxQuoted))
+			facts = append(facts, value.Shorten(fact, maxQuoted))
 		}
 	}
 	if encoded := cmp.Or(text(fields, "data"), text(fields, "blob")); encoded != "" {

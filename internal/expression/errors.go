@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"nmcp/internal/value"
+
 	"github.com/expr-lang/expr/ast"
 )
 
@@ -99,19 +101,10 @@ func place(node ast.Node, err error) *failure {
 func excerpt(node ast.Node) string { return oneLine(node.String(), 120) }
 
 func oneLine(text string, longest int) string {
-	return strings.Join(strings.Fields(clip(text, longest)), " ")
+	return strings.Join(strings.Fields(value.Shorten(text, longest)), " ")
 }
 
-func clip(text string, longest int) string {
-	for i := range text {
-		if longest--; longest < 0 {
-			return text[:i] + "…"
-		}
-	}
-	return text
-}
-
-func quote(text string) string { return strconv.Quote(clip(text, 60)) }
+func quote(text string) string { return strconv.Quote(value.Shorten(text, 60)) }
 
 // describe names a value in a message.
 func describe(v any) string {

@@ -36,7 +36,7 @@ func Duration(v any) (time.Duration, error) {
 }
 
 func needsUnit(number string) error {
-	return fmt.Errorf("the duration %[1]s has no unit; write %[1]ss for seconds or %[1]sm for minutes", clip(number, 30))
+	return fmt.Errorf("the duration %[1]s has no unit; write %[1]ss for seconds or %[1]sm for minutes", value.Shorten(number, 30))
 }
 
 var leadingDays = regexp.MustCompile(`^([+-]?)(\d+(?:\.\d+)?)d(\d.*)?$`)

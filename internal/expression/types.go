@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"nmcp/internal/value"
 )
 
 // Type is what is known of a value before the run. The zero Type is any.
@@ -165,7 +167,7 @@ func (t Type) String() string {
 	for depth := 8; ; depth-- {
 		var text strings.Builder
 		if t.write(&text, depth, longest); text.Len() <= longest || depth == 1 {
-			return clip(text.String(), longest)
+			return value.Shorten(text.String(), longest)
 		}
 	}
 }

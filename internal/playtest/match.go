@@ -167,12 +167,7 @@ func (s *shape) fieldDifferences(what string, fields map[string]any) (found []Pr
 
 // shown is a value in a message.
 func shown(v any) string {
-	const longest = 300
-	text := []rune(value.JSON(v))
-	if len(text) > longest {
-		return string(text[:longest]) + "…"
-	}
-	return string(text)
+	return value.Shorten(value.JSON(v), 300)
 }
 
 // listed is names in a message.

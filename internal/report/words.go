@@ -26,12 +26,8 @@ func joinText(separator string, parts ...string) string {
 
 func label(name string) string { return strings.ReplaceAll(name, "_", " ") }
 
-func cut(text string, limit int) string {
-	if runes := []rune(secret.Mask(text)); len(runes) > limit {
-		return string(runes[:limit]) + "…"
-	}
-	return text
-}
+// cut masks secrets first, because half a reference would no longer be recognised as one.
+func cut(text string, limit int) string { return value.Shorten(secret.Mask(text), limit) }
 
 func plural(n int, noun string) string {
 	if n == 1 {

@@ -8,6 +8,7 @@ import (
 	"nmcp/engine"
 	"nmcp/internal/connect"
 	"nmcp/internal/secret"
+	"nmcp/internal/value"
 )
 
 // quietSpell is how long a server may go unheard before it has to say again
@@ -60,12 +61,12 @@ func (c Caller) Call(ctx context.Context, call *engine.Call, withdraw <-chan str
 }
 
 func (c Caller) fault(fault engine.Fault, message string, transient bool) engine.Reply {
-	const longest = 2000
-	text := []rune(c.Vault.ConcealText(message))
-	if len(text) > longest {
-		text = append(text[:longest], []rune(fmt.Sprintf("… (%d more characters)", len(text)-longest))...)
+	text, omitted := value.Cut(c.Vault.ConcealText(message), 2000)
+	if omitted > 0 {
+		text += fmt.Sprintf("… (%d more characters)", omitted)
 	}
-	return engine.Reply{Fault: fault, Error: string(text), Transient: transient}
+	// The conversion replaces invalid bytes, as storing the message will.
+	return engine.Reply{Fault: fault, Error: string([]rune(text)), Transient: transient}
 }
 
 // verified is the connection, and who was at its other end a moment ago.

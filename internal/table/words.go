@@ -26,11 +26,7 @@ func words(text string) []string {
 func key(text string) string { return strings.Join(words(text), "") }
 
 func quote(text string) string {
-	const longest = 60
-	if letters := []rune(text); len(letters) > longest {
-		text = string(letters[:longest]) + "…"
-	}
-	return fmt.Sprintf("%q", text)
+	return fmt.Sprintf("%q", value.Shorten(text, 60))
 }
 
 func quoteAll(texts []string) string {

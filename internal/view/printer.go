@@ -48,11 +48,11 @@ func Safe(text string) string { return inert.Line(text) }
 
 // brief is text that is there to be recognised rather than checked. It says when it is cut.
 func brief(text string, limit int) string {
-	runes := []rune(strings.Join(strings.FieldsFunc(secret.Mask(text), func(r rune) bool { return r == ' ' }), " "))
-	if len(runes) <= limit+20 {
-		return string(runes)
+	text = strings.Join(strings.FieldsFunc(secret.Mask(text), func(r rune) bool { return r == ' ' }), " ")
+	if head, omitted := value.Cut(text, limit); omitted > 20 {
+		return fmt.Sprintf("%s… (%d more characters)", head, omitted)
 	}
-	return fmt.Sprintf("%s… (%d more characters)", string(runes[:limit]), len(runes)-limit)
+	return text
 }
 
 // data is a value as it is exactly.

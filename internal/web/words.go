@@ -60,8 +60,8 @@ func pretty(v any) verbatim {
 		_ = json.Indent(&indented, []byte(value.JSON(v)), "", "  ") // It has just been encoded.
 		text = indented.String()
 	}
-	if len(text) > longest {
-		text = fmt.Sprintf("%s\n… and %d more bytes, which `nmcp show --json` gives", text[:longest], len(text)-longest)
+	if head, omitted := value.Cut(text, longest); omitted > 0 {
+		text = fmt.Sprintf("%s\n… and %d more bytes, which `nmcp show --json` gives", head, len(text)-len(head))
 	}
 	return lines(text)
 }

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"nmcp/internal/value"
 )
 
 const (
@@ -32,7 +34,7 @@ type refusal struct {
 func (r *refusal) Error() string {
 	text := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", r.status, http.StatusText(r.status)))
 	if r.words != "" {
-		text += ": " + clip(r.words)
+		text += ": " + value.Shorten(r.words, longestQuote)
 	}
 	if r.cure != "" {
 		text += "; " + r.cure
@@ -106,7 +108,7 @@ func (x *exchange) send(original *http.Request) (response *http.Response, err er
 func (x *exchange) cure(response *http.Response) string {
 	switch status := response.StatusCode; {
 	case status < http.StatusBadRequest:
-		return fmt.Sprintf("a redirect is never followed, so if you trust %s, put it in llm.baseUrl", clip(response.Header.Get("Location")))
+		return fmt.Sprintf("a redirect is never followed, so if you trust %s, put it in llm.baseUrl", value.Shorten(response.Header.Get("Location"), longestQuote))
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
 		return "check llm.apiKey, or the provider's key variable"
 	case status == http.StatusNotFound && x.settings.Provider == "ollama":
@@ -136,13 +138,6 @@ func (c *Client) quote(words string) string {
 	}
 	words = strings.Join(strings.FieldsFunc(words, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
 	return fmt.Sprintf("%.*s", 3*longestQuote, words)
-}
-
-func clip(words string) string {
-	if short := fmt.Sprintf("%.*s", longestQuote, words); len(short) < len(words) {
-		return short + "…"
-	}
-	return words
 }
 
 // watchedBody bounds a body, and puts off the timeout while bytes keep coming.
