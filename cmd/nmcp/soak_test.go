@@ -199,7 +199,7 @@ func (r *soakRun) command(verb string, mortal bool) (killed bool) {
 	r.mu.Unlock()
 	code, err := p.finish()
 	r.check(err)
-	if !slices.Contains([]int{killed, 0, exitFailed, exitWaiting, exitStillHeld}, code) || crash.MatchString(p.screen.text()) {
+	if !slices.Contains([]int{exitKilled, 0, exitFailed, exitWaiting, exitStillHeld}, code) || crash.MatchString(p.screen.text()) {
 		r.Fatalf("nmcp %s exited with %d:\n%s", verb, code, p.screen.text())
 	}
 	return code == -1
@@ -283,7 +283,7 @@ func (r *soakRun) conclude(run *app.Run) {
 
 // The exit codes that a command may end with during the soak.
 const (
-	killed        = -1
+	exitKilled    = -1
 	exitFailed    = 1
 	exitWaiting   = 3
 	exitStillHeld = 6
