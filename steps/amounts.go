@@ -44,10 +44,11 @@ func WaveSizes(v any, items int) ([]int, error) {
 	}
 	sizes := make([]int, len(waves))
 	for i, wave := range waves {
-		var err error
-		if sizes[i], err = waveSize(wave, items); err != nil {
+		size, err := waveSize(wave, items)
+		if err != nil {
 			return nil, err
 		}
+		sizes[i] = size
 	}
 	return sizes, nil
 }

@@ -47,7 +47,7 @@ func toolName(keys fields) string {
 
 func (t *tree) eachStep(visit func(*Step)) {
 	for _, plan := range t.plans {
-		walk(plan.Body.Steps, visit)
+		Walk(plan.Body.Steps, visit)
 	}
 }
 
@@ -67,19 +67,20 @@ func (p *Plan) Check(catalog *schemas.Catalog) diag.List {
 		}
 	})
 	t.markWrites()
-	types := &typing{outputs: map[*Plan]expression.Type{}, ofSchema: map[*schemas.Schema]expression.Type{}}
-	watched, held := watching{}, holdings{}
+	types := &typeCache{outputs: map[*Plan]expression.Type{}, ofSchema: map[*schemas.Schema]expression.Type{}}
+	readOnly, holds := readOnlyChecker{}, holdSummaries{}
 	for _, plan := range t.plans {
 		types.plan(plan)
-		held.plan(plan, nil, nil)
+		holds.plan(plan, nil, nil)
 	}
-	t.eachStep(watched.check)
+	t.eachStep(readOnly.check)
 	return t.diagnostics()
 }
 
 func bindCall(step *Step, catalog *schemas.Catalog) {
 	call := step.Call
-	if call.Tool = findTool(step, catalog); call.Tool == nil {
+	call.Tool = findTool(step, catalog)
+	if call.Tool == nil {
 		return
 	}
 	call.args = bindArguments(step, call.Tool, call.With, step.keys)
@@ -136,7 +137,8 @@ func serversOf(tools []*schemas.Tool) (names []string) {
 func (f *file) toolHint(name string, servers []*schemas.Server) string {
 	for _, server := range servers {
 		rest, prefixed := strings.CutPrefix(name, server.Name)
-		if rest = strings.TrimLeft(rest, "./:_"); prefixed && server.Tool(rest) != nil {
+		rest = strings.TrimLeft(rest, "./:_")
+		if prefixed && server.Tool(rest) != nil {
 			return fmt.Sprintf(`write "call: %s"; a server is chosen with "server: %s"`, rest, server.Name)
 		}
 	}
@@ -152,7 +154,8 @@ func (f *file) toolHint(name string, servers []*schemas.Server) string {
 
 func bindUndo(step *Step, undo *Undo) {
 	name, at, server := toolName(undo.keys), undo.keys.node("call"), step.Call.Tool.Server
-	if undo.Tool = server.Tool(name); undo.Tool == nil {
+	undo.Tool = server.Tool(name)
+	if undo.Tool == nil {
 		step.file.Errorf(at, "unknown-tool", step.file.toolHint(name, []*schemas.Server{server}), "the server of this write has no tool %q", name)
 		return
 	}
@@ -169,7 +172,7 @@ func bindArguments(step *Step, tool *schemas.Tool, with []Binding, keys fields) 
 		with[i].Value, args[binding.Name] = template(data), literals(data)
 	}
 	violations := tool.CheckArguments(args)
-	meant := meantArguments(violations, step.strays)
+	meant := meantArguments(violations, step.badKeys)
 	for _, v := range violations {
 		at := yamldoc.Entry{Key: keys.node("call"), Value: keys.node("call")}
 		if len(v.Path) > 0 {
@@ -183,7 +186,7 @@ func bindArguments(step *Step, tool *schemas.Tool, with []Binding, keys fields) 
 			f.Errorf(at.Key, "unknown-argument", cmp.Or(hint, "remove it"), "%s", message)
 		case v.Keyword != "required":
 			f.Errorf(at.Value, "bad-argument", cmp.Or(hint, typeHint(v, at.Value), signature(tool)), "%s", message)
-		case meant[strings.Join(v.Path, ".")+quoted], len(v.Path) == 0 && slices.Contains(step.strays, "with"):
+		case meant[strings.Join(v.Path, ".")+quoted], len(v.Path) == 0 && slices.Contains(step.badKeys, "with"):
 		case len(v.Path) > 0:
 			f.Errorf(at.Key, "missing-argument", "add it here", "%s", message)
 		default:
@@ -200,9 +203,9 @@ func signature(tool *schemas.Tool) string {
 
 // meantArguments are those that were misspelt or misplaced, and so are not also
 // reported as missing. Each is its object's path, then its name in quotes.
-func meantArguments(violations []schemas.Violation, strays []string) map[string]bool {
+func meantArguments(violations []schemas.Violation, badKeys []string) map[string]bool {
 	meant := map[string]bool{}
-	for _, name := range strays {
+	for _, name := range badKeys {
 		meant[value.JSON(name)] = true
 	}
 	for _, v := range violations {
@@ -254,7 +257,7 @@ func bindUse(step *Step) {
 		}
 	}
 	for _, input := range used.Inputs {
-		excused := slices.Contains(step.strays, "with") || slices.Contains(step.strays, input.Name)
+		excused := slices.Contains(step.badKeys, "with") || slices.Contains(step.badKeys, input.Name)
 		if input.required() && !given[input.Name] && !excused {
 			f.Errorf(ref, "missing-input", fmt.Sprintf(`add "%s: VALUE" under "with:"`, input.Name), "%s needs the input %q", ref.Value, input.Name)
 		}

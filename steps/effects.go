@@ -12,7 +12,7 @@ func (t *tree) markWrites() {
 	owner := map[*Step]*Plan{}
 	var writers []*Step
 	for _, plan := range t.plans {
-		walk(plan.Body.Steps, func(step *Step) {
+		Walk(plan.Body.Steps, func(step *Step) {
 			owner[step] = plan
 			if step.Use != nil {
 				users[step.Use.Plan] = append(users[step.Use.Plan], step)
@@ -46,19 +46,19 @@ func checkWriteKeys(step *Step) {
 		}
 		return
 	}
-	if call.Temporary && call.Undo == nil && !call.Tool.HasUndo() && !slices.Contains(step.strays, "undo") {
+	if call.Temporary && call.Undo == nil && !call.Tool.HasUndo() && !slices.Contains(step.badKeys, "undo") {
 		f.Errorf(step.keys["temporary"].Key, "no-undo", `give the step an "undo:" with the call that puts it back, or remove temporary`,
 			"nothing says how to undo %s, so it cannot be temporary", call.Tool.Name)
 	}
 }
 
-// watching checks that what is repeated or unrecorded, as in a poll or a guard, changes nothing.
-// It remembers what each used plan holds.
-type watching map[*Plan]*contents
+// readOnlyChecker checks that polls, guards and blocks with "record: outputs" only read.
+// It caches the contents of each used plan.
+type readOnlyChecker map[*Plan]*contents
 
-// contents are the first steps of their sort in a plan, or in the plans that it uses.
+// contents points to the first step of each restricted sort in a plan, or in the plans that it uses.
 type contents struct {
-	// active is neither a read, a let, a block nor a require.
+	// active is a write, or a step of a kind that must be recorded.
 	active, require *Step
 }
 
@@ -66,12 +66,12 @@ func (c *contents) add(other contents) {
 	c.active, c.require = cmp.Or(c.active, other.active), cmp.Or(c.require, other.require)
 }
 
-// eachRun visits the steps that a list runs, but for those of guards, which have their own rule.
-func eachRun(list []*Step, visit func(*Step)) {
+// walkSkippingGuards is Walk without the steps of guards, which checkGuard covers.
+func walkSkippingGuards(list []*Step, visit func(*Step)) {
 	for _, step := range list {
 		visit(step)
 		if step.Block != nil {
-			eachRun(step.Block.Steps, visit)
+			walkSkippingGuards(step.Block.Steps, visit)
 		}
 	}
 }
@@ -80,14 +80,14 @@ func contentsOf(step *Step) (holds contents) {
 	switch {
 	case step.Require != nil:
 		holds.require = step
-	case step.Call != nil && step.MayWrite, step.kind == "wait", step.kind == "ask", step.kind == "check":
+	case step.Call != nil && step.MayWrite, step.Kind.spec().recorded:
 		holds.active = step
 	}
 	return holds
 }
 
-func (w watching) each(list []*Step, visit func(*Step, contents)) {
-	eachRun(list, func(step *Step) {
+func (w readOnlyChecker) each(list []*Step, visit func(*Step, contents)) {
+	walkSkippingGuards(list, func(step *Step) {
 		if step.Use != nil && step.Use.Plan != nil {
 			visit(step, w.plan(step.Use.Plan))
 		} else {
@@ -97,24 +97,25 @@ func (w watching) each(list []*Step, visit func(*Step, contents)) {
 }
 
 // plan searches afresh from each plan, since plans may use each other in a circle.
-func (w watching) plan(start *Plan) contents {
+func (w readOnlyChecker) plan(start *Plan) contents {
 	if w[start] != nil {
 		return *w[start]
 	}
 	w[start] = &contents{}
 	reached, seen := []*Plan{start}, map[*Plan]bool{start: true, nil: true}
 	for i := 0; i < len(reached); i++ {
-		eachRun(reached[i].Body.Steps, func(step *Step) {
+		walkSkippingGuards(reached[i].Body.Steps, func(step *Step) {
 			w[start].add(contentsOf(step))
 			if step.Use != nil && !seen[step.Use.Plan] {
-				reached, seen[step.Use.Plan] = append(reached, step.Use.Plan), true
+				seen[step.Use.Plan] = true
+				reached = append(reached, step.Use.Plan)
 			}
 		})
 	}
 	return *w[start]
 }
 
-func (w watching) check(step *Step) {
+func (w readOnlyChecker) check(step *Step) {
 	if step.Poll != nil {
 		w.each([]*Step{step}, func(inner *Step, holds contents) {
 			if culprit := cmp.Or(holds.active, holds.require); culprit != nil {
@@ -136,10 +137,10 @@ func (w watching) check(step *Step) {
 	}
 }
 
-func (w watching) checkGuard(step *Step) {
+func (w readOnlyChecker) checkGuard(step *Step) {
 	excused := false
 	w.each(step.Guard.Steps, func(inner *Step, holds contents) {
-		unread := inner.kind == "" || inner.Use != nil && inner.Use.Plan == nil || slices.Contains(inner.strays, "require")
+		unread := inner.Kind == "" || inner.Use != nil && inner.Use.Plan == nil || slices.Contains(inner.badKeys, "require")
 		excused = excused || holds.require != nil || inner.Check != nil || unread
 		if holds.active != nil {
 			hint := "move it to the block's own steps"
@@ -163,7 +164,7 @@ func (w watching) checkGuard(step *Step) {
 }
 
 func describeCulprit(inner, culprit *Step) string {
-	what := describeKind(culprit.kind)
+	what := culprit.Kind.spec().noun
 	if culprit.Call != nil {
 		what = "a write, " + culprit.Call.Tool.Name
 	}

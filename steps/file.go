@@ -69,8 +69,8 @@ func (f *file) suggest(name string, candidates func() []string, otherwise string
 	return otherwise
 }
 
-// lost reports whether n is what YAML left of {{ x }}, which has been reported.
-func (f *file) lost(n *yaml.Node) bool {
+// alreadyReported reports whether n is the empty mapping that an unquoted {{ x }} leaves. That error is already reported.
+func (f *file) alreadyReported(n *yaml.Node) bool {
 	return n.Kind == yaml.MappingNode && len(n.Content) == 0 && f.damaged[n.Line]
 }
 
@@ -82,7 +82,7 @@ func hasExpression(n *yaml.Node) bool {
 
 // word reads a scalar that must be known before the plan runs, or gives "".
 func (f *file) word(n *yaml.Node, what string) string {
-	if n == nil || f.lost(n) {
+	if n == nil || f.alreadyReported(n) {
 		return ""
 	}
 	if hasExpression(n) {
@@ -145,7 +145,7 @@ func (f *file) reportSyntax(n *yaml.Node, err error) {
 
 // expr compiles a scalar whose braces are optional.
 func (f *file) expr(n *yaml.Node, what string) *expression.Expr {
-	if compiled, done := f.exprs[n]; done || n == nil || f.lost(n) {
+	if compiled, done := f.exprs[n]; done || n == nil || f.alreadyReported(n) {
 		return compiled
 	}
 	f.exprs[n] = nil
@@ -177,9 +177,9 @@ func (f *file) interpolated(n *yaml.Node) *expression.Template {
 	return compiled
 }
 
-// text reads a sentence for people.
+// text reads free text, such as a name or a question, which may hold ${{ }}.
 func (f *file) text(n *yaml.Node, what string) *expression.Template {
-	if n == nil || f.lost(n) {
+	if n == nil || f.alreadyReported(n) {
 		return nil
 	}
 	if hasExpression(n) {
@@ -192,7 +192,7 @@ func (f *file) text(n *yaml.Node, what string) *expression.Template {
 // each scalar with an expression, and value.Later for one with a fault.
 func (f *file) data(n *yaml.Node, schema *schemas.Schema) any {
 	switch {
-	case f.lost(n):
+	case f.alreadyReported(n):
 		return value.Later{}
 	case n.Kind == yaml.MappingNode:
 		object := make(map[string]any, len(n.Content)/2)
@@ -273,7 +273,7 @@ func literals(data any) any {
 
 // bindings reads a mapping of names to values.
 func (f *file) bindings(n *yaml.Node, what string) []Binding {
-	if n == nil || f.lost(n) {
+	if n == nil || f.alreadyReported(n) {
 		return nil
 	}
 	var all []Binding

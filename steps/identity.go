@@ -15,33 +15,35 @@ import (
 const keyDigits = 6
 
 var (
-	// mannerKeys say what a step is called or how it runs, not what it does.
-	mannerKeys = []string{"name", "on_error", "retry", "timeout", "parallel", "stagger", "waves", "max_failures", "steps"}
+	// unfingerprintedKeys say what a step is called or how it runs, not what it does.
+	unfingerprintedKeys = []string{"name", "on_error", "retry", "timeout", "parallel", "stagger", "waves", "max_failures", "steps"}
 	// bareKeys hold an expression whose braces are optional.
 	bareKeys = []string{"if", "check", "inconclusive", "marginal", "require", "for_each", "key", "until"}
 	padding  = regexp.MustCompile(`(?s)\$\{\{\s*(.*?)\s*\}\}`)
 )
 
-// identify sets Key and Fingerprint on the steps of one list. A made-up key
-// has a dash, which no id has.
+// identify sets Key and Fingerprint on the steps of one list. A generated key
+// contains a dash, so it cannot collide with an id.
 func identify(list []*Step) {
 	occurrences := map[string]int{}
 	for _, step := range list {
-		does := content(step.keys, mannerKeys)
+		does := content(step.keys, unfingerprintedKeys)
 		if step.Guard != nil {
 			does["guard"] = content(step.Guard.keys, []string{"steps"})
 		}
 		if step.Poll != nil {
 			does["poll"] = content(step.Poll.keys, nil)
 		}
-		step.Fingerprint = value.Digest(step.kind, step.server.name, does)
-		if step.Key = step.ID; step.ID != "" {
+		step.Fingerprint = value.Digest(string(step.Kind), step.server.name, does)
+		step.Key = step.ID
+		if step.ID != "" {
 			continue
 		}
-		kind := step.kind
+		kind := string(step.Kind)
 		if step.Block != nil {
 			// A name is often all that tells two blocks apart.
-			kind, does["name"] = "block", canonical(step.keys.node("name"))
+			does["name"] = canonical(step.keys.node("name"))
+			kind = "block"
 		}
 		if step.Loop != nil {
 			kind = "loop"

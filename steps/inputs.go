@@ -22,7 +22,8 @@ func (p parser) inputs(n *yaml.Node) {
 	plan.inputAt = map[string]int{}
 	for i, entry := range p.Entries(n, "inputs") {
 		input := p.input(entry)
-		plan.Inputs, plan.inputAt[input.Name] = append(plan.Inputs, input), i
+		plan.Inputs = append(plan.Inputs, input)
+		plan.inputAt[input.Name] = i
 		if input.secret {
 			plan.secrets[input.Name] = true
 		}
@@ -48,13 +49,15 @@ func (p parser) input(entry yamldoc.Entry) Input {
 	n = without(n, func(key string, _ *yaml.Node) bool {
 		return key == "secret" || key == "env" || key == "required" && flagged
 	})
-	switch p.secret(&input, keys); {
+	p.secret(&input, keys)
+	switch {
 	case input.secret:
 		n = typed(n, "string")
 	case input.Table:
 		n = typed(n, "array")
 	}
-	if input.Schema = p.schema(n, what); input.Schema == nil {
+	input.Schema = p.schema(n, what)
+	if input.Schema == nil {
 		input.unreadable = true
 		return input
 	}
@@ -117,8 +120,8 @@ func (p *Plan) Secrets() []string {
 	return slices.Compact(names)
 }
 
-// inputFault is a fault in what a plan was given.
-type inputFault struct {
+// inputError is a fault in what a plan was given.
+type inputError struct {
 	at                  *yaml.Node
 	code, hint, message string
 }
@@ -127,14 +130,14 @@ type inputFault struct {
 // the secret ones. Its error is a diag.List of every fault, each placed at the
 // input's declaration.
 func (p *Plan) CheckInputs(given map[string]any) (map[string]any, error) {
-	var faults []inputFault
+	var faults []inputError
 	meant := map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if p.input(name) == nil {
 			nearest, _ := diag.Nearest(name, p.inputNames())
 			meant[nearest] = true
 			declared, _ := child(p.file.Root, "inputs")
-			faults = append(faults, inputFault{declared.Key, "unknown-input", cmp.Or(diag.Suggest(name, p.inputNames()), "the plan takes no inputs"), fmt.Sprintf("there is no input %q", name)})
+			faults = append(faults, inputError{declared.Key, "unknown-input", cmp.Or(diag.Suggest(name, p.inputNames()), "the plan takes no inputs"), fmt.Sprintf("there is no input %q", name)})
 		}
 	}
 	inputs := map[string]any{}
@@ -142,13 +145,14 @@ func (p *Plan) CheckInputs(given map[string]any) (map[string]any, error) {
 		v, isGiven := given[input.Name]
 		switch {
 		case isGiven && input.secret:
-			faults = append(faults, inputFault{input.at, "secret-given", "set " + input.SecretEnv + " in the environment instead", fmt.Sprintf("the input %s is secret, and cannot be given", input.Name)})
+			faults = append(faults, inputError{input.at, "secret-given", "set " + input.SecretEnv + " in the environment instead", fmt.Sprintf("the input %s is secret, and cannot be given", input.Name)})
 		case isGiven:
-			inputs[input.Name], faults = v, append(faults, input.check(v)...)
+			inputs[input.Name] = v
+			faults = append(faults, input.check(v)...)
 		case input.HasDefault:
 			inputs[input.Name] = input.Default
 		case input.required() && !meant[input.Name]:
-			faults = append(faults, inputFault{input.at, "missing-input", input.howToGive(), fmt.Sprintf("the input %s is required", input.Name)})
+			faults = append(faults, inputError{input.at, "missing-input", input.howToGive(), fmt.Sprintf("the input %s is required", input.Name)})
 		}
 	}
 	if len(faults) == 0 {
@@ -162,16 +166,16 @@ func (p *Plan) CheckInputs(given map[string]any) (map[string]any, error) {
 	return nil, doc.Diagnostics()
 }
 
-func (i Input) check(v any) (faults []inputFault) {
+func (i Input) check(v any) (faults []inputError) {
 	// One bad column of a table is a fault in every row.
 	const listed = 20
 	violations := i.Schema.Validate(v)
 	for _, violation := range violations[:min(len(violations), listed)] {
 		message, hint := splitAdvice(violation.String())
-		faults = append(faults, inputFault{i.at, "bad-input", cmp.Or(hint, i.Description), fmt.Sprintf("the input %s: %s", i.Name, message)})
+		faults = append(faults, inputError{i.at, "bad-input", cmp.Or(hint, i.Description), fmt.Sprintf("the input %s: %s", i.Name, message)})
 	}
 	if more := len(violations) - listed; more > 0 {
-		faults = append(faults, inputFault{i.at, "bad-input", "", fmt.Sprintf("the input %s has %d more faults", i.Name, more)})
+		faults = append(faults, inputError{i.at, "bad-input", "", fmt.Sprintf("the input %s has %d more faults", i.Name, more)})
 	}
 	return faults
 }

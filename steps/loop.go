@@ -58,12 +58,12 @@ func (p parser) items(keys fields) *expression.Template {
 	}
 	list, _ := p.data(n, nil).([]any)
 	if !keys.has("key") {
-		p.refuseTwins(n, list)
+		p.refuseDuplicates(n, list)
 	}
 	return template(list)
 }
 
-func (p parser) refuseTwins(n *yaml.Node, list []any) {
+func (p parser) refuseDuplicates(n *yaml.Node, list []any) {
 	seen := map[string]bool{}
 	for i, item := range list {
 		if n.Content[i].Kind != yaml.ScalarNode || value.HasLater(literals(item)) {

@@ -30,7 +30,7 @@ type loaded struct {
 	err  error
 }
 
-// instance is a file under one inherited server.
+// instance is a file and the server that it inherits. A playbook is parsed once for each such server.
 type instance struct {
 	file   *file
 	server string
@@ -154,8 +154,8 @@ func (p parser) steps(n *yaml.Node, in nesting) []*Step {
 			continue
 		}
 		list = append(list, step)
-		if twin := ids[step.ID]; twin != nil {
-			p.Errorf(step.keys.node("id"), "duplicate-id", "give each step of a block its own id", "the id %q is already taken, on line %d", step.ID, twin.Line)
+		if duplicate := ids[step.ID]; duplicate != nil {
+			p.Errorf(step.keys.node("id"), "duplicate-id", "give each step of a block its own id", "the id %q is already taken, on line %d", step.ID, duplicate.Line)
 		} else if step.ID != "" {
 			ids[step.ID] = step
 		}
@@ -187,8 +187,9 @@ func (p parser) used(n *yaml.Node, in nesting) *Plan {
 	}
 	found, tried := t.loaded[reference{ref, p.source.Name}]
 	if !tried {
-		var source Source
-		if source, found.err = t.load(ref, p.source.Name); found.err == nil {
+		source, err := t.load(ref, p.source.Name)
+		found.err = err
+		if err == nil {
 			found.file = t.open(source)
 		}
 		t.loaded[reference{ref, p.source.Name}] = found
@@ -200,17 +201,4 @@ func (p parser) used(n *yaml.Node, in nesting) *Plan {
 		return nil
 	}
 	return t.parse(found.file, in.server, in.depth)
-}
-
-// walk visits steps and all that they hold, in file order, but not the plans that they use.
-func walk(list []*Step, visit func(*Step)) {
-	for _, step := range list {
-		visit(step)
-		if step.Guard != nil {
-			walk(step.Guard.Steps, visit)
-		}
-		if step.Block != nil {
-			walk(step.Block.Steps, visit)
-		}
-	}
 }

@@ -19,18 +19,17 @@ type syntax struct {
 	file *file
 	node *yaml.Node
 	keys fields
-	kind string
-	// strays are its unknown or misplaced keys. Whatever they may have been
+	// badKeys are its unknown or misplaced keys. Whatever they may have been
 	// meant to supply is not reported as missing.
-	strays []string
-	// item is the name of a loop item that a misplaced for_each was meant to give.
+	badKeys []string
+	// item names the loop item of a misplaced for_each, so that references to it raise no second error.
 	item string
 }
 
 // place is where a fault of the whole step is shown.
-func (s *syntax) place() *yaml.Node {
-	if s.kind != "" {
-		return s.keys[s.kind].Key
+func (s *Step) place() *yaml.Node {
+	if s.Kind != "" {
+		return s.keys[string(s.Kind)].Key
 	}
 	return s.node
 }
@@ -38,16 +37,17 @@ func (s *syntax) place() *yaml.Node {
 var notInName = regexp.MustCompile(`[^A-Za-z0-9_]+`)
 
 func (p parser) step(n *yaml.Node, in nesting) *Step {
-	keys, strays := p.fields(n, stepForm)
+	keys, badKeys := p.fields(n, stepForm)
 	if keys == nil {
-		if !p.lost(n) {
+		if !p.alreadyReported(n) {
 			p.Errorf(n, "wrong-type", kindHint, "a step must be a mapping")
 		}
 		return nil
 	}
-	step := &Step{Line: n.Line, syntax: syntax{nesting: in, file: p.file, node: n, keys: keys, kind: kindOf(keys), strays: strays}}
-	p.settleKind(step)
-	if step.ID = p.name(keys.node("id"), "id"); step.ID != "" && p.plan.named[step.ID] == nil {
+	step := &Step{Kind: kindOf(keys), Line: n.Line, syntax: syntax{nesting: in, file: p.file, node: n, keys: keys, badKeys: badKeys}}
+	p.dropMisplacedKeys(step)
+	step.ID = p.name(keys.node("id"), "id")
+	if step.ID != "" && p.plan.named[step.ID] == nil {
 		p.plan.named[step.ID] = step
 	}
 	step.Name = p.text(keys.node("name"), "name")
@@ -62,20 +62,20 @@ func (p parser) step(n *yaml.Node, in nesting) *Step {
 	return step
 }
 
-// settleKind leaves a step with the keys of one kind.
-func (p parser) settleKind(step *Step) {
+// dropMisplacedKeys reports and removes the keys that do not belong to the step's kind.
+func (p parser) dropMisplacedKeys(step *Step) {
 	keys := step.keys
-	if step.kind == "" {
+	if step.Kind == "" {
 		switch {
-		case len(step.strays) > 0:
+		case len(step.badKeys) > 0:
 		case keys.has("for_each"):
 			p.Errorf(keys["for_each"].Key, "missing-key", loopHint, "this loop has no steps")
 		default:
 			p.Errorf(step.node, "step-kind", kindHint, "this step does nothing")
 		}
 	}
-	allowed := slices.Concat(commonKeys, keysOf[step.kind], []string{step.kind})
-	misplacedLoop := keys.has("for_each") && step.kind != "steps"
+	allowed := slices.Concat(commonKeys, step.Kind.spec().keys, []string{string(step.Kind)})
+	misplacedLoop := keys.has("for_each") && step.Kind != KindBlock
 	if misplacedLoop {
 		step.item = p.itemName(keys)
 	}
@@ -84,70 +84,60 @@ func (p parser) settleKind(step *Step) {
 		if !keys.has(key) || slices.Contains(allowed, key) && (!ofLoop || keys.has("for_each")) {
 			continue
 		}
-		if step.kind != "" && keys.written(key) && (!ofLoop || !misplacedLoop) && !ofSecondKind(step, key) {
+		if step.Kind != "" && keys.written(key) && (!ofLoop || !misplacedLoop) && !ofSecondKind(step, key) {
 			p.reportMisplaced(step, key)
 		}
-		step.strays = append(step.strays, key)
+		step.badKeys = append(step.badKeys, key)
 	}
-	if keys.has("poll") && keys.has("for_each") && step.kind == "steps" {
+	if keys.has("poll") && keys.has("for_each") && step.Kind == KindBlock {
 		p.Errorf(keys["poll"].Key, "misplaced-key", "put poll on a step inside the loop, or on a block around it", "a loop cannot have poll")
-		step.strays = append(step.strays, "poll")
+		step.badKeys = append(step.badKeys, "poll")
 	}
-	for _, key := range step.strays {
+	for _, key := range step.badKeys {
 		delete(keys, key)
 	}
 }
 
 // ofSecondKind reports whether a key belongs to a kind that is itself reported as one too many.
 func ofSecondKind(step *Step, key string) bool {
-	return slices.ContainsFunc(kinds, func(kind string) bool {
-		return kind != step.kind && step.keys.has(kind) && slices.Contains(keysOf[kind], key)
+	return slices.ContainsFunc(kindSpecs, func(other kindSpec) bool {
+		return other.kind != step.Kind && step.keys.has(string(other.kind)) && slices.Contains(other.keys, key)
 	})
 }
 
 func (p parser) reportMisplaced(step *Step, key string) {
 	at := step.keys[key].Key
 	switch {
-	case slices.Contains(kinds, key):
-		p.Errorf(at, "step-kind", fmt.Sprintf(`make it a step of its own, starting "- %s:"`, key), "a step has one kind, and this has both %s and %s", step.kind, key)
+	case isKindKey(key):
+		p.Errorf(at, "step-kind", fmt.Sprintf(`make it a step of its own, starting "- %s:"`, key), "a step has one kind, and this has both %s and %s", step.Kind, key)
 	case key == "for_each":
-		p.Errorf(at, "misplaced-key", fmt.Sprintf(`keep for_each here, add "steps:", and move the %s into that list`, step.kind), "for_each cannot stand on a %s step", step.kind)
+		p.Errorf(at, "misplaced-key", fmt.Sprintf(`keep for_each here, add "steps:", and move the %s into that list`, step.Kind), "for_each cannot stand on a %s step", step.Kind)
 	case slices.Contains(loopKeys, key):
 		p.Errorf(at, "misplaced-key", loopHint, "%s belongs on a loop, and this step has no for_each", key)
 	default:
-		p.Errorf(at, "misplaced-key", misplacedHint(step.kind, key), "%s cannot stand on %s", key, describeKind(step.kind))
+		p.Errorf(at, "misplaced-key", misplacedHint(step.Kind, key), "%s cannot stand on %s", key, step.Kind.spec().noun)
 	}
 }
 
-func describeKind(kind string) string {
-	switch kind {
-	case "steps":
-		return "a block"
-	case "ask":
-		return "an ask step"
-	}
-	return "a " + kind + " step"
-}
-
-func misplacedHint(kind, key string) string {
+func misplacedHint(kind Kind, key string) string {
 	switch {
-	case key == "else" && kind != "check":
+	case key == "else" && kind != KindCheck:
 		return `for the other branch, write a second step with "if: not (CONDITION)"`
-	case key == "outputs" && kind != "let":
+	case key == "outputs" && kind != KindLet:
 		return "give the step an id and read steps.ID.result; only a block or the plan has outputs"
-	case key == "guard" && kind == "call":
+	case key == "guard" && kind == KindCall:
 		return `put the call in a block, under "steps:", and give the block the guard`
 	}
 	var owners []string
-	for _, owner := range kinds {
-		if slices.Contains(keysOf[owner], key) {
-			owners = append(owners, describeKind(owner))
+	for _, owner := range kindSpecs {
+		if slices.Contains(owner.keys, key) {
+			owners = append(owners, owner.noun)
 		}
 	}
 	return "it belongs on " + strings.Replace(strings.Join(owners, " or "), " or ", ", ", max(len(owners)-2, 0))
 }
 
-// name reads what an expression will refer to. A faulty one is still returned, so that it is found.
+// name reads an identifier. An invalid one is reported but still returned, so that references to it raise no second error.
 func (p parser) name(n *yaml.Node, what string) string {
 	name := p.word(n, what)
 	if name != "" && !identifier.MatchString(name) {
@@ -173,34 +163,34 @@ func (p parser) choice(n *yaml.Node, what string, words ...string) string {
 }
 
 func (p parser) body(step *Step) {
-	keys, n := step.keys, step.keys.node(step.kind)
+	keys, n := step.keys, step.keys.node(string(step.Kind))
 	inside := nesting{parent: step, guard: step.guard, server: step.server, depth: step.depth + 1}
-	switch step.kind {
-	case "call":
+	switch step.Kind {
+	case KindCall:
 		step.Call = p.call(step)
-	case "let":
+	case KindLet:
 		step.Let = p.let(step)
-	case "steps":
+	case KindBlock:
 		step.Loop = p.loop(keys)
 		block := p.block(keys, inside)
 		step.Block = &block
-	case "use":
+	case KindUse:
 		step.Use = &Use{With: p.arguments(step, keys.node("with"))}
 		if !p.refuseDepth(n, inside.depth) {
 			step.Use.Plan = p.used(n, inside)
 		}
-	case "wait":
+	case KindWait:
 		step.Wait = p.amount(keys, "wait", anyDuration)
-	case "ask":
+	case KindAsk:
 		step.Ask = &Ask{Text: p.text(n, "ask"), Answer: p.answer(keys.node("answer"))}
-	case "check":
+	case KindCheck:
 		step.Check = &Check{
 			Pass:         p.expr(n, "check"),
 			Inconclusive: p.expr(keys.node("inconclusive"), "inconclusive"),
 			Marginal:     p.expr(keys.node("marginal"), "marginal"),
 			Evidence:     p.bindings(keys.node("evidence"), "evidence"),
 		}
-	case "require":
+	case KindRequire:
 		step.Require = &Require{
 			Holds:  p.expr(n, "require"),
 			Else:   p.choice(keys.node("else"), "else", "fail", "skipped", "deferred", "inconclusive"),
@@ -215,8 +205,8 @@ func (p parser) arguments(step *Step, n *yaml.Node) []Binding {
 	if n == nil || yamldoc.IsNull(n) {
 		return nil
 	}
-	if n.Kind != yaml.MappingNode || p.lost(n) {
-		step.strays = append(step.strays, "with")
+	if n.Kind != yaml.MappingNode || p.alreadyReported(n) {
+		step.badKeys = append(step.badKeys, "with")
 	}
 	if hasExpression(n) {
 		p.Errorf(n, "wrong-type", `write "NAME: VALUE" for each argument; a value can be an expression`, "with must name each argument")
@@ -238,7 +228,8 @@ func (p parser) call(step *Step) *Call {
 	}
 	if n := keys.node("temporary"); n != nil {
 		flag, isFlag := yamldoc.Scalar(n, nil).(bool)
-		if call.Temporary = flag || !isFlag; !isFlag {
+		call.Temporary = flag || !isFlag
+		if !isFlag {
 			call.Until = p.enclosing(step, "temporary", `write "temporary: true", or the id of a block around this step`)
 		}
 	}
@@ -256,14 +247,14 @@ func (p parser) undo(step *Step, n *yaml.Node) *Undo {
 	}
 	p.word(keys.node("call"), "the tool's name")
 	if !complete {
-		step.strays = append(step.strays, "with")
+		step.badKeys = append(step.badKeys, "with")
 	}
 	return &Undo{With: p.arguments(step, keys.node("with")), keys: keys}
 }
 
 func (p parser) let(step *Step) []Binding {
 	n := step.keys.node("let")
-	if !p.lost(n) && (yamldoc.IsNull(n) || n.Kind == yaml.MappingNode && len(n.Content) == 0) {
+	if !p.alreadyReported(n) && (yamldoc.IsNull(n) || n.Kind == yaml.MappingNode && len(n.Content) == 0) {
 		p.Errorf(n, "empty-value", `write "NAME: VALUE" under it, indented past the word let`, "let names no value")
 	}
 	named := p.bindings(n, "let")

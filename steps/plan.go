@@ -72,12 +72,14 @@ type Binding struct {
 	entry yamldoc.Entry
 }
 
-// Step has exactly one of Call, Let, Block, Use, Wait, Ask, Check and Require.
-// A key that the plan leaves out is nil.
+// Step is one step of a plan. Of Call, Let, Block, Use, Wait, Ask, Check and
+// Require, only the one that Kind names is set. A key that the plan leaves out is nil.
 type Step struct {
-	ID string
+	// Kind is empty only in a plan that has errors.
+	Kind Kind
+	ID   string
 	// Key is the step's part of an address: its ID, or else its kind and a
-	// digest of its content, with its occurrence if it has a twin.
+	// digest of its content, numbered if an earlier step in the list is identical.
 	Key string
 	// Fingerprint changes when what the step does is edited. It leaves out the
 	// name, comments, layout, nested steps, and the keys that only say how the
@@ -202,4 +204,18 @@ type Require struct {
 	Else   string
 	Reason *expression.Template
 	Ends   string
+}
+
+// Walk visits each step, then the steps of its guard, then those of its block.
+// It does not enter the playbooks that they use.
+func Walk(list []*Step, visit func(*Step)) {
+	for _, step := range list {
+		visit(step)
+		if step.Guard != nil {
+			Walk(step.Guard.Steps, visit)
+		}
+		if step.Block != nil {
+			Walk(step.Block.Steps, visit)
+		}
+	}
 }

@@ -166,10 +166,11 @@ func savedForms(t *testing.T, text string) map[string]string {
 	t.Helper()
 	forms := map[string]string{"BOM": "\uFEFF" + text, "CRLF": strings.ReplaceAll(text, "\n", "\r\n")}
 	for name, order := range map[string]unicode.Endianness{"UTF-16LE": unicode.LittleEndian, "UTF-16BE": unicode.BigEndian} {
-		var err error
-		if forms[name], err = unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(forms["CRLF"]); err != nil {
+		encoded, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(forms["CRLF"])
+		if err != nil {
 			t.Fatal(err)
 		}
+		forms[name] = encoded
 	}
 	return forms
 }

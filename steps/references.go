@@ -88,7 +88,7 @@ func (c checker) member(n *yaml.Node, path []string, in view) (is expression.Typ
 			return c.typeOf(input.Schema), false
 		}
 		if !c.current.inputsFaulty {
-			c.Errorf(place(), "unknown-input", cmp.Or(c.namesake(name, in), c.suggest(name, c.current.inputNames, `declare it under the plan's "inputs:"`)), "there is no input %q", name)
+			c.Errorf(place(), "unknown-input", cmp.Or(c.prefixHint(name, in), c.suggest(name, c.current.inputNames, `declare it under the plan's "inputs:"`)), "there is no input %q", name)
 		}
 	case "vars":
 		if found, ok := in.variable(name); ok {
@@ -97,24 +97,24 @@ func (c checker) member(n *yaml.Node, path []string, in view) (is expression.Typ
 		if by := c.current.letBy[name]; by != nil {
 			c.reportOutOfScope(place(), "vars."+name, by, in)
 		} else {
-			c.Errorf(place(), "unknown-variable", cmp.Or(c.namesake(name, in), c.suggest(name, in.variableNames, `name it in an earlier "let:" step`)), "there is no variable %q", name)
+			c.Errorf(place(), "unknown-variable", cmp.Or(c.prefixHint(name, in), c.suggest(name, in.variableNames, `name it in an earlier "let:" step`)), "there is no variable %q", name)
 		}
 	default:
-		if found, ok := in.outcome(name); ok {
+		if found, ok := in.stepType(name); ok {
 			return c.stepField(n, path, found)
 		}
 		if step := c.current.named[name]; step != nil {
 			c.reportOutOfScope(place(), "steps."+name, step, in)
 		} else {
-			c.Errorf(place(), "unknown-step", cmp.Or(c.namesake(name, in), c.suggest(name, in.stepIDs, fmt.Sprintf(`give an earlier step "id: %s"`, name))), "no step has the id %q", name)
+			c.Errorf(place(), "unknown-step", cmp.Or(c.prefixHint(name, in), c.suggest(name, in.stepIDs, fmt.Sprintf(`give an earlier step "id: %s"`, name))), "no step has the id %q", name)
 		}
 	}
 	return expression.AnyType, true
 }
 
-// namesake is the hint for a name that is in scope under another prefix.
-func (c checker) namesake(name string, in view) string {
-	if _, ok := in.outcome(name); ok {
+// prefixHint is the hint for a name that is in scope under another prefix.
+func (c checker) prefixHint(name string, in view) string {
+	if _, ok := in.stepType(name); ok {
 		return fmt.Sprintf("did you mean steps.%s.result?", name)
 	}
 	if _, ok := in.variable(name); ok {
@@ -130,10 +130,10 @@ func (c checker) namesake(name string, in view) string {
 }
 
 func (c checker) reportOutOfScope(at *yaml.Node, name string, owner *Step, in view) {
-	// hider is the outermost block that holds the owner but not the reader.
-	var hider *Step
+	// enclosingBlock is the outermost block that holds the owner but not the reader.
+	var enclosingBlock *Step
 	for block := owner.parent; block != nil && !encloses(block, in.step); block = block.parent {
-		hider = block
+		enclosingBlock = block
 	}
 	reader := in.step
 	switch {
@@ -147,13 +147,13 @@ func (c checker) reportOutOfScope(at *yaml.Node, name string, owner *Step, in vi
 		c.Errorf(at, "hidden-step", "read the value again in the block's own steps", "%s is in a guard, on line %d, and only the guard sees it", name, owner.Line)
 	case reader != nil && reader.guard != nil && owner.guard == nil && encloses(reader.guard, owner):
 		c.Errorf(at, "hidden-step", "read the value in the guard's own steps, or before the block", "%s is in the guarded block, on line %d, and a guard starts before it", name, owner.Line)
-	case hider != nil:
-		read := "steps." + cmp.Or(hider.ID, "ID") + ".result.NAME"
-		if hider.Loop != nil {
-			read = "map(steps." + cmp.Or(hider.ID, "ID") + ".result, .NAME)"
+	case enclosingBlock != nil:
+		read := "steps." + cmp.Or(enclosingBlock.ID, "ID") + ".result.NAME"
+		if enclosingBlock.Loop != nil {
+			read = "map(steps." + cmp.Or(enclosingBlock.ID, "ID") + ".result, .NAME)"
 		}
 		c.Errorf(at, "hidden-step", fmt.Sprintf(`pass the value out under that block's "outputs:", and read %s`, read),
-			"%s is inside the block on line %d, and cannot be seen from outside it", name, hider.Line)
+			"%s is inside the block on line %d, and cannot be seen from outside it", name, enclosingBlock.Line)
 	default:
 		c.Errorf(at, "forward-reference", "steps run in file order: move it above this one", "%s comes later, on line %d", name, owner.Line)
 	}
@@ -168,7 +168,7 @@ func encloses(block, step *Step) bool {
 	return false
 }
 
-func (c checker) stepField(n *yaml.Node, path []string, of outcome) (is expression.Type, faulty bool) {
+func (c checker) stepField(n *yaml.Node, path []string, of stepType) (is expression.Type, faulty bool) {
 	if of.fields == nil {
 		return expression.AnyType, false
 	}
@@ -189,7 +189,7 @@ func (c checker) stepField(n *yaml.Node, path []string, of outcome) (is expressi
 	return expression.AnyType, true
 }
 
-func stepFieldHint(of outcome, field string) string {
+func stepFieldHint(of stepType, field string) string {
 	id := of.step.ID
 	result, hasResult := of.fields["result"]
 	_, inResult := result.Field(field)
@@ -221,7 +221,7 @@ func wordAt(text []rune, start int) string {
 // nameHint explains a name that is not in scope, if the language knows better than a guess at its spelling.
 func (c checker) nameHint(name string, in view) string {
 	step := cmp.Or(in.step, &Step{})
-	switch hint := c.namesake(name, in); {
+	switch hint := c.prefixHint(name, in); {
 	case hint != "":
 		return hint
 	case name == "result":

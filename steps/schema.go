@@ -119,7 +119,7 @@ func (f *file) within(step *Step) map[string]*Bound {
 		if slices.Contains(computedBounds, name) || name == "type" {
 			hint = `name the argument first, as in "within: {value: {type: number, minimum: 0, maximum: 100}}"`
 		}
-		if !slices.Contains(step.strays, "with") {
+		if !slices.Contains(step.badKeys, "with") {
 			f.Errorf(entry.Key, "unknown-argument", hint, "within bounds %q, which is not an argument of this call", name)
 		}
 	}

@@ -10,10 +10,10 @@ import (
 // namespaces are the names under which a plan's own names stand.
 var namespaces = []string{"inputs", "vars", "steps"}
 
-// scope is what one block adds, or one name such as a loop's item.
+// scope holds the names that one block declares, or a single name such as a loop's item.
 type scope struct {
 	parent *scope
-	steps  map[string]outcome
+	steps  map[string]stepType
 	vars   map[string]variable
 	names  map[string]expression.Type
 	isItem bool
@@ -24,8 +24,8 @@ type variable struct {
 	line int
 }
 
-// outcome is what steps.ID holds. Its fields are nil for a step too faulty to say.
-type outcome struct {
+// stepType is the type of steps.ID. Its fields are nil for a step too faulty to say.
+type stepType struct {
 	step   *Step
 	fields map[string]expression.Type
 }
@@ -34,8 +34,8 @@ type outcome struct {
 type view struct {
 	scope *scope
 	step  *Step
-	// sending is set in a with, where alone a secret may stand.
-	sending bool
+	// inArguments is set inside a "with:", the only place where a secret may be used.
+	inArguments bool
 }
 
 func topScope() *scope {
@@ -49,7 +49,10 @@ func (v view) with(name string, is expression.Type) view {
 }
 
 func (v view) scopes(yield func(*scope) bool) {
-	for s := v.scope; s != nil && yield(s); s = s.parent {
+	for s := v.scope; s != nil; s = s.parent {
+		if !yield(s) {
+			return
+		}
 	}
 }
 
@@ -70,13 +73,13 @@ func (v view) variable(name string) (variable, bool) {
 	return variable{}, false
 }
 
-func (v view) outcome(id string) (outcome, bool) {
+func (v view) stepType(id string) (stepType, bool) {
 	for s := range v.scopes {
 		if found, ok := s.steps[id]; ok {
 			return found, true
 		}
 	}
-	return outcome{}, false
+	return stepType{}, false
 }
 
 func (v view) stepIDs() (ids []string) {
@@ -103,13 +106,13 @@ func (v view) items() (names []string) {
 	return names
 }
 
-func outcomeOf(step *Step, result expression.Type) outcome {
-	if step.kind == "" || len(step.strays) > 0 {
-		return outcome{step: step}
+func stepTypeOf(step *Step, result expression.Type) stepType {
+	if step.Kind == "" || len(step.badKeys) > 0 {
+		return stepType{step: step}
 	}
 	text, flag := expression.StringType, expression.BoolType
 	has := map[string]expression.Type{"status": text, "error": text}
-	if !slices.Contains([]string{"let", "wait", "require"}, step.kind) {
+	if step.Kind.spec().hasResult {
 		has["result"] = result
 	}
 	if step.Call != nil {
@@ -127,5 +130,5 @@ func outcomeOf(step *Step, result expression.Type) outcome {
 			"key": expression.AnyType, "status": text, "verdict": text, "result": result,
 		}))
 	}
-	return outcome{step, has}
+	return stepType{step, has}
 }

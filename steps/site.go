@@ -3,13 +3,23 @@ package steps
 import (
 	"slices"
 	"strings"
-	"sync"
+	"sync/atomic"
 
-	"nmcp/internal/building/site"
 	"nmcp/internal/expression"
 )
 
-var siteType = sync.OnceValue(func() expression.Type { return expression.TypeOf(site.ValueSchema()) })
+var declaredSite atomic.Pointer[func() expression.Type]
+
+// DeclareSite gives the type of `site` for the whole process. Until it is
+// called, a plan may read any field of site. typeOf is called on each check.
+func DeclareSite(typeOf func() expression.Type) { declaredSite.Store(&typeOf) }
+
+func siteType() expression.Type {
+	if typeOf := declaredSite.Load(); typeOf != nil {
+		return (*typeOf)()
+	}
+	return expression.AnyType
+}
 
 // Site reports whether a checked plan, one that it uses or the undo of one of its
 // writes reads site at all, and whether a plan does so without a ?? to fall back on.

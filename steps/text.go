@@ -65,7 +65,7 @@ func (c checker) checkSecrets(n *yaml.Node, paths [][]string, in view) {
 	if len(c.current.secrets) == 0 || c.secretIn(paths) == "" {
 		return
 	}
-	if in.sending {
+	if in.inArguments {
 		rest, err := expression.Text(bareInput.ReplaceAllString(n.Value, "-"))
 		if err == nil {
 			paths = rest.Paths()

@@ -13,21 +13,21 @@ import (
 
 var scalarTypes = []string{"string", "number", "boolean"}
 
-// typing holds what the type checks of a plan and the plans that it uses share.
-type typing struct {
+// typeCache holds what the type checks of a plan and the plans that it uses share.
+type typeCache struct {
 	outputs  map[*Plan]expression.Type
 	ofSchema map[*schemas.Schema]expression.Type
 }
 
 // checker checks the expressions of one plan against what is in scope.
 type checker struct {
-	*typing
+	*typeCache
 	*file
 	current *Plan
 }
 
 // plan checks a plan once and gives the type of its outputs, which is any while it is being checked.
-func (t *typing) plan(plan *Plan) expression.Type {
+func (t *typeCache) plan(plan *Plan) expression.Type {
 	if _, begun := t.outputs[plan]; !begun {
 		t.outputs[plan] = expression.AnyType
 		t.outputs[plan] = checker{t, plan.file, plan}.block(&plan.Body, view{scope: topScope()})
@@ -35,7 +35,7 @@ func (t *typing) plan(plan *Plan) expression.Type {
 	return t.outputs[plan]
 }
 
-func (t *typing) typeOf(schema *schemas.Schema) expression.Type {
+func (t *typeCache) typeOf(schema *schemas.Schema) expression.Type {
 	if _, done := t.ofSchema[schema]; !done && schema != nil {
 		t.ofSchema[schema] = expression.TypeOf(schema.Document())
 	}
@@ -53,7 +53,7 @@ func (c checker) block(block *Block, in view) expression.Type {
 
 // steps checks a list in a scope of its own, and gives the view from its end.
 func (c checker) steps(list []*Step, outer view) view {
-	inner := &scope{parent: outer.scope, steps: map[string]outcome{}, vars: map[string]variable{}}
+	inner := &scope{parent: outer.scope, steps: map[string]stepType{}, vars: map[string]variable{}}
 	for _, step := range list {
 		if found := c.step(step, view{scope: inner, step: step}); step.ID != "" {
 			inner.steps[step.ID] = found
@@ -62,12 +62,12 @@ func (c checker) steps(list []*Step, outer view) view {
 	return view{scope: inner, step: outer.step}
 }
 
-func (c checker) step(step *Step, in view) outcome {
+func (c checker) step(step *Step, in view) stepType {
 	keys := step.keys
 	if step.item != "" {
 		in = in.with(step.item, expression.AnyType)
 	}
-	c.sentence(keys.node("name"), in)
+	c.freeText(keys.node("name"), in)
 	c.condition(keys, "if", in)
 	if step.Poll != nil {
 		c.amount(step.Poll.keys, "every", anyDuration, in)
@@ -86,7 +86,7 @@ func (c checker) step(step *Step, in view) outcome {
 	if step.Poll != nil {
 		c.condition(step.Poll.keys, "until", in.with("result", result).with("samples", samplesOf(result)))
 	}
-	return outcomeOf(step, result)
+	return stepTypeOf(step, result)
 }
 
 func samplesOf(result expression.Type) expression.Type {
@@ -95,7 +95,7 @@ func samplesOf(result expression.Type) expression.Type {
 
 // polling adds samples to the view of what a poll repeats.
 func polling(step *Step, result expression.Type, in view) view {
-	if step.Poll == nil && !slices.Contains(step.strays, "poll") {
+	if step.Poll == nil && !slices.Contains(step.badKeys, "poll") {
 		return in
 	}
 	return in.with("samples", samplesOf(result))
@@ -104,21 +104,21 @@ func polling(step *Step, result expression.Type, in view) view {
 // body checks what belongs to a step's kind, and gives the type of its result.
 func (c checker) body(step *Step, in view) expression.Type {
 	keys := step.keys
-	switch step.kind {
-	case "call":
+	switch step.Kind {
+	case KindCall:
 		return c.call(step, in)
-	case "let":
+	case KindLet:
 		c.let(step, in)
-	case "steps":
+	case KindBlock:
 		return c.block(step.Block, polling(step, expression.AnyType, in))
-	case "use":
+	case KindUse:
 		return c.use(step, in)
-	case "wait":
+	case KindWait:
 		c.amount(keys, "wait", anyDuration, in)
-	case "ask":
-		c.sentence(keys.node("ask"), in)
+	case KindAsk:
+		c.freeText(keys.node("ask"), in)
 		return c.typeOf(step.Ask.Answer)
-	case "check":
+	case KindCheck:
 		for _, key := range []string{"check", "inconclusive", "marginal"} {
 			c.condition(keys, key, in)
 		}
@@ -126,9 +126,9 @@ func (c checker) body(step *Step, in view) expression.Type {
 			c.value(fact.entry.Value, nil, in)
 		}
 		return expression.StringType
-	case "require":
+	case KindRequire:
 		c.condition(keys, "require", in)
-		c.sentence(keys.node("reason"), in)
+		c.freeText(keys.node("reason"), in)
 	}
 	return expression.AnyType
 }
@@ -174,11 +174,12 @@ func argumentOf(tool *schemas.Tool) func(string) *schemas.Schema {
 }
 
 func (c checker) arguments(with []Binding, wanted func(string) *schemas.Schema, in view) expression.Type {
-	in.sending = true
+	in.inArguments = true
 	given := map[string]expression.Type{}
 	for _, argument := range with {
 		schema := wanted(argument.Name)
-		if given[argument.Name] = c.value(argument.entry.Value, schema, in); schema.Types() != nil {
+		given[argument.Name] = c.value(argument.entry.Value, schema, in)
+		if schema.Types() != nil {
 			given[argument.Name] = expression.AnyType
 		}
 	}
@@ -232,7 +233,7 @@ func (c checker) loop(step *Step, in view) view {
 	if key := c.expression(keys.node("key"), item); !key.Fits(scalarTypes) {
 		c.Errorf(keys.node("key"), "type-mismatch", hint, "key must be text, a number or a boolean, and this is %s", key)
 	}
-	if step.MayWrite && !keys.has("key") && len(step.strays) == 0 && (!list.Element().Fits(scalarTypes) || hasComposite(n)) {
+	if step.MayWrite && !keys.has("key") && len(step.badKeys) == 0 && (!list.Element().Fits(scalarTypes) || hasComposite(n)) {
 		c.Errorf(keys["for_each"].Key, "missing-loop-key", hint, "this loop writes and its items are not scalars, so it needs a key")
 	}
 	return item
@@ -284,7 +285,7 @@ func (c checker) amount(keys fields, key string, kind amount, in view) {
 	}
 }
 
-func (c checker) sentence(n *yaml.Node, in view) {
+func (c checker) freeText(n *yaml.Node, in view) {
 	if n != nil && n.Kind == yaml.ScalarNode && !isEmpty(n) {
 		c.value(n, nil, in)
 	}
@@ -301,7 +302,7 @@ func (c checker) expression(n *yaml.Node, in view) expression.Type {
 // value checks each scalar of a value, and gives the type of the whole.
 func (c checker) value(n *yaml.Node, wanted *schemas.Schema, in view) expression.Type {
 	switch {
-	case c.lost(n), isEmpty(n):
+	case c.alreadyReported(n), isEmpty(n):
 		return expression.AnyType
 	case n.Kind == yaml.MappingNode:
 		object := map[string]expression.Type{}

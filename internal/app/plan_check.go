@@ -126,16 +126,3 @@ func wholeFault(source steps.Source, code, hint, format string, args ...any) dia
 func mayWrite(plan *steps.Plan) bool {
 	return slices.ContainsFunc(plan.Body.Steps, func(step *steps.Step) bool { return step.MayWrite })
 }
-
-// eachStep visits the steps of a plan's own text.
-func eachStep(list []*steps.Step, visit func(*steps.Step)) {
-	for _, step := range list {
-		visit(step)
-		if step.Guard != nil {
-			eachStep(step.Guard.Steps, visit)
-		}
-		if step.Block != nil {
-			eachStep(step.Block.Steps, visit)
-		}
-	}
-}

@@ -63,7 +63,7 @@ func (d *drafting) look(ctx context.Context, yaml string) (any, error) {
 
 // notALook finds the steps that do more than read.
 func notALook(source steps.Source, plan *steps.Plan) (faults diag.List) {
-	eachStep(plan.Body.Steps, func(step *steps.Step) {
+	steps.Walk(plan.Body.Steps, func(step *steps.Step) {
 		if step.Block == nil && (step.MayWrite || pauses(step, map[*steps.Plan]bool{})) {
 			faults = append(faults, diag.Diagnostic{File: source.Name, Line: step.Line, Column: 1, Code: "not-a-look", Severity: diag.Error,
 				Message: "a look only reads, and this step writes, waits or asks", Hint: "remove it; or, if this is the plan itself, remove the line # look"})
@@ -77,7 +77,7 @@ func pauses(step *steps.Step, seen map[*steps.Plan]bool) bool {
 	found := step.Wait != nil || step.Ask != nil
 	if step.Use != nil && !seen[step.Use.Plan] {
 		seen[step.Use.Plan] = true
-		eachStep(step.Use.Plan.Body.Steps, func(inner *steps.Step) { found = found || pauses(inner, seen) })
+		steps.Walk(step.Use.Plan.Body.Steps, func(inner *steps.Step) { found = found || pauses(inner, seen) })
 	}
 	return found
 }
