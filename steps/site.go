@@ -2,7 +2,6 @@ package steps
 
 import (
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"nmcp/internal/expression"
@@ -22,26 +21,23 @@ func siteType() expression.Type {
 }
 
 // Site reports whether a checked plan, one that it uses or the undo of one of its
-// writes reads site at all, and whether a plan does so without a ?? to fall back on.
+// writes reads site at all, and whether any such read in a plan has no ?? to fall back on.
 func (p *Plan) Site() (read, needed bool) {
-	note := func(paths [][]string, source string) {
-		if slices.ContainsFunc(paths, func(path []string) bool { return path[0] == "site" }) {
-			read, needed = true, needed || !strings.Contains(source, "??")
+	note := func(t *expression.Template) {
+		if slices.ContainsFunc(t.Paths(), func(path []string) bool { return path[0] == "site" }) {
+			read = true
+			needed = needed || t.ReadsWithoutFallback("site")
 		}
 	}
 	for _, f := range p.tree.files {
 		if f == nil {
 			continue
 		}
-		for node, compiled := range f.exprs {
-			if compiled != nil {
-				note(compiled.Paths(), node.Value)
-			}
+		for _, compiled := range f.exprs {
+			note(expression.Of(compiled))
 		}
-		for node, compiled := range f.texts {
-			if compiled != nil {
-				note(compiled.Paths(), node.Value)
-			}
+		for _, compiled := range f.texts {
+			note(compiled)
 		}
 	}
 	p.tree.eachStep(func(step *Step) {
