@@ -21,7 +21,7 @@ func (r *Run) Abridge() error {
 	if err != nil {
 		return err
 	}
-	return r.store.explain(r.store.transact(func(tx *sql.Tx) error {
+	return r.store.db.Explain(r.store.db.Transact(func(tx *sql.Tx) error {
 		_, err := tx.Exec("INSERT OR REPLACE INTO abridged VALUES (?, ?, ?, ?)", r.State.ID, r.seen, omitted, lines)
 		return err
 	}))
@@ -36,11 +36,12 @@ func (s *Store) Abridged(id string) (state *engine.State, omitted int, err error
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, 0, nil
 	}
-	if state = engine.NewState(id); err == nil {
-		err = decodeEvents(lines, state.Apply)
-	}
 	if err != nil {
-		return nil, 0, s.explain(err)
+		return nil, 0, s.db.Explain(err)
+	}
+	state = engine.NewState(id)
+	if err := decodeEvents(lines, state.Apply); err != nil {
+		return nil, 0, s.db.Explain(err)
 	}
 	return state, omitted, nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"nmcp/approvals"
 	"nmcp/engine"
+	"nmcp/internal/database"
 	"nmcp/internal/secret"
 	"nmcp/internal/value"
 )
@@ -35,7 +36,8 @@ type AuditEntry struct {
 	Hash string `json:"hash,omitempty"`
 }
 
-// auditActions names the events that are audited; for the rest of them it is their outcome.
+// auditActions maps each kind of event that is audited to its action. Where
+// that is empty, the action is the event's outcome, such as "applied".
 var auditActions = map[engine.Kind]string{
 	engine.KindGranted: "approved", engine.KindRejected: "rejected", engine.KindCancelled: "cancelled",
 	engine.KindAnswered: "answered", engine.KindRevised: "edited", engine.KindIntended: "sent",
@@ -52,12 +54,14 @@ func auditEntry(state *engine.State, e *engine.Event) AuditEntry {
 	}
 	if write != nil {
 		entry.Server, entry.Identity = write.Server, state.Servers[write.Server].Identity
-		entry.Tool, entry.Args, entry.Says = write.Tool, write.Args, write.Says
+		entry.Tool, entry.Args = write.Tool, write.Args
+		entry.Says = write.Says
 	}
 	switch {
 	case e.Kind == engine.KindRestoring:
 		call := e.Hold.Change.Undo[e.Restore.Call]
-		entry.Tool, entry.Args, entry.New = call.Tool, call.Args, e.Hold.Change.Before
+		entry.Tool, entry.Args = call.Tool, call.Args
+		entry.New = e.Hold.Change.Before
 		entry.Says = "Undo: " + write.Says
 	case e.Kind == engine.KindResolved:
 		entry.Old = write.Before()
@@ -92,11 +96,11 @@ func auditEntries(state *engine.State, events []engine.Event) (entries []string)
 	return entries
 }
 
-// Audit hands over the trail of one run, or of all for "", the oldest entry first.
+// Audit calls handle for each entry of a run, the oldest first. An empty id means every run.
 func (s *Store) Audit(id string, handle func(AuditEntry) error) error {
 	var seq int64
 	var text, hash string
-	return s.explain(each(s.db, "SELECT seq, entry, hash FROM audit WHERE ?1 IN ('', run) ORDER BY seq",
+	return s.db.Explain(database.Each(s.db, "SELECT seq, entry, hash FROM audit WHERE ?1 IN ('', run) ORDER BY seq",
 		[]any{id}, []any{&seq, &text, &hash}, func() error {
 			var entry AuditEntry
 			if err := json.Unmarshal([]byte(text), &entry); err != nil {
@@ -112,14 +116,15 @@ func (s *Store) VerifyAudit() (entries int64, head string, err error) {
 	// Read first, so that entries which are added meanwhile cannot look missing.
 	var expected int64
 	if err := s.db.QueryRow("SELECT coalesce(max(audited), 0) FROM commits").Scan(&expected); err != nil {
-		return 0, "", s.explain(err)
+		return 0, "", s.db.Explain(err)
 	}
 	var seq int64
 	var run, text, hash string
 	var broken error
-	err = each(s.db, "SELECT seq, run, entry, hash FROM audit ORDER BY seq", nil, []any{&seq, &run, &text, &hash}, func() error {
+	err = database.Each(s.db, "SELECT seq, run, entry, hash FROM audit ORDER BY seq", nil, []any{&seq, &run, &text, &hash}, func() error {
 		var entry struct{ Run string }
-		switch entries++; {
+		entries++
+		switch {
 		case seq != entries:
 			broken = fmt.Errorf("the audit trail has been tampered with: entry %d is missing", entries)
 		case chain(head, text) != hash || json.Unmarshal([]byte(text), &entry) != nil || entry.Run != run:
@@ -134,5 +139,5 @@ func (s *Store) VerifyAudit() (entries int64, head string, err error) {
 	case err == nil && entries < expected:
 		return 0, "", fmt.Errorf("the audit trail has been tampered with: it ends at entry %d, and the runs' logs know of %d", entries, expected)
 	}
-	return entries, head, s.explain(err)
+	return entries, head, s.db.Explain(err)
 }

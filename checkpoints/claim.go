@@ -14,8 +14,9 @@ import (
 // ErrDriven is matched by the error for a run that another process is driving.
 var ErrDriven = errors.New("is being driven by another process")
 
-// claimPatience outlasts a process that holds a claim only to look or to record a decision.
-const claimPatience = 300 * time.Millisecond
+// claimTimeout is how long Claim waits for the lock. It is long enough for a
+// process that holds it only to read the run or to record a decision.
+const claimTimeout = 300 * time.Millisecond
 
 // Claim is the right to drive a run. It is a lock of the operating system, so
 // it ends with its process, however that dies.
@@ -27,7 +28,7 @@ func (s *Store) lockPath(id string) string { return filepath.Join(s.dir, "locks"
 
 // Claim takes the right to drive a run, or says who has it.
 func (s *Store) Claim(id string) (*Claim, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), claimPatience)
+	ctx, cancel := context.WithTimeout(context.Background(), claimTimeout)
 	defer cancel()
 	lock := flock.New(s.lockPath(id))
 	holder := lock.Path() + ".holder"
@@ -37,7 +38,7 @@ func (s *Store) Claim(id string) (*Claim, error) {
 		return nil, fmt.Errorf("run %s %w%s; wait for it, or stop it with `nmcp cancel %[1]s`", id, ErrDriven, who)
 	}
 	if err != nil {
-		return nil, s.explain(err)
+		return nil, s.db.Explain(err)
 	}
 	// The note only improves a message, so a full disk must not keep a restore from starting.
 	_ = os.WriteFile(holder, fmt.Appendf(nil, " (pid %d, since %s)", os.Getpid(), time.Now().Format(time.DateTime)), 0o600)

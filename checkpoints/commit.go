@@ -9,9 +9,10 @@ import (
 	"strings"
 
 	"nmcp/engine"
+	"nmcp/internal/database"
 )
 
-// encodeEvents gives one line of JSON for each.
+// encodeEvents returns one line of JSON for each event.
 func encodeEvents(events []engine.Event) (string, error) {
 	var lines strings.Builder
 	encoder := json.NewEncoder(&lines)
@@ -25,7 +26,8 @@ func encodeEvents(events []engine.Event) (string, error) {
 }
 
 func decodeEvents(lines string, handle func(engine.Event)) error {
-	for decoder := json.NewDecoder(strings.NewReader(lines)); ; {
+	decoder := json.NewDecoder(strings.NewReader(lines))
+	for {
 		var event engine.Event
 		if err := decoder.Decode(&event); errors.Is(err, io.EOF) {
 			return nil
@@ -36,11 +38,11 @@ func decodeEvents(lines string, handle func(engine.Event)) error {
 	}
 }
 
-// read hands over the events that were committed since the last read.
-func (r *Run) read(q querier, handle func(engine.Event)) error {
+// read calls handle for the events that were committed since the last read.
+func (r *Run) read(q database.Querier, handle func(engine.Event)) error {
 	var seq int64
 	var lines string
-	return each(q, "SELECT seq, events FROM commits WHERE run = ? AND seq > ? ORDER BY seq",
+	return database.Each(q, "SELECT seq, events FROM commits WHERE run = ? AND seq > ? ORDER BY seq",
 		[]any{r.State.ID, r.seen}, []any{&seq, &lines}, func() error {
 			if err := decodeEvents(lines, handle); err != nil {
 				return fmt.Errorf("commit %d of run %s is malformed: %w", seq, r.State.ID, err)
@@ -53,7 +55,7 @@ func (r *Run) read(q querier, handle func(engine.Event)) error {
 // News returns what other processes have recorded, for the driver to apply.
 func (r *Run) News() (news []engine.Event, err error) {
 	err = r.read(r.store.db, func(event engine.Event) { news = append(news, event) })
-	return news, r.store.explain(err)
+	return news, r.store.db.Explain(err)
 }
 
 // Commit stores the driver's events, which it has applied already, and
@@ -62,10 +64,10 @@ func (r *Run) Commit(events []engine.Event) (news []engine.Event, err error) {
 	if len(events) == 0 && r.listed == r.State.Status {
 		return nil, nil
 	}
-	err = r.appending(func(tx *sql.Tx) (tip, error) {
+	err = r.transact(func(tx *sql.Tx) (tip, error) {
 		return r.append(tx, events, func(event engine.Event) { news = append(news, event) })
 	})
-	return news, r.store.explain(err)
+	return news, r.store.db.Explain(err)
 }
 
 // Record brings the state up to date, and stores what decide makes of it,
@@ -76,7 +78,8 @@ func (r *Run) Record(decide func(*engine.State) ([]engine.Event, error)) error {
 		if err := r.read(tx, r.State.Apply); err != nil {
 			return nil, err
 		}
-		if events, refusal = decide(r.State); refusal != nil {
+		events, refusal = decide(r.State)
+		if refusal != nil {
 			return nil, nil
 		}
 		for _, event := range events {
@@ -84,12 +87,13 @@ func (r *Run) Record(decide func(*engine.State) ([]engine.Event, error)) error {
 		}
 		return events, nil
 	})
-	return errors.Join(refusal, r.store.explain(err))
+	return errors.Join(refusal, r.store.db.Explain(err))
 }
 
-// write appends the events that prepare gives, once it has read the news itself.
+// write appends the events that prepare returns. prepare must first read what
+// other processes have committed, in the same transaction.
 func (r *Run) write(prepare func(*sql.Tx) ([]engine.Event, error)) error {
-	return r.appending(func(tx *sql.Tx) (tip, error) {
+	return r.transact(func(tx *sql.Tx) (tip, error) {
 		events, err := prepare(tx)
 		if err != nil {
 			return tip{}, err
@@ -98,17 +102,21 @@ func (r *Run) write(prepare func(*sql.Tx) ([]engine.Event, error)) error {
 	})
 }
 
-// appending runs one transaction, and moves on only once that has committed.
-func (r *Run) appending(work func(*sql.Tx) (tip, error)) error {
+// transact runs work in one transaction, and advances r's place in the log only if it commits.
+func (r *Run) transact(work func(*sql.Tx) (tip, error)) error {
 	var reached tip
-	err := r.store.transact(func(tx *sql.Tx) (err error) {
+	err := r.store.db.Transact(func(tx *sql.Tx) (err error) {
 		reached, err = work(tx)
 		return err
 	})
-	if r.unsaved = err != nil; err == nil {
-		r.tip, r.seen, r.listed = reached, max(r.seen, reached.commit), r.State.Status
+	r.unsaved = err != nil
+	if err != nil {
+		return err
 	}
-	return err
+	r.tip = reached
+	r.seen = max(r.seen, reached.commit)
+	r.listed = r.State.Status
+	return nil
 }
 
 // tip is the last commit and the last audit entry, of whichever run. Commit
@@ -123,7 +131,7 @@ type tip struct {
 func (r *Run) append(tx *sql.Tx, events []engine.Event, news func(engine.Event)) (tip, error) {
 	lines, err := encodeEvents(events)
 	if err == nil {
-		err = r.list(tx)
+		err = r.updateSummary(tx)
 	}
 	if err != nil {
 		return tip{}, err
@@ -137,7 +145,8 @@ func (r *Run) append(tx *sql.Tx, events []engine.Event, news func(engine.Event))
 	}
 	var found tip
 	if err == nil {
-		// The number of an entry that was removed is not used again, which would hide the gap.
+		// The next audit number comes from the commits, not from the trail: if its
+		// last entries were deleted, using their numbers again would hide the gap.
 		err = tx.QueryRow(`SELECT coalesce((SELECT max(seq) FROM commits), 0), coalesce((SELECT max(audited) FROM commits WHERE audited > 0), 0),
 			coalesce((SELECT hash FROM audit ORDER BY seq DESC LIMIT 1), '')`).Scan(&found.commit, &found.audit, &found.hash)
 	}
@@ -147,8 +156,8 @@ func (r *Run) append(tx *sql.Tx, events []engine.Event, news func(engine.Event))
 	return found, err
 }
 
-// list keeps the run's line in the list of runs true.
-func (r *Run) list(tx *sql.Tx) (err error) {
+// updateSummary brings the run's row in the runs table up to date.
+func (r *Run) updateSummary(tx *sql.Tx) (err error) {
 	if state := r.State; state.Status != r.listed || state.Status != engine.Running {
 		_, err = tx.Exec("UPDATE runs SET name = ?, status = ?, updated = ? WHERE id = ?",
 			state.Pinned.Name, state.Status, state.Updated.UnixMilli(), state.ID)
@@ -180,7 +189,8 @@ func (c commit) addAfter(tx *sql.Tx, last tip) (reached tip, added bool, err err
 	}
 	last.commit++
 	for _, entry := range c.entries {
-		last.audit, last.hash = last.audit+1, chain(last.hash, entry)
+		last.audit++
+		last.hash = chain(last.hash, entry)
 		if _, err := tx.Exec("INSERT INTO audit VALUES (?, ?, ?, ?)", last.audit, c.run, entry, last.hash); err != nil {
 			return last, false, err
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"nmcp/engine"
+	"nmcp/internal/database"
 	"nmcp/internal/value"
 )
 
@@ -12,17 +13,18 @@ import (
 // is added before the write's intent and removed after its release, so the
 // log is the truth and the table errs towards too many.
 
-// Reserve fails if another run holds one of the targets.
+// Reserve fails if another run holds one of the targets. Otherwise, if
+// reservation.Keep is set, it marks them as held by this run.
 func (r *Run) Reserve(reservation *engine.Reservation) error {
 	id, targets := r.State.ID, value.JSON(reservation.Targets)
 	var holders []string
-	find := func(q querier) (err error) {
-		holders, err = column(q, "SELECT run FROM holds WHERE run != ? AND target IN (SELECT value FROM json_each(?))", id, targets)
+	find := func(q database.Querier) (err error) {
+		holders, err = database.Column[string](q, "SELECT run FROM holds WHERE run != ? AND target IN (SELECT value FROM json_each(?))", id, targets)
 		return err
 	}
 	var err error
 	if reservation.Keep {
-		err = r.store.transact(func(tx *sql.Tx) error {
+		err = r.store.db.Transact(func(tx *sql.Tx) error {
 			if err := find(tx); err != nil || len(holders) > 0 {
 				return err
 			}
@@ -35,7 +37,7 @@ func (r *Run) Reserve(reservation *engine.Reservation) error {
 	if err == nil && len(holders) > 0 {
 		return fmt.Errorf("run %s holds the same target; wait for it, or restore it with `nmcp cancel %[1]s`", holders[0])
 	}
-	return r.store.explain(err)
+	return r.store.db.Explain(err)
 }
 
 // Free lets other runs have the targets.
@@ -43,7 +45,7 @@ func (r *Run) Free(targets []string) error {
 	return r.deleteHolds("IN", targets)
 }
 
-// FreeUnheld frees all that the log does not show as held. It takes the run's claim.
+// FreeUnheld frees the targets that the log does not show as held. The caller must hold the run's claim.
 func (r *Run) FreeUnheld() error {
 	held := []string{}
 	for _, hold := range r.State.Holds() {
@@ -53,7 +55,7 @@ func (r *Run) FreeUnheld() error {
 }
 
 func (r *Run) deleteHolds(operator string, targets []string) error {
-	return r.store.explain(r.store.transact(func(tx *sql.Tx) error {
+	return r.store.db.Explain(r.store.db.Transact(func(tx *sql.Tx) error {
 		_, err := tx.Exec("DELETE FROM holds WHERE run = ? AND target "+operator+" (SELECT value FROM json_each(?))", r.State.ID, value.JSON(targets))
 		return err
 	}))
@@ -61,6 +63,6 @@ func (r *Run) deleteHolds(operator string, targets []string) error {
 
 // Holders lists the runs that may be holding something.
 func (s *Store) Holders() ([]string, error) {
-	ids, err := column(s.db, "SELECT DISTINCT run FROM holds ORDER BY run")
-	return ids, s.explain(err)
+	ids, err := database.Column[string](s.db, "SELECT DISTINCT run FROM holds ORDER BY run")
+	return ids, s.db.Explain(err)
 }

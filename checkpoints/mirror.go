@@ -4,20 +4,21 @@ import (
 	"database/sql"
 
 	"nmcp/engine"
+	"nmcp/internal/database"
 )
 
 // A mirror is a copy of a log that is kept elsewhere. Its position is text
 // that says how far the copy has got. That outlives pruning, so that a run's
 // audit trail is not copied twice.
 
-// Position is "" for a run that is no mirror.
+// Position returns how far a run has been copied, or "" if it is not a mirror.
 func (s *Store) Position(id string) (string, error) {
 	position, err := positionOf(s.db, id)
-	return position, s.explain(err)
+	return position, s.db.Explain(err)
 }
 
-func positionOf(q querier, id string) (string, error) {
-	found, err := column(q, "SELECT position FROM mirrors WHERE run = ?", id)
+func positionOf(q database.Querier, id string) (string, error) {
+	found, err := database.Column[string](q, "SELECT position FROM mirrors WHERE run = ?", id)
 	if len(found) == 0 {
 		return "", err
 	}
@@ -49,10 +50,13 @@ func (r *Run) Mirror(advance func(position string) ([]engine.Event, string, erro
 		for _, event := range events {
 			take(event)
 		}
-		if _, err = tx.Exec("INSERT OR REPLACE INTO mirrors VALUES (?, ?)", state.ID, next); err == nil && position == "" {
+		if _, err := tx.Exec("INSERT OR REPLACE INTO mirrors VALUES (?, ?)", state.ID, next); err != nil {
+			return nil, err
+		}
+		if position == "" {
 			_, err = tx.Exec("INSERT OR IGNORE INTO runs VALUES (?, '', '', 0, ?, 0)", state.ID, state.Created.UnixMilli())
 		}
 		return news[copied:], err
 	})
-	return news, r.store.explain(err)
+	return news, r.store.db.Explain(err)
 }

@@ -6,14 +6,15 @@ import (
 	"os"
 
 	"nmcp/engine"
+	"nmcp/internal/database"
 )
 
-// Fleets gives the runs that stand for others, by ID.
+// Fleets returns the fleet runs, each of which lists a member run for every server, by ID.
 func (s *Store) Fleets() (map[string]*engine.Fleet, error) {
 	fleets := map[string]*engine.Fleet{}
 	var id, text string
 	// A fleet is pinned once, by the first line of its first commit.
-	err := each(s.db, `SELECT run, coalesce(substr(events, 1, instr(events || char(10), char(10))) ->> '$.pinned.fleet', '') FROM commits
+	err := database.Each(s.db, `SELECT run, coalesce(substr(events, 1, instr(events || char(10), char(10))) ->> '$.pinned.fleet', '') FROM commits
 		WHERE seq IN (SELECT min(seq) FROM commits WHERE run != '' GROUP BY run)`, nil, []any{&id, &text}, func() error {
 		if text == "" {
 			return nil
@@ -21,13 +22,13 @@ func (s *Store) Fleets() (map[string]*engine.Fleet, error) {
 		fleets[id] = &engine.Fleet{}
 		return json.Unmarshal([]byte(text), fleets[id])
 	})
-	return fleets, s.explain(err)
+	return fleets, s.db.Explain(err)
 }
 
 // Prune deletes the logs of those of the runs that are done or cancelled, and
 // returns them. Their audit trail stays.
 func (s *Store) Prune(ids []string) (pruned []string, err error) {
-	err = s.transact(func(tx *sql.Tx) error {
+	err = s.db.Transact(func(tx *sql.Tx) error {
 		for _, id := range ids {
 			result, err := tx.Exec("DELETE FROM runs WHERE id = ? AND status IN (?, ?) AND id NOT IN (SELECT run FROM holds)", id, engine.Done, engine.Cancelled)
 			if err != nil {
@@ -36,8 +37,8 @@ func (s *Store) Prune(ids []string) (pruned []string, err error) {
 			if deleted, _ := result.RowsAffected(); deleted == 0 {
 				continue
 			}
-			// The newest commit keeps its number, which a live driver's place in the log depends on,
-			// and the one that vouches for the audit trail's length keeps that.
+			// Two commits are blanked instead of deleted: the newest, so that its number is not used
+			// again under a live driver, and the one that records the audit trail's length.
 			if _, err := tx.Exec(`UPDATE commits SET run = '', events = '' WHERE run = ?
 				AND (seq = (SELECT max(seq) FROM commits) OR audited = (SELECT max(seq) FROM audit))`, id); err != nil {
 				return err
@@ -53,13 +54,13 @@ func (s *Store) Prune(ids []string) (pruned []string, err error) {
 		return nil
 	})
 	if err != nil || len(pruned) == 0 {
-		return nil, s.explain(err)
+		return nil, s.db.Explain(err)
 	}
 	for _, id := range pruned {
 		os.Remove(s.lockPath(id))
 	}
 	// Freed pages are used again either way. Giving them back would keep a live run waiting, and may fail on a full disk.
-	if running, err := column(s.db, "SELECT id FROM runs WHERE status = ? LIMIT 1", engine.Running); err == nil && len(running) == 0 {
+	if running, err := database.Column[string](s.db, "SELECT id FROM runs WHERE status = ? LIMIT 1", engine.Running); err == nil && len(running) == 0 {
 		_, _ = s.db.Exec("VACUUM")
 	}
 	return pruned, nil

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"nmcp/engine"
+	"nmcp/internal/database"
 )
 
 // These are matched by the errors for an ID that names no run, or more than one.
@@ -25,9 +26,9 @@ type Run struct {
 	seen int64
 	// tip is where the database ended after the last write here.
 	tip tip
-	// listed is the status in the list of runs.
+	// listed is the status that the runs table has.
 	listed engine.Status
-	// unsaved is set while the last write stands failed.
+	// unsaved is set if the last write failed.
 	unsaved bool
 }
 
@@ -63,7 +64,7 @@ func newID() string {
 // Create starts the log of a new run with the event that pins its plan.
 func (s *Store) Create(pinned engine.Event) (*Run, error) {
 	run := &Run{store: s}
-	err := s.transact(func(tx *sql.Tx) error {
+	err := s.db.Transact(func(tx *sql.Tx) error {
 		for added := int64(0); added == 0; {
 			run.State = engine.NewState(newID())
 			result, err := tx.Exec("INSERT OR IGNORE INTO runs VALUES (?, '', '', ?, ?, 0)",
@@ -80,7 +81,7 @@ func (s *Store) Create(pinned engine.Event) (*Run, error) {
 		return err
 	})
 	if err != nil {
-		return nil, s.explain(err)
+		return nil, s.db.Explain(err)
 	}
 	return s.Load(run.State.ID)
 }
@@ -95,10 +96,10 @@ func (s *Store) FindAudited(prefix string) (string, error) {
 
 func (s *Store) find(prefix, among string) (string, error) {
 	lower := strings.ToLower(strings.TrimSpace(prefix))
-	ids, err := column(s.db, "SELECT id FROM "+among+" WHERE id >= ?1 AND id < ?1 || '~' ORDER BY id LIMIT 6", lower)
+	ids, err := database.Column[string](s.db, "SELECT id FROM "+among+" WHERE id >= ?1 AND id < ?1 || '~' ORDER BY id LIMIT 6", lower)
 	switch {
 	case err != nil:
-		return "", s.explain(err)
+		return "", s.db.Explain(err)
 	case len(ids) == 0 || lower == "":
 		return "", fmt.Errorf("%w %q; `nmcp runs` lists them", ErrNoRun, prefix)
 	case len(ids) > 1:
@@ -107,20 +108,20 @@ func (s *Store) find(prefix, among string) (string, error) {
 	return ids[0], nil
 }
 
-// Load reads the log of the run with that very ID.
+// Load reads the log of the run with that full ID.
 func (s *Store) Load(id string) (*Run, error) {
 	run := &Run{store: s, State: engine.NewState(id)}
 	if err := run.read(s.db, run.State.Apply); err != nil {
-		return nil, s.explain(err)
+		return nil, s.db.Explain(err)
 	}
 	run.listed = run.State.Status
 	return run, nil
 }
 
-// Started reports whether the run with that very ID is past being a draft.
+// Started reports whether the run with that full ID is past being a draft.
 func (s *Store) Started(id string) (bool, error) {
-	started, err := column(s.db, "SELECT id FROM runs WHERE id = ? AND status != ?", id, engine.Draft)
-	return len(started) > 0, s.explain(err)
+	started, err := database.Column[string](s.db, "SELECT id FROM runs WHERE id = ? AND status != ?", id, engine.Draft)
+	return len(started) > 0, s.db.Explain(err)
 }
 
 // Runs lists runs, the newest first; a limit of 0 means all.
@@ -140,11 +141,11 @@ func (s *Store) summaries(clause string, args ...any) ([]Summary, error) {
 	list := []Summary{}
 	var run Summary
 	var created, updated int64
-	err := each(s.db, "SELECT id, name, status, simulated, created, updated FROM runs "+clause, args,
+	err := database.Each(s.db, "SELECT id, name, status, simulated, created, updated FROM runs "+clause, args,
 		[]any{&run.ID, &run.Name, &run.Status, &run.Simulated, &created, &updated}, func() error {
 			run.Created, run.Updated = time.UnixMilli(created).UTC(), time.UnixMilli(updated).UTC()
 			list = append(list, run)
 			return nil
 		})
-	return list, s.explain(err)
+	return list, s.db.Explain(err)
 }

@@ -4,7 +4,6 @@
 package checkpoints
 
 import (
-	"database/sql"
 	"path/filepath"
 
 	"nmcp/internal/database"
@@ -75,14 +74,3 @@ func (s *Store) Close() error { return s.db.Close() }
 func (s *Store) Check() (path string, version int, err error) {
 	return s.db.Path, len(migrations), s.db.Check()
 }
-
-func (s *Store) transact(work func(*sql.Tx) error) error { return s.db.Transact(work) }
-
-func (s *Store) explain(err error) error { return s.db.Explain(err) }
-
-type querier = database.Querier
-
-var (
-	each   = database.Each
-	column = database.Column[string]
-)

@@ -53,7 +53,8 @@ func (db *DB) open(migrations []string) error {
 	}
 	address := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(db.Path),
 		RawQuery: "_synchronous=FULL&_txlock=immediate&_busy_timeout=30000&_stmt_cache_size=16"}
-	if db.DB, err = sql.Open("sqlite3", address.String()); err != nil {
+	db.DB, err = sql.Open("sqlite3", address.String())
+	if err != nil {
 		return err
 	}
 	if version, err := db.version(len(migrations)); version == len(migrations) || err != nil {

@@ -6,7 +6,7 @@ import (
 	"syscall"
 )
 
-// remedy says what to do about the faults that users can mend. It goes by
+// remedy says what to do about the errors that users can fix. It goes by
 // SQLite's wording, since the driver's codes exist only in a cgo build.
 func remedy(err error) string {
 	switch message := err.Error(); {

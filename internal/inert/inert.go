@@ -18,7 +18,7 @@ func invisible(r rune) bool {
 	return !unicode.IsPrint(r) || unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
 }
 
-// Line is text on one line, with its secrets masked and its invisible characters spelt out.
+// Line is text on one line, with its secrets masked and its invisible characters escaped.
 func Line(text string) string { return escape(secret.Mask(text), invisible) }
 
 // JSON does the same for a JSON document, which keeps its layout.
@@ -41,7 +41,7 @@ func Cell(text string) string {
 	return Line(text)
 }
 
-// escape spells characters as JSON does, so that JSON stays valid.
+// escape writes characters as JSON does, so that JSON stays valid.
 func escape(text string, needs func(rune) bool) string {
 	if !strings.ContainsFunc(text, needs) {
 		return strings.ToValidUTF8(text, "\uFFFD")

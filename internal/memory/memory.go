@@ -14,8 +14,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"nmcp/internal/building/niagara"
 	"nmcp/internal/database"
-	"nmcp/internal/expression"
 )
 
 // migrations takes the file from each format version to the next. Released
@@ -118,7 +118,8 @@ func cleanTags(given []string) ([]string, error) {
 
 // Add stores a note and returns it with its ID. One that is there already is not stored twice.
 func (s *Store) Add(note Note) (_ Note, err error) {
-	switch note.Text = strings.TrimSpace(note.Text); {
+	note.Text = strings.TrimSpace(note.Text)
+	switch {
 	case note.Text == "":
 		return note, Refusal("the note is empty; say what to remember")
 	case len(note.Text) > longestNote:
@@ -128,7 +129,8 @@ func (s *Store) Add(note Note) (_ Note, err error) {
 	case note.By != Person && note.By != Assistant:
 		return note, Refusal("a note is stored by a person or an assistant")
 	}
-	if note.Tags, err = cleanTags(note.Tags); err != nil {
+	note.Tags, err = cleanTags(note.Tags)
+	if err != nil {
 		return note, err
 	}
 	tags, _ := json.Marshal(note.Tags) // Strings always encode.
@@ -142,7 +144,7 @@ func (s *Store) Add(note Note) (_ Note, err error) {
 		err = tx.QueryRow("INSERT INTO notes (text, tags, station, author, created) VALUES (?, ?, ?, ?, ?) RETURNING id", append(fields, created)...).Scan(&note.ID)
 		if err == nil {
 			// VAV-106 finds a note that has it only in an ORD, as VAV$2d106.
-			words := note.Text + "\n" + expression.SlotUnescape(note.Text)
+			words := note.Text + "\n" + niagara.Unescape(note.Text)
 			_, err = tx.Exec("INSERT INTO note_words (docid, text, tags) VALUES (?, ?, ?)", note.ID, words, strings.Join(note.Tags, " "))
 		}
 		return err

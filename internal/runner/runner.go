@@ -12,13 +12,13 @@ import (
 )
 
 const (
-	// newsEvery is how often the log is read for other processes' decisions. It
+	// pollInterval is how often the log is read for other processes' decisions. It
 	// also bounds how late a timer fires after the machine has slept.
-	newsEvery = 100 * time.Millisecond
+	pollInterval = 100 * time.Millisecond
 	// writeGrace is how long a stopping run waits for a write's reply before it is in doubt.
 	writeGrace = 5 * time.Second
-	// unattendedPatience is how long virtual time waits for an answer from elsewhere.
-	unattendedPatience = 10 * time.Second
+	// unattendedTimeout is how long virtual time stands still for another process to answer a question.
+	unattendedTimeout = 10 * time.Second
 )
 
 // Log is a run's event log, and the targets that runs share.
@@ -47,29 +47,32 @@ type Driver struct {
 	Clock   Clock
 	// Observe is told of each event once it is committed.
 	Observe func(engine.Event)
-	// Stay is called after each decision during and just after a stay for an answer.
+	// Stay is called after each decision while the run waits for an answer, and once more when the wait ends.
 	Stay func()
 	// Attended is set if someone is there to answer a question.
 	Attended bool
 }
 
-// drive is a Driver at work.
+// drive is the state of one call of Drive.
 type drive struct {
 	Driver
-	next    engine.Input
-	replies chan engine.Reply
-	calls   int
-	// uncommitted holds events that are put off, or that the log would not take; failure says why.
+	// next gathers the input for the next decision.
+	next     engine.Input
+	replies  chan engine.Reply
+	inFlight int
+	// uncommitted holds events that wait for a later commit, or that the log failed to store.
+	// failure is the first error from the log or the clock.
 	uncommitted []engine.Event
 	failure     error
 	committed   time.Time
 	asking      bool
 	askingSince time.Time
 
-	stopping      chan struct{}
-	stopped       bool
-	ordinary      context.Context
-	abandonWrites context.CancelFunc
+	stopping chan struct{}
+	stopped  bool
+	// callCtx is for every call but a restore, which nothing cancels.
+	callCtx     context.Context
+	cancelCalls context.CancelFunc
 }
 
 // Drive runs the machine until it finishes. Cancelling ctx interrupts the run,
@@ -77,16 +80,17 @@ type drive struct {
 func Drive(ctx context.Context, driver Driver) error {
 	defer driver.Machine.Close()
 	d := &drive{Driver: driver, replies: make(chan engine.Reply), stopping: make(chan struct{})}
-	d.ordinary, d.abandonWrites = context.WithCancel(context.WithoutCancel(ctx))
+	d.callCtx, d.cancelCalls = context.WithCancel(context.WithoutCancel(ctx))
 	defer d.drain()
-	ticker := time.NewTicker(newsEvery)
+	ticker := time.NewTicker(pollInterval)
 	defer ticker.Stop()
 	for {
-		d.next.At, d.next.Interrupt = d.Clock.Now(), ctx.Err() != nil || d.failure != nil
+		d.next.At = d.Clock.Now()
+		d.next.Interrupt = ctx.Err() != nil || d.failure != nil
 		decision := d.Machine.Decide(d.next)
 		d.next = engine.Input{}
 		d.uncommitted = append(d.uncommitted, decision.Events...)
-		if !d.mayPutOff(decision) {
+		if !d.mayBatch(decision) {
 			d.commit()
 		}
 		if decision.Asking || d.asking {
@@ -106,11 +110,11 @@ func Drive(ctx context.Context, driver Driver) error {
 	}
 }
 
-// mayPutOff reports whether a decision can share a later commit. On virtual
+// mayBatch reports whether a decision can share a later commit. On virtual
 // time a night's samples come in seconds, and a disk flush for each would be
 // most of the work. Nothing but a read ever goes ahead of the log.
-func (d *drive) mayPutOff(decision engine.Decision) bool {
-	if d.Clock.Skip == nil || d.failure != nil || decision.Finished || decision.Stopping || decision.Asking || time.Since(d.committed) > newsEvery {
+func (d *drive) mayBatch(decision engine.Decision) bool {
+	if d.Clock.Skip == nil || d.failure != nil || decision.Finished || decision.Stopping || decision.Asking || time.Since(d.committed) > pollInterval {
 		return false
 	}
 	return !slices.ContainsFunc(decision.Effects, func(e engine.Effect) bool { return e.Call == nil || e.Call.Write }) &&
@@ -143,14 +147,14 @@ func (d *drive) stop() {
 	if !d.stopped {
 		d.stopped = true
 		close(d.stopping)
-		time.AfterFunc(writeGrace, d.abandonWrites)
+		time.AfterFunc(writeGrace, d.cancelCalls)
 	}
 }
 
 // drain ends the reads that the machine has stopped waiting for.
 func (d *drive) drain() {
-	d.abandonWrites()
-	for ; d.calls > 0; d.calls-- {
+	d.cancelCalls()
+	for range d.inFlight {
 		<-d.replies
 	}
 }
@@ -163,18 +167,19 @@ func (d *drive) perform(effect engine.Effect) {
 			d.fail(d.Log.Free(effect.Free))
 		}
 	case effect.Reserve != nil:
-		d.answer(effect, engine.FaultRefused, d.Log.Reserve(effect.Reserve))
+		d.reply(effect, engine.FaultRefused, d.Log.Reserve(effect.Reserve))
 	default:
-		if err := d.obstacle(effect.Call); err != nil {
-			d.answer(effect, engine.FaultUnsent, err)
+		if err := d.checkSendable(effect.Call); err != nil {
+			d.reply(effect, engine.FaultUnsent, err)
 			return
 		}
 		d.call(effect)
 	}
 }
 
-// obstacle says why a write must not go out after all.
-func (d *drive) obstacle(call *engine.Call) error {
+// checkSendable returns an error if a write must not be sent after all: its
+// intent was not stored, or the run has just been rejected or cancelled.
+func (d *drive) checkSendable(call *engine.Call) error {
 	if !call.Write {
 		return nil
 	}
@@ -189,7 +194,7 @@ func (d *drive) obstacle(call *engine.Call) error {
 	return nil
 }
 
-func (d *drive) answer(effect engine.Effect, fault engine.Fault, err error) {
+func (d *drive) reply(effect engine.Effect, fault engine.Fault, err error) {
 	reply := engine.Reply{ID: effect.ID}
 	if err != nil {
 		reply.Fault, reply.Error = fault, err.Error()
@@ -198,11 +203,11 @@ func (d *drive) answer(effect engine.Effect, fault engine.Fault, err error) {
 }
 
 func (d *drive) call(effect engine.Effect) {
-	ctx, withdraw := d.ordinary, d.stopping
+	ctx, withdraw := d.callCtx, d.stopping
 	if effect.Call.Restore {
 		ctx, withdraw = context.WithoutCancel(ctx), nil
 	}
-	d.calls++
+	d.inFlight++
 	go func() {
 		reply := d.Call(ctx, effect.Call, withdraw)
 		reply.ID = effect.ID
@@ -216,7 +221,9 @@ func (d *drive) wait(ctx context.Context, decision engine.Decision, tick <-chan 
 	if d.stopped {
 		interrupt = nil
 	}
-	for idle := d.failure == nil || d.stopped; idle && len(d.next.Replies)+len(d.next.Events) == 0; {
+	// After a failure of the log, decide again at once, so that the run starts to stop.
+	idle := d.failure == nil || d.stopped
+	for idle && len(d.next.Replies)+len(d.next.Events) == 0 {
 		idle = d.waitOnce(decision, interrupt, tick)
 	}
 	// Whatever else has arrived shares the next commit.
@@ -250,7 +257,7 @@ func (d *drive) waitOnce(decision engine.Decision, interrupt <-chan struct{}, ti
 		d.receive(reply)
 	case <-tick:
 		d.readNews()
-		// What was put off does not wait for a slow call.
+		// Events that wait for a later commit must not wait for a slow call too.
 		return len(d.uncommitted) == 0 || d.failure != nil
 	case <-alarm:
 	case <-interrupt:
@@ -259,20 +266,20 @@ func (d *drive) waitOnce(decision engine.Decision, interrupt <-chan struct{}, ti
 	return true
 }
 
-// maySkip reports whether virtual time may jump. An open question holds it
-// back, for good if someone is there, and otherwise for a while.
+// maySkip reports whether virtual time may jump. It may not while a question is
+// open, unless nobody attends the run and unattendedTimeout has passed.
 func (d *drive) maySkip(asking bool) bool {
 	if !asking {
 		d.askingSince = time.Time{}
 	} else if d.askingSince.IsZero() {
 		d.askingSince = time.Now()
 	}
-	answerable := asking && (d.Attended || time.Since(d.askingSince) < unattendedPatience)
-	return d.Clock.Skip != nil && d.calls == 0 && !answerable
+	answerable := asking && (d.Attended || time.Since(d.askingSince) < unattendedTimeout)
+	return d.Clock.Skip != nil && d.inFlight == 0 && !answerable
 }
 
 func (d *drive) receive(reply engine.Reply) {
-	d.calls--
+	d.inFlight--
 	d.next.Replies = append(d.next.Replies, reply)
 }
 

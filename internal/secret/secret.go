@@ -16,7 +16,7 @@ import (
 var reference = regexp.MustCompile(`⟦secret [^⟧ ]+ [0-9a-zA-Z]+⟧`)
 
 // Reference stands for an environment variable in one run. The run's nonce
-// keeps a tool result from spelling one.
+// keeps a tool result from forging one.
 func Reference(variable, nonce string) string {
 	return "⟦secret " + variable + " " + nonce + "⟧"
 }
@@ -54,7 +54,7 @@ func Open(variables []string, nonce string, getenv func(string) (string, bool)) 
 		return Vault{}, nil
 	}
 	var reveal []string
-	var spellings [][2]string
+	var forms [][2]string
 	for _, variable := range variables {
 		secret, _ := getenv(variable)
 		if secret == "" {
@@ -63,15 +63,15 @@ func Open(variables []string, nonce string, getenv func(string) (string, bool)) 
 		reveal = append(reveal, Reference(variable, nonce), secret)
 		// A result's text is often JSON, where quotes and backslashes are escaped.
 		quoted := value.JSON(secret)
-		for _, spelling := range []string{secret, quoted[1 : len(quoted)-1]} {
-			spellings = append(spellings, [2]string{spelling, Reference(variable, nonce)})
+		for _, form := range []string{secret, quoted[1 : len(quoted)-1]} {
+			forms = append(forms, [2]string{form, Reference(variable, nonce)})
 		}
 	}
 	// The longest first, in case one secret contains another.
-	slices.SortStableFunc(spellings, func(a, b [2]string) int { return cmp.Compare(len(b[0]), len(a[0])) })
+	slices.SortStableFunc(forms, func(a, b [2]string) int { return cmp.Compare(len(b[0]), len(a[0])) })
 	var conceal []string
-	for _, spelling := range spellings {
-		conceal = append(conceal, spelling[:]...)
+	for _, form := range forms {
+		conceal = append(conceal, form[:]...)
 	}
 	return Vault{strings.NewReplacer(reveal...), strings.NewReplacer(conceal...)}, nil
 }

@@ -69,7 +69,8 @@ func Normalize(v any) (any, error) {
 func normalizeList(list []any) (normal []any, err error) {
 	normal = make([]any, len(list))
 	for i, element := range list {
-		if normal[i], err = Normalize(element); err != nil {
+		normal[i], err = Normalize(element)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -79,7 +80,9 @@ func normalizeList(list []any) (normal []any, err error) {
 func normalizeObject(object map[string]any) (normal map[string]any, err error) {
 	normal = make(map[string]any, len(object))
 	for key, field := range object {
-		if normal[strings.ToValidUTF8(key, "\uFFFD")], err = Normalize(field); err != nil {
+		key = strings.ToValidUTF8(key, "\uFFFD")
+		normal[key], err = Normalize(field)
+		if err != nil {
 			return nil, err
 		}
 	}
