@@ -23,7 +23,7 @@ func ratio(a, b time.Duration) (string, float64) {
 }
 
 // race gives each contestant's time for a write. They take turns, so that a
-// slow spell of the machine falls on all alike.
+// moment when the machine is slow affects all alike.
 func (b *bench) race(n, parallel int, contestants ...string) (map[string]time.Duration, error) {
 	times := map[string][]time.Duration{}
 	for range b.rounds {
@@ -33,7 +33,8 @@ func (b *bench) race(n, parallel int, contestants ...string) (map[string]time.Du
 				_, err = b.write(contestant, home, n, parallel)
 			}
 			each, miscounted := b.server.collect(n)
-			if err = errors.Join(err, miscounted, os.RemoveAll(home)); err != nil {
+			err = errors.Join(err, miscounted, os.RemoveAll(home))
+			if err != nil {
 				return nil, fmt.Errorf("%s: %w", contestant, err)
 			}
 			times[contestant] = append(times[contestant], each)
@@ -84,7 +85,7 @@ func (b *bench) scale() error {
 	b.heading("A loop of 100,000 writes against 10,000, 16 at once, whole process")
 	times := map[int][]time.Duration{}
 	var home string
-	var last outcome
+	var last measurement
 	var peakMB int64
 	for range b.rounds {
 		for _, n := range []int{small, large} {

@@ -45,10 +45,12 @@ func (b *bench) run(folder, only string) error {
 	if err != nil {
 		return err
 	}
-	if folder, err = filepath.Abs(folder); err != nil {
+	folder, err = filepath.Abs(folder)
+	if err != nil {
 		return err
 	}
-	if b.scratch, err = os.MkdirTemp(folder, "bench-"); err != nil {
+	b.scratch, err = os.MkdirTemp(folder, "bench-")
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(b.scratch)

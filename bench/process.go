@@ -13,28 +13,28 @@ import (
 	"time"
 )
 
-// outcome is what one process cost.
-type outcome struct {
+// measurement is what one process cost.
+type measurement struct {
 	took   time.Duration
 	peakMB int64
 	output []byte
 }
 
 // execute runs a program with home as its state folder.
-func execute(home, program string, args ...string) (outcome, error) {
-	var output, complaints bytes.Buffer
+func execute(home, program string, args ...string) (measurement, error) {
+	var output, stderr bytes.Buffer
 	command := exec.Command(program, args...)
 	command.Env = append(os.Environ(), "NMCP_HOME="+home, "LANGSMITH_TRACING=false")
-	command.Stdout, command.Stderr = &output, &complaints
+	command.Stdout, command.Stderr = &output, &stderr
 	began := time.Now()
 	if err := command.Run(); err != nil {
-		return outcome{}, fmt.Errorf("%s: %w\n%.2000s", command, err, complaints.Bytes())
+		return measurement{}, fmt.Errorf("%s: %w\n%.2000s", command, err, stderr.Bytes())
 	}
 	peak := command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10
 	if runtime.GOOS == "darwin" {
 		peak >>= 10 // It counts bytes, where Linux counts kilobytes.
 	}
-	return outcome{time.Since(began), peak, output.Bytes()}, nil
+	return measurement{time.Since(began), peak, output.Bytes()}, nil
 }
 
 const loopPlan = `inputs:
@@ -64,7 +64,7 @@ func (b *bench) newHome() (string, error) {
 }
 
 // write has a contestant write the keys 1 to n, so many at once.
-func (b *bench) write(contestant, home string, n, parallel int) (outcome, error) {
+func (b *bench) write(contestant, home string, n, parallel int) (measurement, error) {
 	writes, atOnce := strconv.Itoa(n), strconv.Itoa(parallel)
 	database := filepath.Join(home, "peer.db")
 	switch contestant {

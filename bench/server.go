@@ -31,7 +31,8 @@ func newServer() *server {
 func (s *server) set(_ context.Context, call mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.last = time.Now(); len(s.writes) == 0 {
+	s.last = time.Now()
+	if len(s.writes) == 0 {
 		s.first = s.last
 	}
 	s.writes[call.GetInt("key", 0)]++

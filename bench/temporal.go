@@ -53,7 +53,8 @@ func (b *bench) temporal() error {
 		for range b.rounds {
 			_, err := b.write("nmcp", home, job.n, job.parallel)
 			each, miscounted := b.server.collect(job.n)
-			if err = errors.Join(err, miscounted); err != nil {
+			err = errors.Join(err, miscounted)
+			if err != nil {
 				return err
 			}
 			times = append(times, each)

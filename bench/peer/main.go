@@ -40,7 +40,8 @@ func run(ctx context.Context, args []string) error {
 	// Go's default of two kept connections would slow a peer that has sixteen calls open.
 	keeping := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: parallel}}
 	server, err := client.NewStreamableHttpClient(args[1], transport.WithHTTPBasicClient(keeping))
-	if err = errors.Join(err, badWrites, badParallel); err != nil {
+	err = errors.Join(err, badWrites, badParallel)
+	if err != nil {
 		return err
 	}
 	defer server.Close()
@@ -82,7 +83,8 @@ func (j job) floor(ctx context.Context) error {
 	defer insert.Close()
 	for key := 1; key <= j.writes && err == nil; key++ {
 		var result string
-		if result, err = j.set(ctx, key); err == nil {
+		result, err = j.set(ctx, key)
+		if err == nil {
 			_, err = insert.Exec(key, result)
 		}
 	}

@@ -19,7 +19,8 @@ func ProviderNames() (names []string) {
 var keysOfAnyAddress = []string{"maxInFlight", "maxRate", "profile", "site", "stationName", "trustAnnotations"}
 
 // ChangeServer writes over a server's entry, or adds one. What the entry says
-// of its login and certificate is kept only if it has not moved.
+// of its login and certificate is dropped if moved is set, since it was meant
+// for the old address.
 func (e *Editor) ChangeServer(name string, server NewServer, moved bool) error {
 	var old *yaml.Node
 	for _, section := range []string{"mcpServers", "servers"} {
@@ -41,7 +42,7 @@ func (e *Editor) ChangeServer(name string, server NewServer, moved bool) error {
 	return e.putServer(name, entry)
 }
 
-// ChangeLLM writes over the model. Its key is kept only if it has not moved.
+// ChangeLLM writes over the model's settings. Its key is dropped if moved is set.
 func (e *Editor) ChangeLLM(llm NewLLM, moved bool) error {
 	root := e.document.Content[0]
 	entry, err := amended(lookup(root, "llm"), llm, func(key string) bool {
@@ -60,7 +61,8 @@ func amended(old *yaml.Node, fields any, keep func(key string) bool) (*yaml.Node
 	if err := entry.Encode(fields); err != nil {
 		return nil, err
 	}
-	if entry.Style = 0; old != nil && old.Kind == yaml.MappingNode {
+	entry.Style = 0
+	if old != nil && old.Kind == yaml.MappingNode {
 		for pair := range slices.Chunk(old.Content, 2) {
 			if keep(pair[0].Value) && lookup(&entry, pair[0].Value) == nil {
 				entry.Content = append(entry.Content, pair...)

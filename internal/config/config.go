@@ -77,7 +77,8 @@ func Load(options Options) (*Config, error) {
 		return nil, err
 	}
 	c := &Config{DefaultFile: filepath.Join(configDir, "config.yaml"), StateDir: stateDir, Getenv: env, fromKeyring: &secretLog{}}
-	if c.File = options.File; c.File == "" {
+	c.File = options.File
+	if c.File == "" {
 		c.File = findFile(configDir)
 	}
 	l := &loader{config: c, env: env}
@@ -126,15 +127,17 @@ func (l *loader) readFile() (err error) {
 		return unreadable(name, "the config", err)
 	}
 	l.dir = filepath.Dir(l.config.File)
-	var faults diag.List
-	if l.Doc, faults = yamldoc.Parse(name, withoutJSONComments(data)); l.Doc != nil {
+	var diags diag.List
+	l.Doc, diags = yamldoc.Parse(name, withoutJSONComments(data))
+	if l.Doc != nil {
 		l.readTop(filepath.Base(name) == "claude_desktop_config.json")
-		faults = l.Diagnostics()
+		diags = l.Diagnostics()
 	}
-	if faults = withoutSecrets(faults); faults.Invalid() {
-		return faults
+	diags = withoutSecrets(diags)
+	if diags.Invalid() {
+		return diags
 	}
-	l.config.Warnings = faults
+	l.config.Warnings = diags
 	return nil
 }
 
@@ -151,7 +154,8 @@ func (l *loader) readTop(claudeDesktop bool) {
 			l.config.Temporal = l.readTemporal(entry.Value)
 		case "playbooks":
 			x := l.expander("playbooks")
-			if l.config.Playbooks = x.path(entry.Value, key); x.problem != nil {
+			l.config.Playbooks = x.path(entry.Value, key)
+			if x.problem != nil {
 				l.Errorf(entry.Value, "bad-value", "", "%v", x.problem)
 			}
 		default:
@@ -203,15 +207,15 @@ func withoutJSONComments(data []byte) []byte {
 var secretLine = regexp.MustCompile(secretWords + `[\w-]*["']?\s*[:=]|://[^/\s]*:[^/\s]*@`)
 
 // withoutSecrets keeps a faulty line that may hold a password out of messages.
-func withoutSecrets(faults diag.List) diag.List {
-	for i, fault := range faults {
-		if !secretLine.MatchString(fault.Source) {
+func withoutSecrets(diags diag.List) diag.List {
+	for i, problem := range diags {
+		if !secretLine.MatchString(problem.Source) {
 			continue
 		}
-		faults[i].Source = ""
-		if strings.Contains(fault.Hint, "whole value in quotes") {
-			faults[i].Hint = "put the whole value in single quotes"
+		diags[i].Source = ""
+		if strings.Contains(problem.Hint, "whole value in quotes") {
+			diags[i].Hint = "put the whole value in single quotes"
 		}
 	}
-	return faults
+	return diags
 }

@@ -133,13 +133,13 @@ func TestFaults(t *testing.T) {
 		server + "url: http://h\n    password: hunter #2":          `4:22 yaml-comment single quotes`,
 	} {
 		_, err := load(t, text)
-		faults, _ := errors.AsType[diag.List](err)
-		if len(faults) != 1 {
+		diags, _ := errors.AsType[diag.List](err)
+		if len(diags) != 1 {
 			t.Errorf("%q: want one fault, got %v", text, err)
 			continue
 		}
 		place, words, _ := strings.Cut(want, " ")
-		f := faults[0]
+		f := diags[0]
 		said := f.Code + " " + f.Message + " " + f.Hint
 		missing := slices.ContainsFunc(strings.Fields(words), func(word string) bool { return !strings.Contains(said, word) })
 		if fmt.Sprintf("%d:%d", f.Line, f.Column) != place || missing || strings.Contains(err.Error(), "hunter") {

@@ -20,7 +20,7 @@ var (
 	urlKeys     = []string{"token", "username", "password", "headers", "oauth", "caFile", "fingerprint"}
 	serverKeys  = slices.Concat(commandKeys, urlKeys, []string{"url", "command", "type", "disabled", "agent",
 		"maxInFlight", "maxRate", "profile", "site", "stationName", "trustAnnotations"})
-	// foreignLookalikes are other clients' keys that would pass for slips.
+	// foreignLookalikes are other clients' keys that could be taken for typos.
 	foreignLookalikes = []string{"enabled", "serverUrl", "httpUrl", "baseUrl", "environment", "sandbox"}
 
 	// VS Code's "http" falls back to SSE.
@@ -49,7 +49,8 @@ func (l *loader) readServers(section yamldoc.Entry) {
 		}
 		l.serverNames = append(l.serverNames, name)
 		e := &entry{expander: l.expander(fmt.Sprintf("server %q", name)), server: Server{Name: name}}
-		if e.collect(named.Value); e.fields == nil || l.Bool(e.fields["disabled"], "disabled") {
+		e.collect(named.Value)
+		if e.fields == nil || l.Bool(e.fields["disabled"], "disabled") {
 			continue
 		}
 		e.readSettings()
@@ -59,7 +60,7 @@ func (l *loader) readServers(section yamldoc.Entry) {
 	}
 }
 
-// collect gathers the entry's keys. A slip for one of nmcp's own is an error,
+// collect gathers the entry's keys. A typo of one of nmcp's own is an error,
 // since a misspelt fingerprint or trustAnnotations would weaken a safeguard.
 func (e *entry) collect(n *yaml.Node) {
 	if n.Kind == yaml.ScalarNode && !yamldoc.IsNull(n) {
@@ -86,11 +87,14 @@ func (e *entry) field(key string) string { return e.text(e.fields[key], key) }
 
 func (e *entry) readSettings() {
 	s, fields := &e.server, e.fields
-	s.Token, s.Username, s.Password = strings.TrimSpace(e.field("token")), e.field("username"), e.field("password")
+	s.Token = strings.TrimSpace(e.field("token"))
+	s.Username, s.Password = e.field("username"), e.field("password")
 	s.Agent, s.StationName = e.field("agent"), e.field("stationName")
 	s.CAFile, s.Dir = e.path(fields["caFile"], "caFile"), e.path(fields["cwd"], "cwd")
 	s.Profile, s.Site = e.path(fields["profile"], "profile"), e.path(fields["site"], "site")
-	s.Args, s.Env, s.Headers = e.list(fields["args"], "args"), e.readEnv(), e.readHeaders()
+	s.Args = e.list(fields["args"], "args")
+	s.Env = e.readEnv()
+	s.Headers = e.readHeaders()
 	s.Fingerprint, s.OAuth = e.readFingerprint(), e.readOAuth()
 	s.DistrustAnnotations = fields["trustAnnotations"] != nil && !e.Bool(fields["trustAnnotations"], "trustAnnotations")
 	s.MaxInFlight, s.MaxRate = e.Int(fields["maxInFlight"], "maxInFlight"), e.Float(fields["maxRate"], "maxRate")
@@ -205,7 +209,8 @@ func (e *entry) readHeaders() map[string]string {
 		if !headerName.MatchString(name) {
 			e.Errorf(header.Key, "bad-value", "use letters, digits and dashes", "%q is not the name of a header", name)
 		}
-		if headers[name] = strings.TrimSpace(e.text(header.Value, name)); strings.ContainsAny(headers[name], "\r\n") {
+		headers[name] = strings.TrimSpace(e.text(header.Value, name))
+		if strings.ContainsAny(headers[name], "\r\n") {
 			e.invalid(header.Value, "the header %s has a line break", name)
 		}
 	}

@@ -46,7 +46,8 @@ func newEnvironment(options Options) (environment, error) {
 	}, nil
 }
 
-// standIn carries a character past a library that would give it a meaning.
+// standIn is a private-use character. It replaces one that a parsing library
+// would interpret, and is changed back afterwards.
 const standIn = "\uE000"
 
 func readEnvFile(name string) (map[string]string, error) {

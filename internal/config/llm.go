@@ -43,7 +43,8 @@ var providers = []provider{
 func findProvider(name string) (provider, error) {
 	var names []string
 	for _, p := range providers {
-		if names = append(names, p.name); p.name == name {
+		names = append(names, p.name)
+		if p.name == name {
 			return p, nil
 		}
 	}
@@ -72,12 +73,14 @@ func (l *loader) readLLM(n *yaml.Node) LLM {
 	if m.Provider == "" && m.BaseURL == "" && (m.APIKey != "" || m.Model != "") {
 		l.Errorf(n, "missing-key", "add provider: openai, anthropic, xai, openrouter or ollama", "llm has neither a provider nor a baseUrl")
 	}
-	if m.MaxTokens = l.Int(fields["maxTokens"], "maxTokens"); m.MaxTokens < 0 {
+	m.MaxTokens = l.Int(fields["maxTokens"], "maxTokens")
+	if m.MaxTokens < 0 {
 		l.Errorf(fields["maxTokens"], "bad-value", "leave it out for the default", "maxTokens must be above 0")
 	}
 	if at := fields["timeout"]; at != nil {
 		var err error
-		if m.Timeout, err = expression.Duration(text("timeout")); err != nil {
+		m.Timeout, err = expression.Duration(text("timeout"))
+		if err != nil {
 			x.invalid(at, "timeout: %v", err)
 		}
 	}
@@ -107,10 +110,13 @@ func (m *LLM) complete(env environment) {
 		return
 	}
 	p := providers[at]
-	m.Provider, m.APIKey, m.Model = p.name, cmp.Or(m.APIKey, p.key(env)), cmp.Or(m.Model, env.get("NMCP_MODEL"), p.model)
+	m.Provider = p.name
+	m.APIKey = cmp.Or(m.APIKey, p.key(env))
+	m.Model = cmp.Or(m.Model, env.get("NMCP_MODEL"), p.model)
 	// A key that is meant for a gateway comes with that gateway's address.
 	if gateway := env.get(strings.ToUpper(p.name) + "_BASE_URL"); m.BaseURL == "" && gateway != "" {
-		if m.BaseURL = strings.TrimSuffix(gateway, "/"); p.name == "anthropic" && !strings.HasSuffix(m.BaseURL, "/v1") {
+		m.BaseURL = strings.TrimSuffix(gateway, "/")
+		if p.name == "anthropic" && !strings.HasSuffix(m.BaseURL, "/v1") {
 			m.BaseURL += "/v1"
 		}
 	}
@@ -132,7 +138,8 @@ func (m LLM) Resolve() (LLM, error) {
 		return m, fmt.Errorf("%s needs a key; set %s, or llm.apiKey in the config", p.name, p.keyVariable)
 	}
 	m.BaseURL = cmp.Or(m.BaseURL, p.baseURL)
-	if err = checkBaseURL(m.BaseURL); err == nil {
+	err = checkBaseURL(m.BaseURL)
+	if err == nil {
 		err = m.fromKeyring.resolve(&m.APIKey)
 	}
 	return m, err

@@ -75,8 +75,8 @@ func (l *loader) readMatch(n *yaml.Node) *expression.Expr {
 		report(*fault)
 		return nil
 	}
-	kind, faults := match.Check(matchScope)
-	for _, fault := range faults {
+	kind, diags := match.Check(matchScope)
+	for _, fault := range diags {
 		report(fault)
 	}
 	if !kind.Fits([]string{"boolean"}) {

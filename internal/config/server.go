@@ -92,7 +92,9 @@ func (s *Server) setTarget(target string, isCommand bool) error {
 }
 
 func (s *Server) setCommand(words []string) {
-	s.Transport, s.Command, s.Args = Stdio, words[0], append(words[1:], s.Args...)
+	s.Transport = Stdio
+	s.Command = words[0]
+	s.Args = append(words[1:], s.Args...)
 }
 
 // setURL also moves a login out of the URL, so that no message shows it.

@@ -50,8 +50,8 @@ func Edit(file string) (*Editor, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, unreadable(file, "the config", err)
 	}
-	if _, faults := yamldoc.Parse(file, withoutJSONComments(data)); len(bytes.TrimSpace(data)) > 0 && faults.Invalid() {
-		return nil, withoutSecrets(faults)
+	if _, diags := yamldoc.Parse(file, withoutJSONComments(data)); len(bytes.TrimSpace(data)) > 0 && diags.Invalid() {
+		return nil, withoutSecrets(diags)
 	}
 	var document yaml.Node
 	if err := yaml.Unmarshal(withoutJSONComments(data), &document); err != nil {

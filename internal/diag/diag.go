@@ -1,4 +1,4 @@
-// Package diag is the one form in which a fault in a user's file reaches
+// Package diag is the one form in which a problem in a user's file reaches
 // people, JSON and the planner.
 package diag
 
@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// Severity says whether a fault stops the file from being used.
+// Severity says whether a problem stops the file from being used.
 type Severity string
 
 // The severities.
@@ -18,7 +18,7 @@ const (
 	Warning Severity = "warning"
 )
 
-// Diagnostic is one fault, at a line and column that count characters from 1.
+// Diagnostic is one problem, at a line and column that count characters from 1.
 type Diagnostic struct {
 	File     string   `json:"file"`
 	Line     int      `json:"line"`
@@ -27,11 +27,11 @@ type Diagnostic struct {
 	Severity Severity `json:"severity"`
 	Message  string   `json:"message"`
 	Hint     string   `json:"hint"`
-	// Source is the line of the file that the fault is on.
+	// Source is the line of the file that the problem is on.
 	Source string `json:"source,omitempty"`
 }
 
-// Headline is the fault on one line, in the form that editors link to its place.
+// Headline is the problem on one line, in the form that editors link to its place.
 func (d Diagnostic) Headline() string {
 	place := d.File
 	if d.Line > 0 {
@@ -70,15 +70,15 @@ func window(line []rune, column int) (string, int) {
 	return string(line), column
 }
 
-// List is every fault that was found. As an error, it means invalid input.
+// List is every problem that was found. As an error, it means invalid input.
 type List []Diagnostic
 
-// Invalid reports whether any fault is an error.
+// Invalid reports whether any problem is an error.
 func (l List) Invalid() bool {
 	return slices.ContainsFunc(l, func(d Diagnostic) bool { return d.Severity == Error })
 }
 
-// Sorted returns the faults by place, each once.
+// Sorted returns the problems by place, each once.
 func (l List) Sorted() List {
 	sorted := slices.Clone(l)
 	slices.SortStableFunc(sorted, func(a, b Diagnostic) int {

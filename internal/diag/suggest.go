@@ -12,7 +12,7 @@ const longestName = 200
 
 var separators = strings.NewReplacer("_", "", "-", "", ".", "", " ", "")
 
-// Nearest returns the candidate that name is most likely a slip for.
+// Nearest returns the candidate that name is most likely a typo of.
 func Nearest(name string, candidates []string) (string, bool) {
 	if name == "" || len(name) > longestName {
 		return "", false

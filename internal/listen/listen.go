@@ -47,7 +47,7 @@ type Listener struct {
 	certificate *tls.Certificate
 }
 
-// Open takes the port. Its errors are for the user to mend.
+// Open takes the port. Its errors are for the user to fix.
 func Open(options Options) (*Listener, error) {
 	host, port, err := split(options.Address)
 	if err != nil {
@@ -69,7 +69,8 @@ func Open(options Options) (*Listener, error) {
 		// A hosts file could make the name mean anything.
 		host = loopback
 	}
-	if l.socket, err = net.Listen("tcp", net.JoinHostPort(host, port)); err != nil {
+	l.socket, err = net.Listen("tcp", net.JoinHostPort(host, port))
+	if err != nil {
 		return nil, fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	return l, nil
@@ -81,7 +82,8 @@ func split(address string) (host, port string, err error) {
 		full = ":" + address
 	}
 	host, port, err = net.SplitHostPort(full)
-	if port = cmp.Or(port, "0"); err == nil {
+	port = cmp.Or(port, "0")
+	if err == nil {
 		_, err = strconv.ParseUint(port, 10, 16)
 	}
 	if err != nil {
@@ -111,9 +113,6 @@ func (l *Listener) URL() string {
 	_, port, _ := net.SplitHostPort(l.socket.Addr().String())
 	return scheme + net.JoinHostPort(host, port)
 }
-
-// Close gives up a port that will not be served after all.
-func (l *Listener) Close() error { return l.socket.Close() }
 
 // Serve answers requests until ctx ends, which also ends their contexts. The
 // handler has to check a Token itself. There is no time limit on a reply,

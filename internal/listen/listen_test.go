@@ -143,9 +143,10 @@ func TestTLSAnswersToItsCertificate(t *testing.T) {
 	options := listen.Options{CertFile: filepath.Join(t.TempDir(), "cert.pem"), KeyFile: filepath.Join(t.TempDir(), "key.pem")}
 	certificate := lender.TLS.Certificates[0]
 	key, err := x509.MarshalPKCS8PrivateKey(certificate.PrivateKey)
-	if err = errors.Join(err,
+	err = errors.Join(err,
 		os.WriteFile(options.CertFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate.Certificate[0]}), 0o600),
-		os.WriteFile(options.KeyFile, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600)); err != nil {
+		os.WriteFile(options.KeyFile, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600))
+	if err != nil {
 		t.Fatal(err)
 	}
 	url, _ := serve(t, options, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -49,7 +49,7 @@ func (c *cleaner) visit(slot **yaml.Node, depth int) (extent, bool) {
 		size = extent{size.weight + child.weight, max(size.height, child.height+1)}
 	}
 	if n.Kind == yaml.MappingNode {
-		c.settleKeys(n)
+		c.resolveKeys(n)
 	}
 	if n.Anchor != "" {
 		c.anchored[n] = size
@@ -73,9 +73,9 @@ func (c *cleaner) repeat(alias *yaml.Node, depth int) (extent, bool) {
 	return extent{}, false
 }
 
-// settleKeys leaves a mapping with one scalar key for each entry. Merged
+// resolveKeys leaves a mapping with one scalar key for each entry. Merged
 // entries take the place of their << key, and yield to the mapping's own.
-func (c *cleaner) settleKeys(n *yaml.Node) {
+func (c *cleaner) resolveKeys(n *yaml.Node) {
 	first := map[string]*yaml.Node{}
 	var own []Entry
 	for _, entry := range entries(n) {

@@ -34,7 +34,8 @@ func (d *Doc) checkDamage(n *yaml.Node) {
 		value := strings.TrimSpace(string(rest[:min(len(rest), longestSource)]))
 		d.tagged(n, value)
 		if n.Kind == yaml.ScalarNode {
-			n.Value, n.Tag, n.Style = value, "!!str", 0
+			n.Value = value
+			n.Tag, n.Style = "!!str", 0
 		}
 	case n.Kind != yaml.ScalarNode || n.Style != 0:
 	case strings.Contains(n.Value, "\u00a0") && d.noBreakSpace(n.Line):

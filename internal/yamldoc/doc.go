@@ -51,10 +51,10 @@ type Doc struct {
 	// very node that it names, so a node can appear twice.
 	Root *yaml.Node
 
-	name   string
-	lines  []string
-	runes  map[int][]rune
-	faults diag.List
+	name  string
+	lines []string
+	runes map[int][]rune
+	diags diag.List
 }
 
 // Decode turns a file's bytes into text, reading UTF-8 or UTF-16 as its byte
@@ -73,7 +73,7 @@ func Parse(name string, data []byte) (*Doc, diag.List) {
 	d := &Doc{name: name, runes: map[int][]rune{}}
 	if len(data) > MaxSize {
 		d.Errorf(nil, "too-large", "split it, or pass large data as an input", "the file is over the limit of %d MiB", MaxSize>>20)
-		return nil, d.faults
+		return nil, d.diags
 	}
 	text, _ := Decode(data) // checkCharacters reports the same fault, with its place
 	d.lines = lineBreak.Split(text, -1)
@@ -135,15 +135,15 @@ func (d *Doc) Warnf(at *yaml.Node, code, hint, format string, args ...any) {
 }
 
 func (d *Doc) record(severity diag.Severity, at *yaml.Node, code, hint, message string) {
-	fault := diag.Diagnostic{File: d.name, Code: code, Severity: severity, Message: message, Hint: hint}
+	problem := diag.Diagnostic{File: d.name, Code: code, Severity: severity, Message: message, Hint: hint}
 	if at != nil {
-		fault.Line, fault.Column = at.Line, at.Column
+		problem.Line, problem.Column = at.Line, at.Column
 		if source := d.line(at.Line); len(source) <= longestSource {
-			fault.Source = strings.ToValidUTF8(source, "\uFFFD")
+			problem.Source = strings.ToValidUTF8(source, "\uFFFD")
 		}
 	}
-	d.faults = append(d.faults, fault)
+	d.diags = append(d.diags, problem)
 }
 
 // Diagnostics returns every fault so far, Parse's included, sorted and each once.
-func (d *Doc) Diagnostics() diag.List { return d.faults.Sorted() }
+func (d *Doc) Diagnostics() diag.List { return d.diags.Sorted() }

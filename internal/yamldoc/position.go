@@ -44,14 +44,16 @@ func (d *Doc) Within(n *yaml.Node, offset int) *yaml.Node {
 	}
 	var index, line, column int
 	for _, r := range n.Value {
-		if index++; unicode.IsSpace(r) {
+		index++
+		if unicode.IsSpace(r) {
 			continue
 		}
 		if !d.seek(&next, r) {
 			return n
 		}
 		line, column = next.Line, next.Column
-		if next.Column++; index > offset {
+		next.Column++
+		if index > offset {
 			break
 		}
 	}

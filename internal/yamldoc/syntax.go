@@ -98,7 +98,8 @@ func (d *Doc) closes(open *yaml.Node, brackets string) bool {
 	depth := 0
 	for at := *open; at.Line <= len(d.lines); at.Line, at.Column = at.Line+1, 1 {
 		rest, _, _ := strings.Cut(string(d.from(&at)), " #")
-		if depth += strings.Count(rest, brackets[:1]) - strings.Count(rest, brackets[1:]); depth <= 0 {
+		depth += strings.Count(rest, brackets[:1]) - strings.Count(rest, brackets[1:])
+		if depth <= 0 {
 			return true
 		}
 	}

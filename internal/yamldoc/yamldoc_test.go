@@ -13,7 +13,7 @@ import (
 	"nmcp/internal/value"
 )
 
-var faults = []struct{ text, place, says string }{
+var badDocuments = []struct{ text, place, says string }{
 	{"a: 1\nwith: {ord: ${{ x }}}\n", "2:13 yaml-syntax", "unquoted ${ cannot stand inside { }"},
 	{"a: 1\nargs: [-y,\n  ${HOME}]\n", "3:3 yaml-syntax", "inside [ ]"},
 	{"a: 1\nv: ${{ c ? 1 : 2 }}\n", "2:14 yaml-syntax", "'${{ c ? 1 : 2 }}'"},
@@ -75,7 +75,7 @@ func bomb() string {
 }
 
 func TestFaults(t *testing.T) {
-	for _, c := range faults {
+	for _, c := range badDocuments {
 		for _, ending := range []string{"\n", "\r\n"} {
 			_, found := Parse("f", []byte(strings.ReplaceAll(c.text, "\n", ending)))
 			if len(found) != 1 {
@@ -189,7 +189,7 @@ func TestWithin(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, c := range faults {
+	for _, c := range badDocuments {
 		if len(c.text) < 1000 {
 			f.Add([]byte(c.text))
 		}
