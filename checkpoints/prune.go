@@ -40,7 +40,7 @@ func (s *Store) Prune(ids []string) (pruned []string, err error) {
 			// Two commits are blanked instead of deleted: the newest, so that its number is not used
 			// again under a live driver, and the one that records the audit trail's length.
 			if _, err := tx.Exec(`UPDATE commits SET run = '', events = '' WHERE run = ?
-				AND (seq = (SELECT max(seq) FROM commits) OR audited = (SELECT max(seq) FROM audit))`, id); err != nil {
+				AND (seq = (SELECT max(seq) FROM commits) OR audited = (SELECT max(audited) FROM commits WHERE audited > 0))`, id); err != nil {
 				return err
 			}
 			if _, err := tx.Exec("DELETE FROM commits WHERE run = ?", id); err != nil {
