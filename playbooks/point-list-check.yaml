@@ -187,7 +187,7 @@ steps:
               station: ${{ vars.set[cell.field] }} ${{ vars.unit }}
               trade: Balancing
       - name: Its minimum flow is not above its maximum
-        if: '"min_flow_sp" in (site.equipment[each.name].points ?? {}) and "max_flow_sp" in site.equipment[each.name].points'
+        if: '"min_flow_sp" in (site.equipment[each.name].points ?? {}) and "max_flow_sp" in (site.equipment[each.name].points ?? {})'
         check: vars.set.min_flow <= vars.set.max_flow
         evidence:
           expected: At most ${{ vars.set.max_flow }} cfm
@@ -195,7 +195,7 @@ steps:
           cause: The limits were entered the wrong way round
           trade: Balancing
       - name: Its heating and cooling setpoints are apart
-        if: '"heating_sp" in (site.equipment[each.name].points ?? {}) and "cooling_sp" in site.equipment[each.name].points'
+        if: '"heating_sp" in (site.equipment[each.name].points ?? {}) and "cooling_sp" in (site.equipment[each.name].points ?? {})'
         check: vars.set.cooling - vars.set.heat >= inputs.deadband_degF
         marginal: vars.set.cooling > vars.set.heat
         evidence:
