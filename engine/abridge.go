@@ -2,19 +2,20 @@ package engine
 
 import "slices"
 
-// Abridge gives events that add up to the same outcome, checks and warnings
-// as a finished run's own, and the same steps apart from the uneventful loop
-// items after the first keep. They say nothing of its writes. It also counts
-// the items that it left out, and gives no events if there are none.
+// Abridge returns a shorter log for a finished run, for showing it quickly. The log
+// has the same status, checks and warnings, but no write events, and of the loop
+// items with nothing to report it has only the first keep. If no item would be
+// omitted, it returns no events.
 func (s *State) Abridge(keep int) (events []Event, omitted int) {
-	if !s.Status.Final() || len(s.left) > 0 || slices.ContainsFunc(s.permanent, (*Intent).noted) {
+	if !s.Status.Final() || len(s.notRestored) > 0 || slices.ContainsFunc(s.permanent, (*Intent).hasWarning) {
 		return nil, 0
 	}
 	events = []Event{{Kind: KindPinned, At: s.Created, Pinned: s.Pinned}, {Kind: KindResumed, At: s.Started, Servers: s.Servers}}
 	var visit func(*record)
 	visit = func(r *record) {
 		if isItem(r.address) && r.end != nil && r.end.Status == StepDone && r.uneventful() {
-			if keep--; keep < 0 {
+			keep--
+			if keep < 0 {
 				omitted++
 				return
 			}
@@ -31,7 +32,8 @@ func (s *State) Abridge(keep int) (events []Event, omitted int) {
 			visit(child)
 		}
 	}
-	if visit(s.records[""]); omitted == 0 {
+	visit(s.records[""])
+	if omitted == 0 {
 		return nil, 0
 	}
 	return append(events, Event{Kind: KindStopped, At: s.Updated, Status: s.Status, Reason: s.Error}), omitted

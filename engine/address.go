@@ -22,8 +22,8 @@ func itemAddress(loop, key string) string {
 	return loop + "[" + keyEscapes.Replace(key) + "]"
 }
 
-// lineage lists the addresses from the outermost step down to address itself.
-func lineage(address string) []string {
+// ancestry lists the addresses from the outermost step down to address itself.
+func ancestry(address string) []string {
 	var line []string
 	inKey := false
 	for i := 0; i < len(address); i++ {
@@ -44,7 +44,7 @@ func lineage(address string) []string {
 }
 
 func parentAddress(address string) string {
-	if line := lineage(address); len(line) > 1 {
+	if line := ancestry(address); len(line) > 1 {
 		return line[len(line)-2]
 	}
 	return ""
@@ -56,7 +56,7 @@ func isItem(address string) bool { return strings.HasSuffix(address, "]") }
 func stepKeys(address string) []string {
 	var keys []string
 	parent := ""
-	for _, part := range lineage(address) {
+	for _, part := range ancestry(address) {
 		if !isItem(part) {
 			keys = append(keys, strings.TrimPrefix(part[len(parent):], "/"))
 		}
@@ -71,7 +71,7 @@ func Path(address string) string { return strings.Join(stepKeys(address), "/") }
 // Subject is the outermost loop item that an address lies in: that loop's
 // address and the item's key. The loop is "" if there is none.
 func Subject(address string) (loop, key string) {
-	for _, part := range lineage(address) {
+	for _, part := range ancestry(address) {
 		if isItem(part) {
 			return loop, keyUnescapes.Replace(part[len(loop)+1 : len(part)-1])
 		}

@@ -77,7 +77,8 @@ func (w *world) driveUnstored() *engine.State {
 	defer p.Close()
 	for {
 		decision := p.decide(w.now)
-		if w.log = append(w.log, decision.Events...); decision.Finished {
+		w.log = append(w.log, decision.Events...)
+		if decision.Finished {
 			return p.state
 		}
 		for _, effect := range decision.Effects {

@@ -28,17 +28,18 @@ func (f *frame) enterPlan(plan *steps.Plan, given map[string]any) {
 	if state.Pinned.Site != nil {
 		site = state.Pinned.Site
 	}
-	f.plan, f.results, f.vars = plan, map[string]any{}, map[string]any{}
+	f.plan = plan
+	f.results, f.vars = map[string]any{}, map[string]any{}
 	f.names = map[string]any{"inputs": inputs, "site": site, "run": run, "steps": f.results, "vars": f.vars}
 }
 
 func (f *frame) runPlan() *exit {
-	if f.ledger.records[""].end.final() {
+	if f.state.records[""].end.final() {
 		return nil
 	}
 	f.restartIfRestored("")
 	body := f.plan.Body
-	if f.sight != nil {
+	if f.previewer != nil {
 		body = steps.Block{Steps: upToLastWrite(body.Steps)}
 	}
 	_, stop := f.runBlock(body)
@@ -47,15 +48,15 @@ func (f *frame) runPlan() *exit {
 
 // block runs a step's block, or the playbook that it uses.
 func (t *task) block() (*End, *exit) {
-	if t.step.Use != nil && t.sight != nil && t.uncertain() && t.recursing(t.step.Use.Plan) {
-		t.note(t.at, "it recurses on a value that is known later; any further writes are shown when it is reached")
+	if t.step.Use != nil && t.previewer != nil && t.uncertain() && t.recursing(t.step.Use.Plan) {
+		t.note(t.stepAddr, "it recurses on a value that is known later; any further writes are shown when it is reached")
 		return t.knownLater(), nil
 	}
-	t.restartIfRestored(t.at)
+	t.restartIfRestored(t.stepAddr)
 	t.begin(Start{Role: RoleBlock})
-	inner := t.child(t.at, t.step.ID)
+	inner := t.child(t.stepAddr, t.step.ID)
 	end, stop := inner.runBody(t.step, t.env)
-	t.tainted = t.tainted || inner.tainted
+	t.readsStale = t.readsStale || inner.readsStale
 	return end, stop
 }
 
@@ -64,8 +65,8 @@ func (f *frame) runBody(step *steps.Step, env expression.Env) (*End, *exit) {
 	if f.depth > steps.MaxDepth {
 		return nil, failure(f.address, fmt.Errorf("blocks and playbooks nest more than the limit of %d levels deep", steps.MaxDepth))
 	}
-	if step.OutputsOnly && f.sight == nil {
-		f.ledger = NewState(f.ledger.ID)
+	if step.OutputsOnly && f.previewer == nil {
+		f.state = NewState(f.state.ID)
 	}
 	if step.Guard != nil || step.Timeout != nil {
 		f.watch = &watch{step: step, scope: f.child(f.address, "")}
@@ -104,7 +105,7 @@ func checkedInputs(plan *steps.Plan, given map[string]any) (map[string]any, erro
 
 // restartIfRestored makes a block that was restored before it finished start again.
 func (f *frame) restartIfRestored(address string) {
-	if r := f.ledger.records[address]; r != nil && r.held > 0 && !r.end.final() {
+	if r := f.state.records[address]; r != nil && r.held > 0 && !r.end.final() {
 		f.emit(Event{Kind: KindRestarted, Step: address})
 	}
 }
@@ -118,9 +119,9 @@ func (f *frame) runBlock(block steps.Block) (*End, *exit) {
 		stop = f.runSteps(block.Steps)
 	}
 	f.watch.finish(f)
-	end, stop := f.conclude(block, mostUrgent(stop, f.stop))
-	if f.sight != nil {
-		f.foreseeRestore(end)
+	end, stop := f.blockEnd(block, mostUrgent(stop, f.stop))
+	if f.previewer != nil {
+		f.previewRestore(end)
 		return end, stop
 	}
 	if end.final() && (f.parent == nil || len(f.targets) > 0) {
@@ -135,15 +136,15 @@ func (f *frame) runBlock(block steps.Block) (*End, *exit) {
 	return end, stop
 }
 
-// conclude is the end of a block that was left by stop, and the exit that remains.
-func (f *frame) conclude(block steps.Block, stop *exit) (*End, *exit) {
+// blockEnd is the end of a block that was left by stop, and the exit that remains.
+func (f *frame) blockEnd(block steps.Block, stop *exit) (*End, *exit) {
 	end := &End{Status: StepDone, Role: RoleBlock, Guarded: f.watch != nil && f.watch.step.Guard != nil}
 	env := f.envAt(stepAddress(f.address, "outputs."))
 	switch {
 	case stop == nil:
 		outputs, err := evaluate(block.Outputs, env, (*expression.Template).Eval)
 		if err != nil {
-			return f.conclude(block, failure(stepAddress(f.address, "outputs"), err))
+			return f.blockEnd(block, failure(stepAddress(f.address, "outputs"), err))
 		}
 		end.Result = value.Some(outputs)
 	case stop.status == Failed:
@@ -152,10 +153,10 @@ func (f *frame) conclude(block steps.Block, stop *exit) (*End, *exit) {
 	case stop.target == nil:
 		return nil, stop
 	case stop.target != f:
-		stop.cutShort(end)
+		stop.recordIn(end)
 		return end, stop
 	default:
-		end.Status, end.Error, end.Check = stop.as, stop.reason, stop.check
+		end.Status, end.Error, end.Check = stop.endStatus, stop.reason, stop.check
 		if f.parent == nil {
 			end.Result = value.Some(available(block.Outputs, env))
 		}

@@ -75,7 +75,8 @@ func (c Choice) pick(pending []*approvals.Write) ([]*approvals.Write, error) {
 	switch {
 	case c.Step != "":
 		var err error
-		if chosen, err = pickStep(pending, c.Step, func(w *approvals.Write) string { return w.Step }); err != nil {
+		chosen, err = pickStep(pending, c.Step, func(w *approvals.Write) string { return w.Step })
+		if err != nil {
 			return nil, err
 		}
 	case !c.All:
@@ -110,7 +111,8 @@ func pickOne[T any](things []T, step, what string, address func(T) string) (one 
 		return one, fmt.Errorf("the run has no %s", what)
 	}
 	if step != "" {
-		if things, err = pickStep(things, step, address); err != nil {
+		things, err = pickStep(things, step, address)
+		if err != nil {
 			return one, err
 		}
 	}
@@ -170,16 +172,7 @@ func (d Decider) Answer(s *State, step, text string) ([]Event, error) {
 // Settle records what a person found: that a write in doubt was Applied or
 // NotApplied, or that they have Released what the run held.
 func (d Decider) Settle(s *State, step string, outcome Outcome) ([]Event, error) {
-	var events []Event
-	var err error
-	if outcome == Released {
-		events, err = s.releasedByHand(step)
-	} else {
-		var intent *Intent
-		if intent, err = pickOne(s.Unresolved(), step, "write in doubt", func(i *Intent) string { return i.Write.Step }); err == nil {
-			events = s.conclusion(intent, outcome, "", nil)
-		}
-	}
+	events, err := s.settledByHand(step, outcome)
 	if err != nil {
 		return nil, err
 	}
@@ -189,18 +182,30 @@ func (d Decider) Settle(s *State, step string, outcome Outcome) ([]Event, error)
 	return events, nil
 }
 
+func (s *State) settledByHand(step string, outcome Outcome) ([]Event, error) {
+	if outcome == Released {
+		return s.releasedByHand(step)
+	}
+	intent, err := pickOne(s.Unresolved(), step, "write in doubt", func(i *Intent) string { return i.Write.Step })
+	if err != nil {
+		return nil, err
+	}
+	return s.settlement(intent, outcome, "", nil), nil
+}
+
 func (s *State) releasedByHand(step string) (events []Event, err error) {
 	holds := s.Holds()
 	if len(holds) == 0 {
 		return nil, errors.New("the run holds nothing")
 	}
 	if step != "" {
-		if holds, err = pickStep(holds, step, func(h *Hold) string { return h.Write.Step }); err != nil {
+		holds, err = pickStep(holds, step, func(h *Hold) string { return h.Write.Step })
+		if err != nil {
 			return nil, err
 		}
 	}
 	for _, hold := range holds {
-		for _, intent := range s.doubtsOn(hold) {
+		for _, intent := range s.unresolvedOn(hold) {
 			events = append(events, Event{Kind: KindResolved, Step: intent.Write.Step, Write: intent.Write,
 				Outcome: Faulted, Reason: "its outcome was never known; a person released the target"})
 		}
@@ -209,18 +214,19 @@ func (s *State) releasedByHand(step string) (events []Event, err error) {
 	return events, nil
 }
 
-// Rest is the event that brings the status of a run that nobody drives up to
-// date, if settling or a crash has left it behind.
+// Rest returns the event, if any, that updates the status of a run with no
+// driver. It is needed after a crash, and after a person settles a write.
 func (s *State) Rest(at time.Time) []Event {
 	if s.Status != Running && s.Status != InDoubt && s.Status != NeedsAttention {
 		return nil
 	}
-	status, reason := s.standing(Interrupted, "")
+	status, reason := s.effectiveStatus(Interrupted, "")
 	return []Event{{Kind: KindStopped, At: at, Status: status, Reason: reason}}
 }
 
-// standing is the status of a run whose walk stopped with the given one.
-func (s *State) standing(status Status, reason string) (Status, string) {
+// effectiveStatus corrects the status that a walk stopped with. Unrestored holds, a
+// cancellation and writes in doubt take precedence, in that order.
+func (s *State) effectiveStatus(status Status, reason string) (Status, string) {
 	if holds := s.Holds(); len(holds) > 0 {
 		reason = fmt.Sprintf("%s is not restored", holds[0].Write.Step)
 		if holds[0].Problem != "" {

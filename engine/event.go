@@ -16,7 +16,7 @@ const (
 	KindPinned    Kind = "pinned"    // Pinned: the plan, before it starts
 	KindRevised   Kind = "revised"   // Pinned, Forget: an edit after it started
 	KindResumed   Kind = "resumed"   // Servers, Rejections: a process began to drive the run
-	KindStopped   Kind = "stopped"   // Status, Reason: that process let go
+	KindStopped   Kind = "stopped"   // Status, Reason: that process stopped driving it
 	KindBegan     Kind = "began"     // Start
 	KindSampled   Kind = "sampled"   // Value: one round of a poll
 	KindEnded     Kind = "ended"     // End
@@ -55,10 +55,10 @@ type Event struct {
 	Grant   *approvals.Grant   `json:"grant,omitempty"`
 	Intent  *Intent            `json:"intent,omitempty"`
 	Restore *Restore           `json:"restore,omitempty"`
-	// Rejections counts those that a resuming process knew of. One that crossed its first commit stands.
+	// Rejections counts the rejections that a resuming process knew of. One that raced with its first commit stays in force.
 	Rejections int `json:"rejections,omitempty"`
 
-	// Write and Hold give a new event's subject to the audit trail and to
+	// Write and Hold say what the event is about, for the audit trail and
 	// progress views. They are not stored with it.
 	Write *approvals.Write `json:"-"`
 	Hold  *Hold            `json:"-"`
@@ -162,15 +162,14 @@ type End struct {
 	Began       time.Time `json:"began,omitzero"`
 	Fingerprint string    `json:"fingerprint,omitempty"`
 
-	// In a preview, these mark a block whose verdicts, a step whose result,
-	// and one whose very status is known later.
-	foreseen, later, unsure bool
-	// mayAbort marks, in a preview, a block whose guard or timeout has yet to have its say.
+	// In a preview, these mark what will be known only when the step really runs.
+	verdictsUnknown, resultUnknown, statusUnknown bool
+	// mayAbort marks, in a preview, a block that its guard or timeout may still abort.
 	mayAbort bool
 }
 
-// Leaving is how a block is to end once the blocks inside it have. Restoring
-// those may outlast the process, and the next one must not go on with the block.
+// Leaving records that an outer block must end, and why. Restoring the blocks inside
+// it may outlast the process, and the next process must not continue that block.
 type Leaving struct {
 	Block  string `json:"block"`
 	Reason string `json:"reason,omitempty"`
@@ -190,7 +189,7 @@ type Check struct {
 	Reason    string       `json:"reason,omitempty"`
 }
 
-// Preview is every write that a walk of the rest of the plan foresaw.
+// Preview lists the writes that the rest of the plan would send.
 type Preview struct {
 	Writes []*approvals.Write `json:"writes"`
 	Notes  []Note             `json:"notes,omitempty"`

@@ -46,7 +46,7 @@ func (s *State) Merged(members []*State) *State {
 	merged.Preview, merged.holds.byTarget = &Preview{}, map[string][]*Hold{}
 	outputs := map[string]any{}
 	for i, member := range s.Pinned.Fleet.Members {
-		merged.graft(member, members[i])
+		merged.addMember(member, members[i])
 		maps.Copy(merged.Servers, members[i].Servers)
 		if own := members[i].Outputs(); len(own) > 0 {
 			outputs[member.Server] = own
@@ -62,8 +62,8 @@ func (s *State) Merged(members []*State) *State {
 	return merged
 }
 
-// ApproveFleet is Approve over the members' lists as one. It takes over their
-// states, and offers again the grants of a member that has lain idle too long.
+// ApproveFleet is Approve over the members' lists as one. It changes their states:
+// the expired grants of an idle member are dropped, so those writes are offered again.
 func (d Decider) ApproveFleet(s *State, members []*State, choice Choice) ([]Event, error) {
 	for _, member := range members {
 		if member.Stale(d.At) {
@@ -73,45 +73,47 @@ func (d Decider) ApproveFleet(s *State, members []*State, choice Choice) ([]Even
 	return d.Approve(s.Merged(members), choice)
 }
 
-func (s *State) graft(m Member, own *State) {
+// addMember copies a member's state into the merged one, under the member's address.
+func (s *State) addMember(m Member, own *State) {
 	own.records[""].walk(func(r *record) {
-		twin := s.record(m.Address(r.address))
-		s.touch(twin)
-		twin.began, twin.ended, twin.start, twin.samples, twin.grant = r.began, r.ended, r.start, r.samples, r.grant
-		twin.end = m.end(r.end)
+		clone := s.record(m.Address(r.address))
+		s.assignSequence(clone)
+		clone.began, clone.ended = r.began, r.ended
+		clone.start, clone.end = r.start, m.end(r.end)
+		clone.samples, clone.grant = r.samples, r.grant
 	})
 	for _, question := range own.Questions() {
-		twin := *question
-		twin.Step = m.Address(question.Step)
-		s.questions[twin.Step] = &twin
+		clone := *question
+		clone.Step = m.Address(question.Step)
+		s.questions[clone.Step] = &clone
 	}
 	for _, intent := range own.Unresolved() {
 		// A member that is being driven has writes in flight, which are in no doubt.
 		if own.Status != Running || intent.Outcome == Doubted {
-			s.open[m.Address(intent.Write.Step)] = m.intent(intent)
+			s.unresolved[m.Address(intent.Write.Step)] = m.intent(intent)
 		}
 	}
 	for _, intent := range own.permanent {
 		s.permanent = append(s.permanent, m.intent(intent))
 	}
 	for _, hold := range slices.Backward(own.Holds()) {
-		twin := *hold
+		clone := *hold
 		s.holds.taken++
-		twin.Write, twin.sequence = m.write(hold.Write), s.holds.taken
-		s.holds.byTarget[m.Address(hold.Change.Target)] = []*Hold{&twin}
+		clone.Write, clone.sequence = m.write(hold.Write), s.holds.taken
+		s.holds.byTarget[m.Address(hold.Change.Target)] = []*Hold{&clone}
 	}
-	s.left = append(s.left, m.notes(own.left)...)
+	s.notRestored = append(s.notRestored, m.notes(own.notRestored)...)
 	// A member that was rejected before it began is asked about again once its fleet is resumed.
-	unbegun := own.Status == Draft || own.Status == Rejected && own.Started.IsZero() && s.Status != Rejected
-	if own.Preview == nil || !unbegun && own.Status != AwaitingApproval {
+	notStarted := own.Status == Draft || own.Status == Rejected && own.Started.IsZero() && s.Status != Rejected
+	if own.Preview == nil || !notStarted && own.Status != AwaitingApproval {
 		return
 	}
 	s.Preview.Notes = append(s.Preview.Notes, m.notes(own.Preview.Notes)...)
 	first := slices.IndexFunc(own.Preview.Writes, func(w *approvals.Write) bool { return w.Ruling.Action == approvals.Ask })
 	for i, w := range own.Preview.Writes {
-		twin := m.write(w)
-		twin.Waiting = w.Waiting || unbegun && i == first
-		s.Preview.Writes = append(s.Preview.Writes, twin)
+		clone := m.write(w)
+		clone.Waiting = w.Waiting || notStarted && i == first
+		s.Preview.Writes = append(s.Preview.Writes, clone)
 	}
 }
 

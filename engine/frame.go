@@ -18,7 +18,8 @@ type exit struct {
 	reason string
 
 	target *frame
-	as     StepStatus
+	// endStatus is the status that target ends with.
+	endStatus StepStatus
 	// check is the verdict that the target records, if no step has.
 	check *Check
 }
@@ -27,16 +28,16 @@ func failure(address string, err error) *exit {
 	return &exit{status: Failed, reason: address + ": " + err.Error()}
 }
 
-// cutShort records in end that the exit is on its way to a block further out.
-func (e *exit) cutShort(end *End) {
-	end.Status, end.Leaves = e.as, &Leaving{Block: e.target.address, Reason: e.reason, Check: e.check}
+// recordIn records in end that the exit ends a block further out.
+func (e *exit) recordIn(end *End) {
+	end.Status, end.Leaves = e.endStatus, &Leaving{Block: e.target.address, Reason: e.reason, Check: e.check}
 }
 
-// leftBy is the exit that a recorded end was on its way out with, if any.
-func (f *frame) leftBy(end *End) *exit {
+// recordedExit rebuilds the exit that End.Leaves recorded, if any.
+func (f *frame) recordedExit(end *End) *exit {
 	for ; end.Leaves != nil && f != nil; f = f.parent {
 		if f.address == end.Leaves.Block {
-			return &exit{target: f, as: end.Status, reason: end.Leaves.Reason, check: end.Leaves.Check}
+			return &exit{target: f, endStatus: end.Status, reason: end.Leaves.Reason, check: end.Leaves.Check}
 		}
 	}
 	return nil
@@ -44,8 +45,8 @@ func (f *frame) leftBy(end *End) *exit {
 
 func (e *exit) awaitsPerson() bool { return e.status == AwaitingAnswer || e.status == AwaitingApproval }
 
-// mostUrgent picks between the exits of things that ran side by side. Nobody
-// is asked about a block that is ending.
+// mostUrgent picks between the exits of concurrent work. An exit that ends a
+// block wins over one that waits for a person, whose decision would no longer matter.
 func mostUrgent(a, b *exit) *exit {
 	switch {
 	case a == nil:
@@ -66,12 +67,13 @@ func mostUrgent(a, b *exit) *exit {
 type frame struct {
 	m      *Machine
 	parent *frame
-	// ledger is the run's state, or a copy or scratch state whose events are not kept.
-	ledger  *State
+	// state is the run's state, or else a copy or an empty one whose events are not stored.
+	state   *State
 	address string
-	// id is how temporary and ends name the frame.
-	id      string
-	depth   int
+	// id is the name by which "temporary:" and "ends:" refer to the frame.
+	id    string
+	depth int
+	// subject is the key of the outermost loop item, which checks are reported under.
 	subject string
 	// plan is set where a plan or playbook begins.
 	plan *steps.Plan
@@ -86,20 +88,20 @@ type frame struct {
 	// targets lists what the block may have to restore.
 	targets []string
 
-	outlook
+	previewScope
 }
 
-func (m *Machine) rootFrame(ledger *State, sight *foresight) *frame {
-	f := &frame{m: m, ledger: ledger, outlook: outlook{sight: sight}}
-	f.enterPlan(m.config.Plan, ledger.Pinned.Inputs)
+func (m *Machine) rootFrame(state *State, p *previewer) *frame {
+	f := &frame{m: m, state: state, previewScope: previewScope{previewer: p}}
+	f.enterPlan(m.config.Plan, state.Pinned.Inputs)
 	return f
 }
 
 // child is a frame that sees what f sees now.
 func (f *frame) child(address, id string) *frame {
 	c := &frame{
-		m: f.m, parent: f, ledger: f.ledger, address: address, id: id, depth: f.depth + 1,
-		subject: f.subject, round: f.round, outlook: f.inherit(),
+		m: f.m, parent: f, state: f.state, address: address, id: id, depth: f.depth + 1,
+		subject: f.subject, round: f.round, previewScope: f.inherit(),
 		names: maps.Clone(f.names), results: maps.Clone(f.results), vars: maps.Clone(f.vars),
 	}
 	c.names["steps"], c.names["vars"] = c.results, c.vars
@@ -109,21 +111,21 @@ func (f *frame) child(address, id string) *frame {
 // scratchChild is a frame whose steps are not recorded, and so run afresh every time.
 func (f *frame) scratchChild(address string) *frame {
 	c := f.child(address, "")
-	c.ledger = NewState(f.ledger.ID)
+	c.state = NewState(f.state.ID)
 	return c
 }
 
 func (f *frame) emit(event Event) {
-	if f.ledger == f.m.state {
+	if f.state == f.m.state {
 		f.m.emit(event)
 		return
 	}
 	event.At = f.m.now
-	f.ledger.Apply(event)
+	f.state.Apply(event)
 }
 
-// stopping is the exit that the frame has been told to take, if any.
-func (f *frame) stopping() *exit {
+// pendingExit is the exit that the frame has been told to take, if any.
+func (f *frame) pendingExit() *exit {
 	if f.m.halt != nil {
 		return f.m.halt
 	}
@@ -136,12 +138,12 @@ func (f *frame) stopping() *exit {
 	return outermost
 }
 
-func (f *frame) stopped() bool { return f.stopping() != nil }
+func (f *frame) stopped() bool { return f.pendingExit() != nil }
 
 // sleep waits for the deadline, unless the frame is stopped first.
 func (f *frame) sleep(deadline time.Time) *exit {
 	f.m.sleep(deadline, f.stopped)
-	return f.stopping()
+	return f.pendingExit()
 }
 
 // enclosing is the nearest frame with the given id, or f itself for none.
@@ -157,7 +159,7 @@ func (f *frame) enclosing(id string) *frame {
 // holding reports whether this block or one around it has something to restore.
 func (f *frame) holding() bool {
 	for ; f != nil; f = f.parent {
-		if f.ledger.holds.inScope[f.address] > 0 {
+		if f.state.holds.inScope[f.address] > 0 {
 			return true
 		}
 	}
@@ -167,10 +169,10 @@ func (f *frame) holding() bool {
 // envAt is the scope at an address, where now() is the time that was recorded for it.
 // In a preview, a step that has not begun has no time yet.
 func (f *frame) envAt(address string) expression.Env {
-	env := expression.Env{Names: f.names, Now: f.m.now, NoLater: f.sight == nil}
-	if r := f.ledger.records[address]; r != nil && !r.began.IsZero() {
+	env := expression.Env{Names: f.names, Now: f.m.now, NoLater: f.previewer == nil}
+	if r := f.state.records[address]; r != nil && !r.began.IsZero() {
 		env.Now = r.began
-	} else if f.sight != nil {
+	} else if f.previewer != nil {
 		env.Now = time.Time{}
 	}
 	return env
@@ -189,7 +191,7 @@ func (f *frame) publish(step *steps.Step, r *record) {
 		return
 	}
 	end := r.end
-	if end.unsure {
+	if end.statusUnknown {
 		f.results[step.ID] = value.Later{}
 		return
 	}
@@ -208,7 +210,7 @@ func (f *frame) publish(step *steps.Step, r *record) {
 	if end.mayAbort {
 		entry["status"], entry["error"] = value.Later{}, value.Later{}
 	}
-	if end.later {
+	if end.resultUnknown {
 		for _, field := range []string{"result", "text", "truncated", "timed_out", "samples", "items"} {
 			entry[field] = value.Later{}
 		}

@@ -18,13 +18,13 @@ type watch struct {
 	step *steps.Step
 	// scope sees what the block saw when it was entered. Stopping it ends the watch.
 	scope    *frame
-	watchers []*strand
+	watchers []*coroutine
 	running  int
 
 	// reading is set during a round of the guard; waiters hold their writes until it is over.
 	reading bool
 	rounds  int
-	waiters []*strand
+	waiters []*coroutine
 	latest  *guardRound
 }
 
@@ -43,26 +43,26 @@ func (w *watch) start(f *frame) *exit {
 	if err != nil && !errors.Is(err, expression.ErrLater) {
 		return failure(f.address, err)
 	}
-	if f.sight != nil {
-		return w.foresee(f, every)
+	if f.previewer != nil {
+		return w.preview(f, every)
 	}
 	if w.step.Guard != nil {
-		// What lets a block begin is read afresh.
+		// The first round never reuses another guard's reading.
 		if stop := w.readGuard(f, false, 0); stop != nil {
 			return stop
 		}
-		w.spawn(f, func() *exit { return w.keepGuard(f, every) })
+		w.spawn(f, func() *exit { return w.watchGuard(f, every) })
 	}
 	if w.step.Timeout != nil {
 		deadline := f.m.after(timeout)
-		w.spawn(f, func() *exit { return w.keepTime(f, deadline, timeout) })
+		w.spawn(f, func() *exit { return w.watchTimeout(f, deadline, timeout) })
 	}
 	return nil
 }
 
-// foresee lists the block's writes as possible if its guard trips now. It may
-// hold by the block's turn, hours later, when nobody is there to approve them.
-func (w *watch) foresee(f *frame, every time.Duration) *exit {
+// preview still lists the block's writes, as possible, if its guard trips now. The
+// guard may pass when the block runs, hours later, when nobody is there to approve them.
+func (w *watch) preview(f *frame, every time.Duration) *exit {
 	if w.step.Guard == nil {
 		return nil
 	}
@@ -71,7 +71,7 @@ func (w *watch) foresee(f *frame, every time.Duration) *exit {
 		return stop
 	}
 	f.note(f.address, "not run as things stand, because of "+stop.reason)
-	f.possible = true
+	f.blockMayNotRun = true
 	return nil
 }
 
@@ -91,10 +91,10 @@ func (w *watch) spawn(f *frame, watcher func() *exit) {
 }
 
 func (w *watch) finish(f *frame) {
-	if w == nil || f.sight != nil {
+	if w == nil || f.previewer != nil {
 		return
 	}
-	defer func() { f.m.withdraw(w.latest) }()
+	defer func() { f.m.dropSharedReads(w.latest) }()
 	if w.running == 0 {
 		return
 	}
@@ -105,16 +105,16 @@ func (w *watch) finish(f *frame) {
 	f.m.await(func() bool { return w.running == 0 })
 }
 
-func (w *watch) keepTime(f *frame, deadline time.Time, timeout time.Duration) *exit {
+func (w *watch) watchTimeout(f *frame, deadline time.Time, timeout time.Duration) *exit {
 	if w.scope.sleep(deadline) != nil {
 		return nil
 	}
 	reason := fmt.Sprintf("it did not finish within %s", timeout)
-	return &exit{target: f, as: StepAborted, reason: reason,
+	return &exit{target: f, endStatus: StepAborted, reason: reason,
 		check: &Check{Step: f.address, Subject: f.subject, Name: "Timeout", Verdict: Aborted, Reason: reason}}
 }
 
-func (w *watch) keepGuard(f *frame, every time.Duration) *exit {
+func (w *watch) watchGuard(f *frame, every time.Duration) *exit {
 	for {
 		// Counting from a borrowed reading keeps it from growing older than one
 		// interval, and brings guards into step. However short the interval, the
@@ -140,14 +140,14 @@ func (w *watch) keepGuard(f *frame, every time.Duration) *exit {
 // readGuard runs the guard's steps once. It trips on the first requirement
 // that is false or cannot be judged.
 func (w *watch) readGuard(f *frame, begun bool, maxAge time.Duration) *exit {
-	f.m.withdraw(w.latest)
-	w.latest = &guardRound{maxAge: maxAge, lent: map[string]*sharedRead{}}
+	f.m.dropSharedReads(w.latest)
+	w.latest = &guardRound{maxAge: maxAge, reads: map[string]*sharedRead{}}
 	round := w.scope.scratchChild(stepAddress(f.address, "guard."))
 	round.round = w.latest
 	list := w.step.Guard.Steps
 	for i, step := range list {
 		if step.Require != nil {
-			if check := round.judgeGuard(step, f); check != nil {
+			if check := round.checkRequirement(step, f); check != nil {
 				return trip(f, step, check, begun)
 			}
 			continue
@@ -169,10 +169,11 @@ func (w *watch) readGuard(f *frame, begun bool, maxAge time.Duration) *exit {
 	return nil
 }
 
-// judgeGuard returns the check of a guard's requirement if it does not hold.
-func (f *frame) judgeGuard(step *steps.Step, block *frame) *Check {
+// checkRequirement returns the check of a guard's requirement if it does not hold.
+func (f *frame) checkRequirement(step *steps.Step, block *frame) *Check {
 	env := f.envAt(f.address)
-	applies, holds, err := true, true, error(nil)
+	applies, holds := true, true
+	var err error
 	if step.If != nil {
 		applies, err = step.If.Bool(env)
 	}
@@ -183,7 +184,7 @@ func (f *frame) judgeGuard(step *steps.Step, block *frame) *Check {
 		return nil
 	}
 	check := block.newCheck(step, step.Require.Holds, env)
-	check.Reason = wording(step.Require.Reason, env, "")
+	check.Reason = evalText(step.Require.Reason, env, "")
 	if err != nil {
 		check.Reason = "it could not be read: " + err.Error()
 	}
@@ -192,9 +193,9 @@ func (f *frame) judgeGuard(step *steps.Step, block *frame) *Check {
 
 func trip(f *frame, require *steps.Step, check *Check, begun bool) *exit {
 	check.Step, check.Verdict = f.address, Aborted
-	stop := &exit{target: f, as: StepAborted, check: check}
+	stop := &exit{target: f, endStatus: StepAborted, check: check}
 	if !begun {
-		check.Verdict, stop.as = Verdict(require.Require.Else), StepSkipped
+		check.Verdict, stop.endStatus = Verdict(require.Require.Else), StepSkipped
 	}
 	stop.reason = fmt.Sprintf("guard %q: %s", check.Name, cmp.Or(check.Reason, "it does not hold"))
 	return stop

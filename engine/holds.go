@@ -39,7 +39,7 @@ type heldWrite struct {
 	readBack bool
 }
 
-// leftNote reports a target that someone else has changed to now.
+// leftNote warns that the target was not restored, because someone else changed its value to now.
 func (h *Hold) leftNote(now any) Note {
 	text := fmt.Sprintf("not restored: after %q someone else changed it to %s, so it was left", h.Write.Says, value.JSON(now))
 	if stage := h.Change.WriteBack(); stage != nil {
@@ -48,7 +48,7 @@ func (h *Hold) leftNote(now any) Note {
 	return Note{h.Write.Step, text}
 }
 
-func (h *Hold) name() *Restore { return &Restore{Target: h.Change.Target, Scope: h.scope} }
+func (h *Hold) ref() *Restore { return &Restore{Target: h.Change.Target, Scope: h.scope} }
 
 // holds indexes a run's holds. Nested blocks may hold one target, the outermost first.
 type holds struct {
@@ -78,10 +78,12 @@ func (hs *holds) take(write *approvals.Write, at time.Time) {
 		// The new write lasts at least as long as these, so they become one hold.
 		hold := stack[first]
 		for _, inner := range stack[first+1:] {
-			hold.writes, hold.seen = append(hold.writes, inner.writes...), append(hold.seen, inner.seen...)
+			hold.writes = append(hold.writes, inner.writes...)
+			hold.seen = append(hold.seen, inner.seen...)
 		}
 		hs.drop(change.Target, first)
-		hold.scope, hold.writes = write.Scope, append(hold.writes, held)
+		hold.scope = write.Scope
+		hold.writes = append(hold.writes, held)
 		hs.inScope[write.Scope]++
 		hs.byTarget[change.Target] = append(hs.byTarget[change.Target], hold)
 	}
@@ -106,33 +108,35 @@ func (hs *holds) withdraw(write *approvals.Write) {
 func (hs *holds) drop(target string, from int) {
 	stack := hs.byTarget[target]
 	for _, hold := range stack[from:] {
-		if hs.inScope[hold.scope]--; hs.inScope[hold.scope] == 0 {
+		hs.inScope[hold.scope]--
+		if hs.inScope[hold.scope] == 0 {
 			delete(hs.inScope, hold.scope)
 		}
 	}
-	if hs.byTarget[target] = stack[:from]; from == 0 {
+	hs.byTarget[target] = stack[:from]
+	if from == 0 {
 		delete(hs.byTarget, target)
 	}
 }
 
-// saw notes a write's read-back, since a device may clamp or round what it is sent.
-func (hs *holds) saw(write *approvals.Write, seen map[string]any) {
+// noteReadBack notes a write's read-back, since a device may clamp or round what it is sent.
+func (hs *holds) noteReadBack(write *approvals.Write, seen map[string]any) {
 	for _, change := range write.Changes {
 		v, wasRead := seen[change.Target]
 		stack := hs.byTarget[change.Target]
 		if !wasRead || len(stack) == 0 {
 			continue
 		}
-		hs.left(change, v)
+		hs.noteOurValue(change, v)
 		if writes := stack[len(stack)-1].writes; write.Temporary {
 			writes[len(writes)-1].readBack = true
 		}
 	}
 }
 
-// left notes the value that one of the run's calls left in a target. What was
+// noteOurValue notes the value that one of the run's calls left in a target. What was
 // there before the change may be someone else's, and does not become ours.
-func (hs *holds) left(change approvals.Change, v any) {
+func (hs *holds) noteOurValue(change approvals.Change, v any) {
 	stack := hs.byTarget[change.Target]
 	if len(stack) > 0 && (!change.Before.Set || !change.Probe.Same(change.Before.Value, v)) {
 		top := stack[len(stack)-1]
@@ -140,8 +144,8 @@ func (hs *holds) left(change approvals.Change, v any) {
 	}
 }
 
-// from lists a hold and those that inner blocks took on top of it.
-func (hs *holds) from(name *Restore) []*Hold {
+// stackFrom lists a hold and those that inner blocks took on top of it.
+func (hs *holds) stackFrom(name *Restore) []*Hold {
 	stack := hs.byTarget[name.Target]
 	if i := slices.IndexFunc(stack, func(h *Hold) bool { return h.scope == name.Scope }); i >= 0 {
 		return stack[i:]
@@ -149,27 +153,27 @@ func (hs *holds) from(name *Restore) []*Hold {
 	return nil
 }
 
-// ours reports whether v is a value that the hold's own calls could have left.
-func (hs *holds) ours(hold *Hold, v any) bool {
+// isOurValue reports whether v is a value that the hold's own calls could have left.
+func (hs *holds) isOurValue(hold *Hold, v any) bool {
 	same := func(other any) bool { return hold.Change.Probe.Same(other, v) }
-	return slices.ContainsFunc(hs.from(hold.name()), func(h *Hold) bool {
+	return slices.ContainsFunc(hs.stackFrom(hold.ref()), func(h *Hold) bool {
 		return slices.ContainsFunc(h.seen, same) || slices.ContainsFunc(h.writes, func(w heldWrite) bool {
 			return w.becomes.Set && same(w.becomes.Value)
 		})
 	})
 }
 
-// unforeseeable reports whether one of the hold's writes may have left any value at all.
-func (hs *holds) unforeseeable(hold *Hold) bool {
-	return slices.ContainsFunc(hs.from(hold.name()), func(h *Hold) bool {
+// mayHoldAnyValue reports whether one of the hold's writes may have left any value at all.
+func (hs *holds) mayHoldAnyValue(hold *Hold) bool {
+	return slices.ContainsFunc(hs.stackFrom(hold.ref()), func(h *Hold) bool {
 		return slices.ContainsFunc(h.writes, func(w heldWrite) bool { return !w.becomes.Set && !w.readBack })
 	})
 }
 
-// restates reports whether a temporary write only sets again what the run
+// repeatsHeldValue reports whether a temporary write only sets again what the run
 // holds. Reading that value does not show that it landed, and if it landed
 // after the restore it would stay.
-func (hs *holds) restates(write *approvals.Write) bool {
+func (hs *holds) repeatsHeldValue(write *approvals.Write) bool {
 	overrides := false
 	for _, change := range write.Changes {
 		stack, probe := hs.byTarget[change.Target], change.Probe
@@ -194,27 +198,30 @@ func (s *State) Holds() []*Hold {
 }
 
 func (s *State) applyToHold(e Event) {
-	stack := s.holds.from(e.Restore)
+	stack := s.holds.stackFrom(e.Restore)
 	if len(stack) == 0 {
 		return
 	}
 	hold := stack[0]
 	switch e.Kind {
 	case KindRestoring:
-		hold.next, hold.lost, hold.begun, hold.Problem = e.Restore.Call, true, true, ""
+		hold.next, hold.lost = e.Restore.Call, true
+		hold.begun = true
+		hold.Problem = ""
 	case KindStuck:
-		hold.next, hold.lost, hold.Problem = e.Restore.Call, e.Restore.Lost, e.Reason
+		hold.next, hold.lost = e.Restore.Call, e.Restore.Lost
+		hold.Problem = e.Reason
 		if e.Value.Set {
 			hold.seen = append(hold.seen, e.Value.Value)
 		}
 	case KindReleased:
 		s.holds.drop(e.Restore.Target, len(s.holds.byTarget[e.Restore.Target])-len(stack))
 		if e.Outcome == Left {
-			s.left = append(s.left, hold.leftNote(e.Value.Value))
+			s.notRestored = append(s.notRestored, hold.leftNote(e.Value.Value))
 		}
 		if e.Outcome == Restored && e.Value.Set {
 			// A plan's own undo may leave another value, which a hold further out must know for ours.
-			s.holds.left(hold.Change, e.Value.Value)
+			s.holds.noteOurValue(hold.Change, e.Value.Value)
 		}
 		// If the block starts again, it does so under new grants.
 		if e.Outcome != Superseded && s.holds.inScope[hold.scope] == 0 {

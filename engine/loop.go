@@ -34,15 +34,15 @@ type loop struct {
 	failVerdict bool
 	// leaving is the most urgent exit, other than a failure, that an item has taken.
 	leaving *exit
-	// anyTainted and anyUnsure gather, in a preview, what the items leave unknown.
-	anyTainted, anyUnsure bool
+	// anyReadsStale and anyStatusUnknown gather, in a preview, what the items leave unknown.
+	anyReadsStale, anyStatusUnknown bool
 }
 
 func (t *task) loop() (*End, *exit) {
 	l := &loop{task: t}
 	err := l.list()
 	if errors.Is(err, expression.ErrLater) {
-		return l.foreseeUnlisted(), nil
+		return l.previewUnknownItems(), nil
 	}
 	if err == nil {
 		err = l.configure()
@@ -51,10 +51,10 @@ func (t *task) loop() (*End, *exit) {
 		return t.fail(err)
 	}
 	t.begin(Start{Role: RoleLoop, Items: len(l.items)})
-	l.takeUp()
+	l.loadProgress()
 	unstarted := l.runItems()
-	t.tainted = t.tainted || l.anyTainted
-	return l.conclude(unstarted)
+	t.readsStale = t.readsStale || l.anyReadsStale
+	return l.loopEnd(unstarted)
 }
 
 // list works out the items and their keys, before any starts.
@@ -75,22 +75,23 @@ func (l *loop) list() error {
 	seen := make(map[string]int, len(items))
 	for i, item := range items {
 		env.Names[l.step.Loop.As] = item
-		if l.keys[i], err = l.keyOf(i, env); err != nil {
+		l.keys[i], err = l.keyOf(i, env)
+		if err != nil {
 			return fmt.Errorf("the key of item %d: %w", i+1, err)
 		}
-		if twin, taken := seen[l.keys[i]]; taken {
-			return fmt.Errorf("items %d and %d have the same key, %q; remove the duplicate or choose another key", twin+1, i+1, l.keys[i])
+		if first, taken := seen[l.keys[i]]; taken {
+			return fmt.Errorf("items %d and %d have the same key, %q; remove the duplicate or choose another key", first+1, i+1, l.keys[i])
 		}
 		seen[l.keys[i]] = i
 	}
-	l.confine()
+	l.filterForRetest()
 	return nil
 }
 
-// confine leaves out the items that a retest does not repeat.
-func (l *loop) confine() {
+// filterForRetest leaves out the items that a retest does not repeat.
+func (l *loop) filterForRetest() {
 	retest := l.m.state.Pinned.Retest
-	if retest == nil || !slices.Contains(retest.Loops, l.at) {
+	if retest == nil || !slices.Contains(retest.Loops, l.stepAddr) {
 		return
 	}
 	wanted := slices.Sorted(slices.Values(retest.Keys))
@@ -98,7 +99,8 @@ func (l *loop) confine() {
 	l.items, l.keys = nil, nil
 	for i, key := range keys {
 		if _, found := slices.BinarySearch(wanted, key); found {
-			l.items, l.keys = append(l.items, items[i]), append(l.keys, key)
+			l.items = append(l.items, items[i])
+			l.keys = append(l.keys, key)
 		}
 	}
 }
@@ -107,7 +109,8 @@ func (l *loop) keyOf(i int, env expression.Env) (string, error) {
 	key, declared := l.items[i], l.step.Loop.Key != nil
 	if declared {
 		var err error
-		if key, err = l.step.Loop.Key.Eval(env); err != nil {
+		key, err = l.step.Loop.Key.Eval(env)
+		if err != nil {
 			return "", err
 		}
 	}
@@ -129,21 +132,22 @@ func (l *loop) configure() error {
 	l.budget, errs[2] = setting("max_failures", spec.MaxFailures, l.env, 0, steps.FailureBudget)
 	l.waves, errs[3] = setting("waves", spec.Waves, l.env, nil, func(v any) ([]int, error) { return steps.WaveSizes(v, len(l.items)) })
 	l.parallel = min(l.parallel, maxParallel)
-	if l.sight != nil {
+	if l.previewer != nil {
 		// A preview lists every item, in order.
-		l.parallel, l.stagger, l.budget, l.waves = 1, 0, math.MaxInt, nil
+		l.parallel, l.stagger = 1, 0
+		l.budget, l.waves = math.MaxInt, nil
 		return nil
 	}
 	return errors.Join(errs[:]...)
 }
 
-// takeUp finds the loop as an earlier process left it. Failures within the
-// budget stand; if they stopped the loop, they are tried again.
-func (l *loop) takeUp() {
+// loadProgress loads the loop's progress from the items that an earlier process ran.
+// Failures within max_failures are kept; if they stopped the loop, they are tried again.
+func (l *loop) loadProgress() {
 	var failed []*record
 	for _, key := range l.keys {
-		if r := l.ledger.records[itemAddress(l.at, key)]; r != nil && r.end != nil {
-			l.leaving = mostUrgent(l.leaving, l.leftBy(r.end))
+		if r := l.state.records[itemAddress(l.stepAddr, key)]; r != nil && r.end != nil {
+			l.leaving = mostUrgent(l.leaving, l.recordedExit(r.end))
 			if started := r.started(); started.After(l.lastStart) {
 				l.lastStart = started
 			}
@@ -156,7 +160,7 @@ func (l *loop) takeUp() {
 		}
 	}
 	budget := l.budget
-	if l.sight != nil {
+	if l.previewer != nil {
 		budget, _ = setting("", l.step.Loop.MaxFailures, l.env, 0, steps.FailureBudget)
 	}
 	if l.failures+len(failed) <= budget {
@@ -179,7 +183,7 @@ func (l *loop) runItems() (unstarted int) {
 			waveEnd += l.waves[min(wave, len(l.waves)-1)]
 			wave++
 		}
-		if r := l.ledger.records[itemAddress(l.at, key)]; r != nil && r.end != nil {
+		if r := l.state.records[itemAddress(l.stepAddr, key)]; r != nil && r.end != nil {
 			l.noteKept(r)
 			l.failVerdict = l.failVerdict || len(l.waves) > 0 && r.worst() == Fail
 		} else if rolloutStopped || !l.start(i) {
@@ -190,17 +194,17 @@ func (l *loop) runItems() (unstarted int) {
 	return unstarted
 }
 
-func (l *loop) closed() bool {
+func (l *loop) mustStop() bool {
 	return l.leaving != nil || l.failures > l.budget || l.stopped()
 }
 
-// start begins an item when its turn comes, unless the loop closes first.
+// start begins an item when its turn comes, unless the loop must stop first.
 func (l *loop) start(i int) bool {
 	l.m.await(func() bool { return l.running < l.parallel })
-	if !l.lastStart.IsZero() && !l.closed() {
-		l.m.sleep(l.lastStart.Add(l.stagger), l.closed)
+	if !l.lastStart.IsZero() && !l.mustStop() {
+		l.m.sleep(l.lastStart.Add(l.stagger), l.mustStop)
 	}
-	if l.closed() {
+	if l.mustStop() {
 		return false
 	}
 	l.lastStart = l.m.now
@@ -219,7 +223,7 @@ func (l *loop) start(i int) bool {
 }
 
 func (l *loop) runItem(key string, item any) {
-	address := itemAddress(l.at, key)
+	address := itemAddress(l.stepAddr, key)
 	l.restartIfRestored(address)
 	f := l.child(address, l.step.ID)
 	f.names[l.step.Loop.As] = item
@@ -231,12 +235,12 @@ func (l *loop) runItem(key string, item any) {
 		end, stop = &End{Status: StepFailed, Role: RoleBlock, Error: stop.reason}, nil
 	}
 	l.leaving = mostUrgent(l.leaving, stop)
-	l.anyTainted = l.anyTainted || f.tainted
+	l.anyReadsStale = l.anyReadsStale || f.readsStale
 	if end == nil {
 		return
 	}
-	l.anyUnsure = l.anyUnsure || end.unsure
-	if r := l.ledger.records[address]; r == nil || r.end != end {
+	l.anyStatusUnknown = l.anyStatusUnknown || end.statusUnknown
+	if r := l.state.records[address]; r == nil || r.end != end {
 		l.emit(Event{Kind: KindEnded, Step: address, End: end})
 	}
 	if end.Status == StepFailed || end.Status == StepAborted {
@@ -245,21 +249,21 @@ func (l *loop) runItem(key string, item any) {
 	if end.Status == StepFailed && l.firstError == "" {
 		l.firstError = end.Error
 	}
-	l.failVerdict = l.failVerdict || len(l.waves) > 0 && l.ledger.records[address].worst() == Fail
+	l.failVerdict = l.failVerdict || len(l.waves) > 0 && l.state.records[address].worst() == Fail
 }
 
-func (l *loop) conclude(unstarted int) (*End, *exit) {
-	end := &End{Status: StepDone, Role: RoleLoop, Keys: l.keys, later: l.anyUnsure}
+func (l *loop) loopEnd(unstarted int) (*End, *exit) {
+	end := &End{Status: StepDone, Role: RoleLoop, Keys: l.keys, resultUnknown: l.anyStatusUnknown}
 	stop := l.leaving
 	if unstarted > 0 {
-		stop = mostUrgent(stop, l.stopping())
+		stop = mostUrgent(stop, l.pendingExit())
 	}
 	if l.failures > l.budget && l.firstError != "" {
 		stop = mostUrgent(stop, &exit{status: Failed, reason: l.firstError})
 	}
 	switch {
 	case stop != nil && stop.target != nil:
-		stop.cutShort(end)
+		stop.recordIn(end)
 	case stop != nil && stop.status != Failed:
 		return nil, stop
 	case stop == nil && unstarted > 0:
@@ -268,7 +272,7 @@ func (l *loop) conclude(unstarted int) (*End, *exit) {
 			why = fmt.Sprintf("%d failed or aborted, and max_failures is %d", l.failures, l.budget)
 		}
 		end.Status, end.Error = StepAborted, fmt.Sprintf("%d of %d items were not started: %s", unstarted, len(l.keys), why)
-		end.Check = &Check{Step: l.at, Subject: l.subject, Name: "Every item is run", Verdict: Aborted, Reason: end.Error}
+		end.Check = &Check{Step: l.stepAddr, Subject: l.subject, Name: "Every item is run", Verdict: Aborted, Reason: end.Error}
 	}
 	return end, stop
 }
@@ -279,7 +283,7 @@ func (f *frame) loopResults(loop *record) (results, items []any) {
 	for _, key := range loop.end.Keys {
 		item := map[string]any{"key": key, "status": string(StepSkipped), "verdict": nil}
 		items = append(items, item)
-		r := f.ledger.records[itemAddress(loop.address, key)]
+		r := f.state.records[itemAddress(loop.address, key)]
 		if r == nil || r.end == nil {
 			continue
 		}
@@ -287,7 +291,7 @@ func (f *frame) loopResults(loop *record) (results, items []any) {
 		if verdict := r.worst(); verdict != "" {
 			item["verdict"] = string(verdict)
 		}
-		if r.end.foreseen {
+		if r.end.verdictsUnknown {
 			item["verdict"] = value.Later{}
 		}
 		if r.end.mayAbort {

@@ -19,11 +19,11 @@ const (
 	ModeRun Mode = iota
 	// ModeRestore only restores, and ends a run that is being cancelled. It needs no plan.
 	ModeRestore
-	// ModePreview only foresees. Its one event holds the preview, and need not be committed.
+	// ModePreview lists the writes without sending any. Its one event holds the preview, and need not be committed.
 	ModePreview
 )
 
-// Config is what one spell of driving depends on besides the state.
+// Config is what a Machine depends on besides the state.
 type Config struct {
 	Mode Mode
 	// Plan has been checked against the servers' tools.
@@ -42,37 +42,38 @@ type Config struct {
 // it is in the State: a new Machine finds its place by walking the plan again.
 type Machine struct {
 	scheduler
-	config   Config
-	state    *State
-	basis    string
-	decision Decision
-	started  bool
-	finished bool
+	config Config
+	state  *State
+	// planDigest covers the plan's text, its playbooks, its inputs and its site.
+	planDigest string
+	decision   Decision
+	started    bool
+	finished   bool
 	// halt is set once the whole run has been told to stop.
 	halt *exit
 
 	// asking counts the questions that are waited for in this process.
 	asking   int
 	effects  int
-	awaiting map[int]*awaited
-	// busy holds the targets that a write is under way to, with who waits for each.
-	busy map[string][]*strand
+	awaiting map[int]*pendingEffect
+	// locks holds the targets that are being written or restored, and who waits for each.
+	locks map[string][]*coroutine
 	// bounds caches compiled within schemas by their JSON.
 	bounds map[string]*schemas.Schema
 	terms  map[*schemas.Tool]approvals.Terms
-	// gates holds the writes at which the walk has halted, with any reason.
-	gates map[string]string
-	// unanswered holds the questions at which it has halted.
+	// blockedWrites holds the writes at which the walk stopped for approval, with the reason if there is one.
+	blockedWrites map[string]string
+	// unanswered holds the questions at which it stopped.
 	unanswered map[string]bool
-	// cleared holds the writes whose whole block is known to need nobody's approval.
-	cleared map[string]bool
-	// shared holds the latest of each read that a guard has made.
-	shared map[string]*sharedRead
+	// allowedHolds holds the temporary writes that an allow rule may start; see allowHolds.
+	allowedHolds map[string]bool
+	// sharedReads holds the latest of each read that a guard has made.
+	sharedReads map[string]*sharedRead
 }
 
-type awaited struct {
-	strand *strand
-	reply  *Reply
+type pendingEffect struct {
+	coroutine *coroutine
+	reply     *Reply
 }
 
 // New makes a machine that goes on from state. Close it when done.
@@ -87,9 +88,9 @@ func New(config Config, state *State) *Machine {
 	}
 	return &Machine{
 		config: config, state: state,
-		basis:    value.Digest(p.Source.Text, used, p.Inputs, p.Site),
-		awaiting: map[int]*awaited{}, busy: map[string][]*strand{}, shared: map[string]*sharedRead{},
-		bounds: map[string]*schemas.Schema{}, terms: map[*schemas.Tool]approvals.Terms{}, cleared: map[string]bool{},
+		planDigest: value.Digest(p.Source.Text, used, p.Inputs, p.Site),
+		awaiting:   map[int]*pendingEffect{}, locks: map[string][]*coroutine{}, sharedReads: map[string]*sharedRead{},
+		bounds: map[string]*schemas.Schema{}, terms: map[*schemas.Tool]approvals.Terms{}, allowedHolds: map[string]bool{},
 	}
 }
 
@@ -121,11 +122,13 @@ func (m *Machine) Decide(in Input) Decision {
 	for _, reply := range in.Replies {
 		if waiter := m.awaiting[reply.ID]; waiter != nil {
 			waiter.reply = &reply
-			m.wake(waiter.strand)
+			m.wake(waiter.coroutine)
 		}
 	}
 	m.run()
-	m.decision.WakeAt, m.decision.Stopping, m.decision.Finished = m.nextWake(), m.halt != nil, m.finished
+	m.decision.WakeAt = m.nextWake()
+	m.decision.Stopping = m.halt != nil
+	m.decision.Finished = m.finished
 	m.decision.Asking = m.asking > 0
 	return m.decision
 }
@@ -150,7 +153,7 @@ func (m *Machine) emit(events ...Event) {
 func (m *Machine) perform(effect Effect, abandon func() bool) *Reply {
 	m.effects++
 	effect.ID = m.effects
-	waiter := &awaited{strand: m.current}
+	waiter := &pendingEffect{coroutine: m.current}
 	m.awaiting[effect.ID] = waiter
 	m.decision.Effects = append(m.decision.Effects, effect)
 	m.await(func() bool { return waiter.reply != nil || abandon() })
@@ -163,34 +166,34 @@ func never() bool { return false }
 func (m *Machine) main() {
 	defer func() { m.finished = true }()
 	if m.config.Mode == ModePreview {
-		m.emit(Event{Kind: KindPreviewed, Preview: m.foresee(m.state, nil)})
+		m.emit(Event{Kind: KindPreviewed, Preview: m.preview(m.state, nil)})
 		return
 	}
 	rejection := m.state.rejection
 	m.emit(Event{Kind: KindResumed, By: m.config.Operator, Servers: m.config.Servers, Rejections: m.state.rejections})
-	m.recover()
+	m.recoverRun()
 	stop := &exit{status: Interrupted}
 	switch {
 	case m.config.Mode == ModeRestore && rejection != nil:
 		stop = &exit{status: Rejected, reason: rejection.Reason}
-	case m.config.Mode == ModeRun && len(m.state.open) == 0 && len(m.state.holds.byTarget) == 0:
+	case m.config.Mode == ModeRun && len(m.state.unresolved) == 0 && len(m.state.holds.byTarget) == 0:
 		stop = m.walkPlan()
 	}
 	if stop.status != Done {
 		stop = mostUrgent(stop, m.halt)
 	}
 	if stop.status == InDoubt || stop.status == NeedsAttention {
-		// These stand only if the state bears them out; a late reply may have cleared them.
+		// A late reply may have resolved these. If not, effectiveStatus sets them again.
 		stop = &exit{status: Failed, reason: stop.reason}
 	}
-	status, reason := m.state.standing(stop.status, stop.reason)
+	status, reason := m.state.effectiveStatus(stop.status, stop.reason)
 	m.emit(Event{Kind: KindStopped, Status: status, Reason: reason})
 }
 
 // walkPlan runs the plan, and previews the rest of it if it halts at a write.
 func (m *Machine) walkPlan() *exit {
 	for {
-		m.gates, m.unanswered = map[string]string{}, map[string]bool{}
+		m.blockedWrites, m.unanswered = map[string]string{}, map[string]bool{}
 		stop := m.rootFrame(m.state, nil).runPlan()
 		if stop == nil {
 			return &exit{status: Done}
@@ -198,35 +201,38 @@ func (m *Machine) walkPlan() *exit {
 		if stop.status != AwaitingApproval || m.halt != nil {
 			return stop
 		}
-		preview := m.foresee(m.state, m.gates)
+		preview := m.preview(m.state, m.blockedWrites)
 		if m.halt != nil {
 			return m.halt
 		}
-		if !m.clear(preview) {
+		if !m.allowHolds(preview) {
 			m.emit(Event{Kind: KindPreviewed, Preview: preview})
 			return stop
 		}
 	}
 }
 
-// clear lets policy begin the holds whose whole block needs nobody, so that no
-// hold is begun that would have to be given up at the next write. It reports
-// whether that opens a gate.
-func (m *Machine) clear(preview *Preview) bool {
+// allowHolds lets an allow rule start a temporary write only if every other write in
+// its block is also allowed or approved. Otherwise the run would have to restore it
+// at the next write. It reports whether a write at which the walk stopped can now go.
+func (m *Machine) allowHolds(preview *Preview) bool {
 	needsPerson := map[string]bool{}
 	for _, w := range preview.Writes {
 		if w.Ruling.Action == approvals.Ask && !m.state.Granted(w) {
 			needsPerson[w.Group] = true
 		}
 	}
-	var opened []string
+	var allowed []string
 	for _, w := range preview.Writes {
-		if w.Temporary && w.Ruling.Action == approvals.Allow && !needsPerson[w.Group] && !m.cleared[w.Step] {
-			m.cleared[w.Step] = true
-			opened = append(opened, w.Step)
+		if w.Temporary && w.Ruling.Action == approvals.Allow && !needsPerson[w.Group] && !m.allowedHolds[w.Step] {
+			m.allowedHolds[w.Step] = true
+			allowed = append(allowed, w.Step)
 		}
 	}
-	return slices.ContainsFunc(opened, func(step string) bool { _, gate := m.gates[step]; return gate })
+	return slices.ContainsFunc(allowed, func(step string) bool {
+		_, blocked := m.blockedWrites[step]
+		return blocked
+	})
 }
 
 func (m *Machine) after(d time.Duration) time.Time { return m.now.Add(d) }

@@ -24,7 +24,7 @@ type record struct {
 	grant        *approvals.Grant
 	// held counts the temporary writes that this block has had to restore.
 	held int
-	// partly is set while the last write of this step stands failed.
+	// partly is set if the last write of this step was sent and failed.
 	partly bool
 }
 
@@ -44,7 +44,8 @@ func (s *State) record(address string) *record {
 	return r
 }
 
-func (s *State) touch(r *record) {
+// assignSequence gives a record and its ancestors their sequence numbers, if they have none.
+func (s *State) assignSequence(r *record) {
 	for r.sequence == 0 && r.address != "" {
 		s.sequence++
 		r.sequence = s.sequence
@@ -54,7 +55,8 @@ func (s *State) touch(r *record) {
 
 // reopen makes a step run again. A block keeps what its steps did.
 func (s *State) reopen(r *record) {
-	r.end, r.start, r.samples, r.answer = nil, nil, nil, value.Optional{}
+	r.start, r.end = nil, nil
+	r.samples, r.answer = nil, value.Optional{}
 	if len(r.children) == 0 {
 		r.began = time.Time{}
 	}
@@ -86,8 +88,8 @@ func (r *record) started() time.Time {
 
 func (r *record) wrotePermanently() bool { return r.end.final() && r.end.Role == RoleWrite }
 
-// sealed reports whether a finished block stands whatever is edited: what it
-// saw under an override or a guard cannot be added to afterwards.
+// sealed reports whether a finished block is kept whatever is edited. It ran under
+// a temporary write or a guard, so steps added later would not see the same conditions.
 func (r *record) sealed() bool {
 	return r.end.final() && r.end.Role == RoleBlock && (r.held > 0 || r.end.Guarded || r.end.Check != nil)
 }
@@ -145,12 +147,12 @@ func (r *record) worst() Verdict {
 }
 
 func (r *record) copyInto(records map[string]*record) *record {
-	twin := *r
-	twin.samples = slices.Clip(r.samples)
-	twin.children = make([]*record, len(r.children))
+	clone := *r
+	clone.samples = slices.Clip(r.samples)
+	clone.children = make([]*record, len(r.children))
 	for i, child := range r.children {
-		twin.children[i] = child.copyInto(records)
+		clone.children[i] = child.copyInto(records)
 	}
-	records[r.address] = &twin
-	return &twin
+	records[r.address] = &clone
+	return &clone
 }

@@ -14,27 +14,28 @@ import (
 // restoreBackoff is the pause before each further round of a restore that fails.
 var restoreBackoff = []time.Duration{500 * time.Millisecond, time.Second, 2 * time.Second, 4 * time.Second}
 
-// Each round of a restore waits this long between two calls of an undo. A busy trunk gets several rounds.
+// Between two calls of an undo, one restore attempt polls this often for the first
+// to take effect. A slow device gets several attempts.
 const (
 	stageTries = 16
 	stageEvery = 2 * time.Second
 )
 
-// recover settles and restores what an earlier process left behind.
-func (m *Machine) recover() {
+// recoverRun settles and restores what an earlier process left behind.
+func (m *Machine) recoverRun() {
 	for _, intent := range m.state.Unresolved() {
 		m.settleByReading(intent, "nmcp stopped after sending it, or just before", 1)
 	}
 	holds := m.state.Holds()
 	var scopes []string
 	for _, hold := range holds {
-		for _, h := range m.state.holds.from(hold.name()) {
+		for _, h := range m.state.holds.stackFrom(hold.ref()) {
 			scopes = append(scopes, h.scope)
 		}
 	}
 	if m.restore(holds) {
 		for _, scope := range scopes {
-			(&frame{m: m, ledger: m.state}).restartIfRestored(scope)
+			(&frame{m: m, state: m.state}).restartIfRestored(scope)
 		}
 	}
 }
@@ -44,8 +45,9 @@ func (f *frame) restore() *exit {
 	var holds []*Hold
 	listed := map[string]bool{}
 	for _, target := range f.targets {
-		if stack := f.ledger.holds.from(&Restore{Target: target, Scope: f.address}); len(stack) > 0 && !listed[target] {
-			holds, listed[target] = append(holds, stack[0]), true
+		if stack := f.state.holds.stackFrom(&Restore{Target: target, Scope: f.address}); len(stack) > 0 && !listed[target] {
+			listed[target] = true
+			holds = append(holds, stack[0])
 		}
 	}
 	slices.SortFunc(holds, newestFirst)
@@ -72,20 +74,20 @@ func (m *Machine) restoreOne(hold *Hold) bool {
 	targets := []string{hold.Change.Target}
 	m.lock(targets)
 	defer m.unlock(targets)
-	if len(m.state.holds.from(hold.name())) == 0 {
+	if len(m.state.holds.stackFrom(hold.ref())) == 0 {
 		return true
 	}
-	for _, intent := range m.state.doubtsOn(hold) {
+	for _, intent := range m.state.unresolvedOn(hold) {
 		m.settleByReading(intent, "", 1)
 	}
-	attempt := &restoration{m: m, hold: hold, progress: *hold.name()}
+	attempt := &restoreAttempt{m: m, hold: hold, progress: *hold.ref()}
 	attempt.progress.Call, attempt.progress.Lost = hold.next, hold.lost
 	outcome, err := attempt.run()
-	if doubts := m.state.doubtsOn(hold); len(doubts) > 0 && err == nil {
+	if doubts := m.state.unresolvedOn(hold); len(doubts) > 0 && err == nil {
 		err = errors.New("its write got no reply and may still land")
 	}
 	if err != nil {
-		m.emit(Event{Kind: KindStuck, Step: hold.Write.Step, Hold: hold, Restore: &attempt.progress, Reason: err.Error(), Value: attempt.ours})
+		m.emit(Event{Kind: KindStuck, Step: hold.Write.Step, Hold: hold, Restore: &attempt.progress, Reason: err.Error(), Value: attempt.wrongValue})
 		return false
 	}
 	m.emit(released(hold, outcome, attempt.now))
@@ -94,15 +96,15 @@ func (m *Machine) restoreOne(hold *Hold) bool {
 }
 
 func released(hold *Hold, outcome Outcome, found value.Optional) Event {
-	return Event{Kind: KindReleased, Step: hold.Write.Step, Hold: hold, Restore: hold.name(), Outcome: outcome, Value: found}
+	return Event{Kind: KindReleased, Step: hold.Write.Step, Hold: hold, Restore: hold.ref(), Outcome: outcome, Value: found}
 }
 
-// doubtsOn lists the unresolved writes that a hold stands for.
-func (s *State) doubtsOn(hold *Hold) []*Intent {
+// unresolvedOn lists the hold's writes whose outcome is not known.
+func (s *State) unresolvedOn(hold *Hold) []*Intent {
 	var doubts []*Intent
-	for _, h := range s.holds.from(hold.name()) {
+	for _, h := range s.holds.stackFrom(hold.ref()) {
 		for _, write := range h.writes {
-			if intent := s.open[write.step]; intent != nil {
+			if intent := s.unresolved[write.step]; intent != nil {
 				doubts = append(doubts, intent)
 			}
 		}
@@ -110,20 +112,20 @@ func (s *State) doubtsOn(hold *Hold) []*Intent {
 	return doubts
 }
 
-// restoration is one attempt to restore a hold.
-type restoration struct {
+// restoreAttempt is one attempt to restore a hold.
+type restoreAttempt struct {
 	m        *Machine
 	hold     *Hold
 	progress Restore
-	// now is the value last read; ours is set if our own undo left a wrong one.
-	now, ours value.Optional
+	// now is the value last read; wrongValue is set if our own undo left a wrong one.
+	now, wrongValue value.Optional
 	// arrived is set once the device has been seen to leave the value that is being written back.
 	arrived bool
 }
 
-func (r *restoration) run() (Outcome, error) {
+func (r *restoreAttempt) run() (Outcome, error) {
 	if r.hold.Change.Probe == nil {
-		return Restored, r.undoBlind()
+		return Restored, r.undoWithoutProbe()
 	}
 	if err := r.read(); err != nil {
 		return "", err
@@ -131,20 +133,20 @@ func (r *restoration) run() (Outcome, error) {
 	midway := r.progress.Call > 0 && r.progress.Call < len(r.hold.Change.Undo)
 	lastCallLost := r.progress.Lost && r.progress.Call == len(r.hold.Change.Undo)-1
 	switch {
-	case r.asFound() && !midway && (!r.progress.Lost || lastCallLost):
+	case r.hasOriginalValue() && !midway && (!r.progress.Lost || lastCallLost):
 		if r.progress.Lost || r.progress.Call > 0 {
 			return Restored, nil
 		}
-		outcome, err := r.afterRelease()
+		outcome, err := r.checkReleased()
 		if outcome != "" || err != nil {
 			return outcome, err
 		}
-	case r.asFound():
-	case r.m.state.holds.ours(r.hold, r.now.Value), r.atStage():
+	case r.hasOriginalValue():
+	case r.m.state.holds.isOurValue(r.hold, r.now.Value), r.atStage():
 		r.progress.Call = 0
 	case midway, r.progress.Lost && len(r.hold.Change.Undo) > 1:
 		return "", fmt.Errorf("its undo stopped midway, and it now reads %.200s", value.JSON(r.now.Value))
-	case r.m.state.holds.unforeseeable(r.hold):
+	case r.m.state.holds.mayHoldAnyValue(r.hold):
 		return "", fmt.Errorf("it reads %.200s, and nothing shows whether this run or someone else put that there", value.JSON(r.now.Value))
 	case r.hold.Write.OwnUndo && (r.progress.Lost || r.progress.Call > 0):
 		return Restored, nil
@@ -160,7 +162,7 @@ func (r *restoration) run() (Outcome, error) {
 
 // hasArrived reports whether a reading of the old value would confirm a write-back.
 // It would not while the temporary value may still be on its way to the device.
-func (r *restoration) hasArrived() bool {
+func (r *restoreAttempt) hasArrived() bool {
 	stage := r.hold.Change.WriteBack()
 	if stage == nil {
 		return true
@@ -170,35 +172,36 @@ func (r *restoration) hasArrived() bool {
 	if onlyOld {
 		return true
 	}
-	kept := r.probeAfresh(stage)
+	kept := r.refreshAndProbe(stage)
 	return kept.err == nil && !stage.Awaits.Same(old, kept.value.Value)
 }
 
-// afterRelease judges a target that reads as it was found, though no undo was sent. Where
-// the undo writes a value back, someone else's release has left ours behind, and the outcome is "".
-func (r *restoration) afterRelease() (Outcome, error) {
+// checkReleased handles a target that reads as its original value although no undo
+// was sent, as when someone else released it. If the undo includes a write-back and
+// the device still has our value, the undo is still needed, and the outcome is "".
+func (r *restoreAttempt) checkReleased() (Outcome, error) {
 	stage := r.hold.Change.WriteBack()
 	if stage == nil {
 		return Unchanged, nil
 	}
-	kept := r.probeAfresh(stage)
+	kept := r.refreshAndProbe(stage)
 	switch {
 	case kept.err != nil:
 		return "", kept.err
 	case stage.Awaits.Same(stage.Awaits.Becomes.Value, kept.value.Value):
 		return Unchanged, nil
-	case r.m.state.holds.ours(r.hold, kept.value.Value):
+	case r.m.state.holds.isOurValue(r.hold, kept.value.Value):
 		return "", nil
 	}
 	r.now = kept.value
 	return Left, nil
 }
 
-// undoBlind restores a target that cannot be read. With nothing to show that
+// undoWithoutProbe restores a target that cannot be read. With nothing to show that
 // our value is still there, an undo that may have landed is never repeated.
-func (r *restoration) undoBlind() error {
+func (r *restoreAttempt) undoWithoutProbe() error {
 	switch {
-	case len(r.m.state.doubtsOn(r.hold)) > 0:
+	case len(r.m.state.unresolvedOn(r.hold)) > 0:
 		return errors.New("its write got no reply, and the profile has no state to tell by")
 	case r.progress.Lost:
 		return errors.New(cmp.Or(r.hold.Problem, "its undo may have been sent, and the profile has no state to tell by"))
@@ -206,7 +209,7 @@ func (r *restoration) undoBlind() error {
 	return r.undo()
 }
 
-func (r *restoration) undo() error {
+func (r *restoreAttempt) undo() error {
 	write, calls := r.hold.Write, r.hold.Change.Undo
 	for ; r.progress.Call < len(calls); r.progress.Call++ {
 		sending := r.progress
@@ -223,7 +226,7 @@ func (r *restoration) undo() error {
 		if reply.Fault != "" {
 			return errors.New(reply.Error)
 		}
-		if err := r.await(); err != nil {
+		if err := r.awaitStage(); err != nil {
 			return err
 		}
 	}
@@ -231,15 +234,15 @@ func (r *restoration) undo() error {
 }
 
 // atStage reports whether the target reads as an undo that has begun leaves it between two calls.
-func (r *restoration) atStage() bool {
+func (r *restoreAttempt) atStage() bool {
 	change := r.hold.Change
 	return r.hold.begun && slices.ContainsFunc(change.Stages, func(stage schemas.Stage) bool {
 		return stage.Leaves.Set && change.Probe.Same(stage.Leaves.Value, r.now.Value)
 	})
 }
 
-// await waits for what the profile wants to see after the call that was just sent.
-func (r *restoration) await() error {
+// awaitStage polls until the undo call that was just sent has the effect that the profile expects.
+func (r *restoreAttempt) awaitStage() error {
 	stages := r.hold.Change.Stages
 	if r.progress.Call >= len(stages) || stages[r.progress.Call].Awaits == nil {
 		return nil
@@ -249,7 +252,7 @@ func (r *restoration) await() error {
 	for try := 1; ; try++ {
 		// Tries start stageEvery apart, however long a refresh takes.
 		next := r.m.after(stageEvery)
-		reading := r.probeAfresh(stage)
+		reading := r.refreshAndProbe(stage)
 		isBack := reading.err == nil && stage.Awaits.Same(wanted, reading.value.Value)
 		r.arrived = r.arrived || reading.err == nil && !isBack
 		switch {
@@ -266,38 +269,38 @@ func (r *restoration) await() error {
 	}
 }
 
-func (r *restoration) verify() error {
+func (r *restoreAttempt) verify() error {
 	for try := 1; ; try++ {
-		if err := r.read(); err != nil || r.asFound() {
+		if err := r.read(); err != nil || r.hasOriginalValue() {
 			return err
 		}
-		if r.hold.Write.OwnUndo && !r.m.state.holds.ours(r.hold, r.now.Value) {
+		if r.hold.Write.OwnUndo && !r.m.state.holds.isOurValue(r.hold, r.now.Value) {
 			// A plan's own undo need not lead back to the value first found.
 			return nil
 		}
 		if try == readBackTries {
-			r.ours = r.now
+			r.wrongValue = r.now
 			return fmt.Errorf("after its undo it reads %.200s, not %.200s", value.JSON(r.now.Value), value.JSON(r.hold.Change.Before.Value))
 		}
 		r.m.sleep(r.m.after(readBackEvery), never)
 	}
 }
 
-func (r *restoration) read() error {
+func (r *restoreAttempt) read() error {
 	reading, _ := r.m.probe(r.call(), r.hold.Change.Probe, never)
 	r.now = reading.value
 	return reading.err
 }
 
-func (r *restoration) probeAfresh(stage *schemas.Stage) reading {
-	reading, _ := r.m.probeAfresh(r.call(), stage, never)
+func (r *restoreAttempt) refreshAndProbe(stage *schemas.Stage) reading {
+	reading, _ := r.m.refreshAndProbe(r.call(), stage, never)
 	return reading
 }
 
-func (r *restoration) call() Call {
+func (r *restoreAttempt) call() Call {
 	return Call{Step: r.hold.Write.Step, Server: r.hold.Write.Server, Restore: true}
 }
 
-func (r *restoration) asFound() bool {
+func (r *restoreAttempt) hasOriginalValue() bool {
 	return r.hold.Change.Probe.Same(r.hold.Change.Before.Value, r.now.Value)
 }

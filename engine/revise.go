@@ -36,7 +36,8 @@ func (d Decider) Revise(s *State, edit Edit) (*Revision, error) {
 	event := Event{Kind: KindRevised, At: d.At, By: d.By, Step: edit.From, Pinned: edit.Pinned}
 	if edit.From != "" {
 		var err error
-		if event.Forget, err = s.from(edit); err != nil {
+		event.Forget, err = s.from(edit)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -50,18 +51,18 @@ func (d Decider) Revise(s *State, edit Edit) (*Revision, error) {
 	for _, step := range s.Steps() {
 		switch {
 		case !step.End.final() || !slices.Contains([]Role{RoleRead, RoleWrite, RoleTemporary, RoleWait, RoleAsk}, step.End.Role):
-		case seen.ledger.records[step.Address].end == step.End && seen.passed(step.Address):
+		case seen.state.records[step.Address].end == step.End && seen.isOpaque(step.Address):
 			revision.Kept = append(revision.Kept, step.Address)
-		case shapeAt(edit.New, step.Address) != "":
+		case signatureAt(edit.New, step.Address) != "":
 			revision.Again = append(revision.Again, step.Address)
 		}
 	}
 	return revision, nil
 }
 
-// comparison is what a walk of an edited plan met, without making any call.
+// comparison is the result of walking an edited plan against the log, without making any call.
 type comparison struct {
-	ledger *State
+	state *State
 	// opaque holds what the walk kept whole, or could not look inside.
 	opaque map[string]bool
 	// changed holds the finished writes whose arguments would now differ.
@@ -69,12 +70,12 @@ type comparison struct {
 }
 
 func compare(revised *State, plan *steps.Plan, at time.Time) *comparison {
-	seen := &comparison{ledger: revised.fork(), opaque: map[string]bool{}, changed: map[string]bool{}}
+	seen := &comparison{state: revised.fork(), opaque: map[string]bool{}, changed: map[string]bool{}}
 	m := New(Config{Plan: plan}, revised)
 	defer m.Close()
 	m.now = at
 	m.spawn(func() {
-		f := m.rootFrame(seen.ledger, &foresight{comparison: seen, shadow: map[string]shade{}})
+		f := m.rootFrame(seen.state, &previewer{comparison: seen, pending: map[string]pendingValue{}})
 		f.restartIfRestored("")
 		f.runSteps(plan.Body.Steps)
 	})
@@ -84,27 +85,27 @@ func compare(revised *State, plan *steps.Plan, at time.Time) *comparison {
 	return seen
 }
 
-func (c *comparison) passed(address string) bool {
-	return slices.ContainsFunc(lineage(address), func(outer string) bool { return c.opaque[outer] })
+func (c *comparison) isOpaque(address string) bool {
+	return slices.ContainsFunc(ancestry(address), func(outer string) bool { return c.opaque[outer] })
 }
 
-func (s *foresight) passOver(address string) {
-	if s.offline() {
-		s.comparison.opaque[address] = true
+func (p *previewer) markOpaque(address string) {
+	if p.comparing() {
+		p.comparison.opaque[address] = true
 	}
 }
 
 // noteKept tells a comparison that a finished write, block or item is met again.
 func (t *task) noteKept(r *record) {
-	if !t.sight.offline() {
+	if !t.previewer.comparing() {
 		return
 	}
-	t.sight.passOver(r.address)
+	t.previewer.markOpaque(r.address)
 	if r.end.Role != RoleWrite || t.step.Call == nil {
 		return
 	}
 	args, err := t.arguments(t.env)
-	t.sight.comparison.changed[r.address] = err == nil && !value.HasLater(args) && value.Digest(args) != r.end.Fingerprint
+	t.previewer.comparison.changed[r.address] = err == nil && !value.HasLater(args) && value.Digest(args) != r.end.Fingerprint
 }
 
 func (s *State) protectWrites(revised *State, edit Edit, seen *comparison, forgotten []string) error {
@@ -114,7 +115,7 @@ func (s *State) protectWrites(revised *State, edit Edit, seen *comparison, forgo
 	shapesOf := func(address string) (before, after string) {
 		path := Path(address)
 		if _, known := shapes[path]; !known {
-			shapes[path] = [2]string{shapeAt(edit.Old, address), shapeAt(edit.New, address)}
+			shapes[path] = [2]string{signatureAt(edit.Old, address), signatureAt(edit.New, address)}
 		}
 		return shapes[path][0], shapes[path][1]
 	}
@@ -127,7 +128,7 @@ func (s *State) protectWrites(revised *State, edit Edit, seen *comparison, forgo
 	}
 	for _, address := range revised.records[""].finishedWrites(false) {
 		switch before, after := shapesOf(address); {
-		case after == "" || !seen.passed(address):
+		case after == "" || !seen.isOpaque(address):
 			refuse(address, "has been written, and the edit removes it")
 		case before != after || seen.changed[address]:
 			refuse(address, "has been written, and the edit changes it")
@@ -181,8 +182,8 @@ func route(plan *steps.Plan, address string) []*steps.Step {
 	return found
 }
 
-// shapeAt sums up what the step at an address does and how its items are named; "" if there is none.
-func shapeAt(plan *steps.Plan, address string) string {
+// signatureAt is a string that identifies what the step at an address does and how its items are named; "" if there is none.
+func signatureAt(plan *steps.Plan, address string) string {
 	found := route(plan, address)
 	if len(found) == 0 {
 		return ""
@@ -206,13 +207,13 @@ func (s *State) from(edit Edit) ([]string, error) {
 		if route(plan, edit.From) == nil {
 			continue
 		}
-		if parts := lineage(edit.From); Path(edit.From) != edit.From {
+		if parts := ancestry(edit.From); Path(edit.From) != edit.From {
 			last := parts[lastItem(parts)]
 			if s.records[last] == nil {
 				return nil, fmt.Errorf("--from: the run has not reached %s", last)
 			}
 		}
-		return s.records[""].from(plan.Body.Steps, lineage(edit.From)), nil
+		return s.records[""].from(plan.Body.Steps, ancestry(edit.From)), nil
 	}
 	return nil, fmt.Errorf("--from: the plan has no step %q; %s", edit.From, diag.Suggest(edit.From, paths("", edit.New.Body.Steps)))
 }

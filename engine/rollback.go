@@ -49,7 +49,8 @@ func (s *State) Rollback(current func(server string, probe *schemas.Probe) (any,
 	return reversals, slices.Compact(skipped)
 }
 
-// supersedeHolds makes the way back from a permanent write lead to the value first found, not to the run's own temporary one.
+// supersedeHolds handles a permanent write over a held target: rolling it back must
+// restore the original value, not the run's temporary one.
 func (s *State) supersedeHolds(intent *Intent) {
 	for _, change := range intent.Write.Changes {
 		stack := s.holds.byTarget[change.Target]
@@ -68,7 +69,8 @@ func (i *Intent) drift(change approvals.Change, values map[string]any, current f
 	now, known := values[change.Target]
 	if !known {
 		var err error
-		if now, err = current(i.Write.Server, change.Probe); err != nil {
+		now, err = current(i.Write.Server, change.Probe)
+		if err != nil {
 			return "its value cannot be read: " + err.Error()
 		}
 		values[change.Target] = now

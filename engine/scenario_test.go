@@ -184,7 +184,8 @@ func (s *scenario) act(verb, rest, body string) (known bool, err error) {
 	case "answer":
 		events, err = s.person().Answer(s.load(), others, first)
 	case "settle":
-		if err = s.settle(others, engine.Outcome(first)); err == nil {
+		err = s.settle(others, engine.Outcome(first))
+		if err == nil {
 			s.report()
 		}
 	case "edit":

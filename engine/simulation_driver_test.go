@@ -94,7 +94,8 @@ func (s *schedule) dispatch(p *process, r *request) {
 func (r *request) answer(reply engine.Reply) { r.reply = &reply }
 
 func (s *schedule) apply(r *request) engine.Reply {
-	if r.applied = true; r.Tool != "get" {
+	r.applied = true
+	if r.Tool != "get" {
 		s.trace("applied", r.note)
 		s.landed[r.note] = r.facts.id
 	}
@@ -174,7 +175,8 @@ func (s *schedule) advance(p *process) {
 	}
 	r := s.flying[i]
 	if r.reply == nil {
-		if s.serve(r); s.chance(3) {
+		s.serve(r)
+		if s.chance(3) {
 			return
 		}
 	}

@@ -108,7 +108,8 @@ func (r *request) inBounds() bool {
 // receive judges a write at the moment that it leaves for the server.
 func (o *oracle) receive(r *request) {
 	point := o.point(r.key)
-	if r.received = true; r.isUndo() {
+	r.received = true
+	if r.isUndo() {
 		o.receiveUndo(r, point)
 	} else {
 		o.receiveWrite(r, point)
@@ -145,7 +146,8 @@ func (o *oracle) undone(r *request) bool {
 func (o *oracle) receiveUndo(r *request, point *pointHistory) {
 	switch {
 	case r.Tool == "close":
-		if point.opens--; point.opens < 0 {
+		point.opens--
+		if point.opens < 0 {
 			o.violate("repeated write: %s, which cannot be read back", callName(r.Tool, r.Args))
 		}
 	case !slices.Contains(point.before, r.Args["value"]):
@@ -174,7 +176,8 @@ func (o *oracle) deliver(r *request) {
 }
 
 func (o *oracle) operatorSets(key string, v int) {
-	if o.station.points[key] = v; !o.point(key).unconfirmed {
+	o.station.points[key] = v
+	if !o.point(key).unconfirmed {
 		o.point(key).theirs = v
 	}
 }

@@ -91,14 +91,14 @@ func (s *schedule) whim() {
 func (s *schedule) attend(state *engine.State) {
 	switch doubts, holds := state.Unresolved(), state.Holds(); {
 	case s.chance(5):
-	case len(doubts) > 0 && (s.patience == 0 || s.chance(2)):
+	case len(doubts) > 0 && (s.resumesLeft == 0 || s.chance(2)):
 		s.settleDoubt(doubts[s.random.IntN(len(doubts))].Write)
-	case len(holds) > 0 && (s.patience == 0 || s.chance(4)):
+	case len(holds) > 0 && (s.resumesLeft == 0 || s.chance(4)):
 		s.release(holds[s.random.IntN(len(holds))].Write.Step, holds)
 	case leftBehind(state):
-		s.patience--
+		s.resumesLeft--
 	default:
-		s.patience = 1
+		s.resumesLeft = 1
 		s.approveSome(state)
 		s.commit(s.answerOne(state))
 	}
@@ -188,7 +188,8 @@ func (s *schedule) release(step string, holds []*engine.Hold) {
 
 // edit changes one write's value, or only a comment, and may ask to go again from the start.
 func (s *schedule) edit() {
-	if s.drive(false, false); s.stored.Status == engine.Draft {
+	s.drive(false, false)
+	if s.stored.Status == engine.Draft {
 		return
 	}
 	text, from := s.generated.text+"# edited\n", ""
@@ -204,7 +205,8 @@ func (s *schedule) edit() {
 		from = plan.Body.Steps[0].Key
 	}
 	_, err = s.revise(plan, pin(text), from)
-	if s.trace("edit from", from, err); err != nil {
+	s.trace("edit from", from, err)
+	if err != nil {
 		return
 	}
 	s.withdrawApprovals()

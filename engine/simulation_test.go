@@ -52,9 +52,9 @@ type schedule struct {
 	crashOdds, faultOdds, meddleOdds int
 	calm                             bool
 	flying, late                     []*request
-	// changes counts the operators' changes; patience, the resumes that a person tries before settling.
-	changes, patience int
-	story             strings.Builder
+	// changes counts the operators' changes; resumesLeft, the resumes that a person tries before settling.
+	changes, resumesLeft int
+	story                strings.Builder
 }
 
 func (s *schedule) chance(odds int) bool { return !s.calm && s.random.IntN(odds) == 0 }
@@ -67,7 +67,7 @@ func (s *schedule) trace(words ...any) {
 
 func play(setup setup) *schedule {
 	plan, _ := setup.generated.compiled(setup.generated.text)
-	s := &schedule{setup: setup, world: newWorld(plan, pin(setup.generated.text)), random: rand.New(rand.NewPCG(setup.seed, 0)), patience: 1}
+	s := &schedule{setup: setup, world: newWorld(plan, pin(setup.generated.text)), random: rand.New(rand.NewPCG(setup.seed, 0)), resumesLeft: 1}
 	s.oracle = &oracle{facts: setup.generated.writes, station: s.server, landed: map[string]string{},
 		approved: map[string][]*approvals.Write{}, last: map[string]*request{}, histories: map[string]*pointHistory{}}
 	// JSON is most of the cost, so one schedule in four goes through it and compares its log with the live state.
@@ -98,7 +98,8 @@ func (s *schedule) bringToEnd() {
 		state := s.look()
 		pending := state.Pending()
 		if state.Status == engine.Failed || s.yes && len(pending) > 0 && pending[0].Waiting && pending[0].Blocker != "" {
-			if failures++; failures > 2 {
+			failures++
+			if failures > 2 {
 				s.commit(s.cancel(state))
 			}
 		}

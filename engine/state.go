@@ -21,28 +21,30 @@ type State struct {
 	// Preview is the list that approvals choose from, until the run goes on.
 	Preview *Preview
 
-	records    map[string]*record
-	sequence   int
-	questions  map[string]*Question
-	open       map[string]*Intent
+	records   map[string]*record
+	sequence  int
+	questions map[string]*Question
+	// unresolved holds, by step, the writes with no known outcome.
+	unresolved map[string]*Intent
 	permanent  []*Intent
 	writes     int
 	holds      holds
-	left       []Note
-	rejection  *Event
-	rejections int
-	cancelling bool
-	// active is when the run was last known not to be idle.
-	active time.Time
+	// notRestored warns of each hold that was not restored because someone else changed it.
+	notRestored []Note
+	rejection   *Event
+	rejections  int
+	cancelling  bool
+	// lastActive is when the run was last known not to be idle.
+	lastActive time.Time
 }
 
 // NewState is the state of a run with no events.
 func NewState(id string) *State {
 	return &State{
 		ID: id, Status: Draft, Pinned: &Pinned{}, Servers: map[string]Binding{},
-		records:   map[string]*record{"": {}},
-		questions: map[string]*Question{},
-		open:      map[string]*Intent{},
+		records:    map[string]*record{"": {}},
+		questions:  map[string]*Question{},
+		unresolved: map[string]*Intent{},
 	}
 }
 
@@ -58,8 +60,8 @@ func (s *State) Apply(e Event) {
 		s.Updated = e.At
 	}
 	// An answer does not show that a driver is alive. If one is, its own events follow.
-	if e.At.After(s.active) && (e.Kind != KindAnswered || s.Status != Running) {
-		s.active = e.At
+	if e.At.After(s.lastActive) && (e.Kind != KindAnswered || s.Status != Running) {
+		s.lastActive = e.At
 	}
 	switch e.Kind {
 	case KindBegan, KindSampled, KindEnded, KindReopened, KindRestarted, KindAnswered:
@@ -75,8 +77,8 @@ func (s *State) Apply(e Event) {
 	}
 }
 
-// grantsExpired reports whether e ends a long idle spell. A process that
-// waits for days is not idle, and its events are of other kinds.
+// grantsExpired reports whether e comes after the run was idle for too long. A
+// process that sleeps for days is not idle, and its events are of other kinds.
 func (s *State) grantsExpired(e Event) bool {
 	afterIdling := []Kind{KindPinned, KindResumed, KindPreviewed, KindGranted, KindResolved, KindAnswered, KindReleased}
 	settled := e.By != "" && (e.Kind == KindResolved || e.Kind == KindReleased)
@@ -86,7 +88,7 @@ func (s *State) grantsExpired(e Event) bool {
 
 // Stale reports whether the run has lain idle for so long that its grants are void.
 func (s *State) Stale(now time.Time) bool {
-	return !s.active.IsZero() && now.Sub(s.active) > approvals.MaxIdle
+	return !s.lastActive.IsZero() && now.Sub(s.lastActive) > approvals.MaxIdle
 }
 
 func (s *State) applyToRun(e Event) {
@@ -96,7 +98,8 @@ func (s *State) applyToRun(e Event) {
 	case KindRevised:
 		s.applyRevised(e)
 	case KindResumed:
-		s.Status, s.Error, s.Preview = Running, "", nil
+		s.Status, s.Error = Running, ""
+		s.Preview = nil
 		if e.Rejections == s.rejections {
 			s.rejection = nil
 		}
@@ -106,7 +109,7 @@ func (s *State) applyToRun(e Event) {
 		}
 	case KindStopped:
 		s.Status, s.Error = e.Status, e.Reason
-		s.heedRejection()
+		s.applyRejection()
 	case KindPreviewed:
 		s.Preview = e.Preview
 	case KindGranted:
@@ -124,12 +127,12 @@ func (s *State) reject(e Event) {
 	s.rejections++
 	s.records[""].voidGrants()
 	if s.Status != Running {
-		s.heedRejection()
+		s.applyRejection()
 	}
 }
 
-// heedRejection lets a rejection count even if it crossed the driver's last event.
-func (s *State) heedRejection() {
+// applyRejection applies a rejection even if it raced with the driver's last event.
+func (s *State) applyRejection() {
 	if s.rejection != nil && s.Status != Done && !s.Status.outranks(Rejected) {
 		s.Status, s.Error = Rejected, s.rejection.Reason
 	}
@@ -141,7 +144,7 @@ func (s *State) applyRevised(e Event) {
 	s.records[""].voidGrants()
 	for _, address := range e.Forget {
 		s.forget(s.record(address), func(*record) bool { return false })
-		for _, outer := range lineage(parentAddress(address)) {
+		for _, outer := range ancestry(parentAddress(address)) {
 			s.record(outer).end = nil
 		}
 	}
@@ -157,7 +160,7 @@ func (s *State) applyToStep(e Event) {
 	r := s.record(e.Step)
 	switch e.Kind {
 	case KindBegan:
-		s.touch(r)
+		s.assignSequence(r)
 		r.start = e.Start
 		if r.began.IsZero() {
 			r.began = e.At
@@ -168,7 +171,7 @@ func (s *State) applyToStep(e Event) {
 	case KindSampled:
 		r.samples = append(r.samples, sample(e.At, e.Value.Value))
 	case KindEnded:
-		s.touch(r)
+		s.assignSequence(r)
 		r.end, r.ended = e.End, e.At
 		if r.began.IsZero() {
 			r.began = e.At
@@ -191,10 +194,10 @@ func (s *State) applyToStep(e Event) {
 
 func (s *State) applyIntended(e Event) {
 	intent := *e.Intent
-	s.open[e.Step] = &intent
+	s.unresolved[e.Step] = &intent
 	s.writes++
 	r := s.record(e.Step)
-	s.touch(r)
+	s.assignSequence(r)
 	r.grant = nil
 	if intent.Write.Temporary {
 		s.record(intent.Write.Scope).held++
@@ -203,7 +206,7 @@ func (s *State) applyIntended(e Event) {
 }
 
 func (s *State) applyResolved(e Event) {
-	intent := s.open[e.Step]
+	intent := s.unresolved[e.Step]
 	if intent == nil {
 		return
 	}
@@ -211,11 +214,11 @@ func (s *State) applyResolved(e Event) {
 	if e.Outcome == Doubted {
 		return
 	}
-	delete(s.open, e.Step)
+	delete(s.unresolved, e.Step)
 	write, r := intent.Write, s.record(e.Step)
 	if e.Outcome == Applied || e.Outcome == Faulted {
 		r.partly = e.Outcome == Faulted
-		s.holds.saw(write, e.Seen)
+		s.holds.noteReadBack(write, e.Seen)
 		if !write.Temporary {
 			s.permanent = append(s.permanent, intent)
 			s.supersedeHolds(intent)
@@ -242,8 +245,32 @@ func (s *State) applyResolved(e Event) {
 // fork is a copy for a preview to walk. It shares nothing that a preview changes.
 func (s *State) fork() *State {
 	fork := NewState(s.ID)
-	fork.Status, fork.Pinned, fork.Servers, fork.Started = Running, s.Pinned, s.Servers, s.Started
+	fork.Status, fork.Started = Running, s.Started
+	fork.Pinned, fork.Servers = s.Pinned, s.Servers
 	fork.sequence, fork.writes = s.sequence, s.writes
 	s.records[""].copyInto(fork.records)
 	return fork
+}
+
+// WithSubject fills in a stored event's Write or Hold, which are not stored with it.
+// Call it before the event is applied to the state.
+func (s *State) WithSubject(e Event) Event {
+	switch {
+	case e.Intent != nil:
+		e.Write = e.Intent.Write
+	case e.Kind == KindResolved && s.unresolved[e.Step] != nil:
+		e.Write = s.unresolved[e.Step].Write
+	case e.Restore != nil:
+		if stack := s.holds.stackFrom(e.Restore); len(stack) > 0 {
+			e.Hold = stack[0]
+		}
+	case s.Preview != nil && (e.Kind == KindGranted || e.Kind == KindRejected):
+		for _, w := range s.Preview.Writes {
+			if w.Step == e.Step {
+				e.Write = w
+				break
+			}
+		}
+	}
+	return e
 }

@@ -15,16 +15,16 @@ import (
 type task struct {
 	*frame
 	step *steps.Step
-	// at is the step's own address.
-	at  string
-	env expression.Env
+	// stepAddr is the step's own address; address is that of its frame.
+	stepAddr string
+	env      expression.Env
 }
 
 // runSteps runs steps in order, until one leaves the block.
 func (f *frame) runSteps(list []*steps.Step) *exit {
 	for _, step := range list {
-		f.m.spend()
-		if stop := f.stopping(); stop != nil {
+		f.m.countStep()
+		if stop := f.pendingExit(); stop != nil {
 			return stop
 		}
 		if stop := f.runStep(step); stop != nil {
@@ -35,40 +35,49 @@ func (f *frame) runSteps(list []*steps.Step) *exit {
 }
 
 func (f *frame) runStep(step *steps.Step) *exit {
-	t := &task{frame: f, step: step, at: stepAddress(f.address, step.Key)}
-	if r := f.ledger.records[t.at]; r != nil && r.end != nil {
+	t := &task{frame: f, step: step, stepAddr: stepAddress(f.address, step.Key)}
+	if r := f.state.records[t.stepAddr]; r != nil && r.end != nil {
 		switch {
 		case !r.end.final():
-			f.emit(Event{Kind: KindReopened, Step: t.at})
-		case t.stands(r.end):
-			t.env = f.envAt(t.at)
+			f.emit(Event{Kind: KindReopened, Step: t.stepAddr})
+		case t.reusesEnd(r.end):
+			t.env = f.envAt(t.stepAddr)
 			t.noteKept(r)
 			f.publish(step, r)
-			return f.leftBy(r.end)
+			return f.recordedExit(r.end)
 		}
 	}
-	t.env = f.envAt(t.at)
-	end, stop := t.runIfDue()
+	t.env = f.envAt(t.stepAddr)
+	end, stop := t.runIfTrue()
 	if stop != nil && stop.status == Failed {
 		end, stop = t.failed(end, stop)
 	}
 	if end == nil {
 		return stop
 	}
-	// A step that was kept, or computed again, is in the log already.
-	if r := f.ledger.records[t.at]; r == nil || r.end == nil || r.end != end && (f.sight != nil || r.end.Role != end.Role) {
+	if !t.isRecorded(end) {
 		if !t.env.Now.Equal(f.m.now) && end.Role != RoleBlock && end.Role != RoleLoop {
 			end.Began = t.env.Now
 		}
-		f.emit(Event{Kind: KindEnded, Step: t.at, End: end})
+		f.emit(Event{Kind: KindEnded, Step: t.stepAddr, End: end})
 	}
-	f.publish(step, f.ledger.records[t.at])
+	f.publish(step, f.state.records[t.stepAddr])
 	return stop
 }
 
-// stands reports whether a final end is kept as it is. Other steps are
-// computed again, or matched with what they would do now.
-func (t *task) stands(end *End) bool {
+// isRecorded reports whether the log has this end already, because the step was
+// kept from an earlier process or only computed again.
+func (t *task) isRecorded(end *End) bool {
+	r := t.state.records[t.stepAddr]
+	if r == nil || r.end == nil {
+		return false
+	}
+	return r.end == end || t.previewer == nil && r.end.Role == end.Role
+}
+
+// reusesEnd reports whether a recorded end is reused without running the step. Other
+// steps are computed again, or reused only if their fingerprint still matches.
+func (t *task) reusesEnd(end *End) bool {
 	if end.Role == "" {
 		return end.Tolerated && t.step.Let == nil
 	}
@@ -77,8 +86,8 @@ func (t *task) stands(end *End) bool {
 
 // failed turns a failure into the step's end, and applies on_error.
 func (t *task) failed(end *End, stop *exit) (*End, *exit) {
-	if t.sight != nil {
-		return t.foreseeFailure(stop), nil
+	if t.previewer != nil {
+		return t.previewFailure(stop), nil
 	}
 	if end == nil {
 		end = &End{}
@@ -91,9 +100,9 @@ func (t *task) failed(end *End, stop *exit) (*End, *exit) {
 	return end, stop
 }
 
-func (t *task) errorOf(stop *exit) string { return strings.TrimPrefix(stop.reason, t.at+": ") }
+func (t *task) errorOf(stop *exit) string { return strings.TrimPrefix(stop.reason, t.stepAddr+": ") }
 
-func (t *task) runIfDue() (*End, *exit) {
+func (t *task) runIfTrue() (*End, *exit) {
 	if t.step.If == nil {
 		return t.run()
 	}
@@ -111,25 +120,29 @@ func (t *task) runIfDue() (*End, *exit) {
 
 // run returns the step's end, if it has one, and the exit that it causes.
 func (t *task) run() (*End, *exit) {
-	switch step := t.step; {
-	case step.Poll != nil:
+	if t.step.Poll != nil {
 		return t.poll()
-	case step.Call != nil:
+	}
+	switch t.step.Kind {
+	case steps.KindCall:
 		return t.call()
-	case step.Loop != nil:
-		return t.loop()
-	case step.Block != nil, step.Use != nil:
+	case steps.KindLet:
+		return t.let()
+	case steps.KindBlock, steps.KindUse:
+		if t.step.Loop != nil {
+			return t.loop()
+		}
 		return t.block()
-	case step.Wait != nil:
+	case steps.KindWait:
 		return t.wait()
-	case step.Ask != nil:
+	case steps.KindAsk:
 		return t.ask()
-	case step.Check != nil:
+	case steps.KindCheck:
 		return t.check()
-	case step.Require != nil:
+	case steps.KindRequire:
 		return t.require()
 	}
-	return t.let()
+	return t.fail(fmt.Errorf("the engine cannot run a step of kind %q", t.step.Kind))
 }
 
 // fail ends the step with an error. In a preview, needing a value that is
@@ -138,34 +151,34 @@ func (t *task) fail(err error) (*End, *exit) {
 	if errors.Is(err, expression.ErrLater) {
 		return t.knownLater(), nil
 	}
-	return nil, failure(t.at, err)
+	return nil, failure(t.stepAddr, err)
 }
 
-// recall returns the step's recorded end if it was for the same thing, and
-// otherwise clears what an earlier text of the plan left of it.
-func (t *task) recall(fingerprint string) *End {
-	r := t.ledger.records[t.at]
+// recordedEnd returns the step's recorded end if its fingerprint matches. Otherwise
+// it clears whatever was recorded before the plan was edited.
+func (t *task) recordedEnd(fingerprint string) *End {
+	r := t.state.records[t.stepAddr]
 	switch {
 	case r == nil:
 	case r.end != nil && r.end.Fingerprint == fingerprint && fingerprint != "":
-		t.sight.passOver(t.at)
+		t.previewer.markOpaque(t.stepAddr)
 		return r.end
 	case r.end != nil, r.start != nil && r.start.Fingerprint != fingerprint:
-		t.emit(Event{Kind: KindReopened, Step: t.at})
-		t.env = t.envAt(t.at)
+		t.emit(Event{Kind: KindReopened, Step: t.stepAddr})
+		t.env = t.envAt(t.stepAddr)
 	}
 	return nil
 }
 
 // begin records the start of a step, unless an earlier process has.
 func (t *task) begin(start Start) *record {
-	if r := t.ledger.records[t.at]; r == nil || r.start == nil {
-		if t.sight != nil {
-			return t.ledger.record(t.at)
+	if r := t.state.records[t.stepAddr]; r == nil || r.start == nil {
+		if t.previewer != nil {
+			return t.state.record(t.stepAddr)
 		}
-		t.emit(Event{Kind: KindBegan, Step: t.at, Start: &start})
+		t.emit(Event{Kind: KindBegan, Step: t.stepAddr, Start: &start})
 	}
-	return t.ledger.records[t.at]
+	return t.state.records[t.stepAddr]
 }
 
 func (t *task) let() (*End, *exit) {
@@ -226,8 +239,8 @@ func count(key string, template *expression.Template, env expression.Env, fallba
 	return setting(key, template, env, fallback, func(v any) (int, error) { return steps.Count(v, least) })
 }
 
-// wording evaluates a name or a reason, which is never worth failing for.
-func wording(template *expression.Template, env expression.Env, fallback string) string {
+// evalText evaluates a name or a reason, which is never worth failing for.
+func evalText(template *expression.Template, env expression.Env, fallback string) string {
 	if v, err := template.Eval(env); err == nil && v != nil {
 		return value.Text(v)
 	}

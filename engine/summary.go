@@ -25,7 +25,7 @@ func (s *State) Steps() []StepRecord {
 	var list []StepRecord
 	s.records[""].walk(func(r *record) {
 		if r.address != "" && (r.end != nil || r.start != nil) {
-			list = append(list, StepRecord{r.address, len(lineage(r.address)) - 1, r.start, r.end, r.began, r.ended, r.samples})
+			list = append(list, StepRecord{r.address, len(ancestry(r.address)) - 1, r.start, r.end, r.began, r.ended, r.samples})
 		}
 	})
 	return list
@@ -44,29 +44,29 @@ func (s *State) Checks() []Check {
 
 // Warnings lists what went less than well without stopping the run.
 func (s *State) Warnings() []Note {
-	notes := slices.Clone(s.left)
+	notes := slices.Clone(s.notRestored)
 	s.records[""].walk(func(r *record) {
 		switch {
 		case r.end == nil:
 		case r.end.Truncated:
 			notes = append(notes, Note{r.address, "the result may be cut short by the server's limit"})
-		case r.end.Tolerated, r.end.Status == StepFailed && isItem(r.address) && s.wentOn(parentAddress(r.address)):
+		case r.end.Tolerated, r.end.Status == StepFailed && isItem(r.address) && s.loopSucceeded(parentAddress(r.address)):
 			notes = append(notes, Note{r.address, "failed, and the run went on: " + r.end.Error})
 		}
 	})
 	for _, intent := range s.permanent {
-		if intent.noted() {
+		if intent.hasWarning() {
 			notes = append(notes, Note{intent.Write.Step, intent.Reason})
 		}
 	}
 	return notes
 }
 
-// noted reports whether a write went through with something to say about how.
-func (i *Intent) noted() bool { return i.Outcome == Applied && i.Reason != "" }
+// hasWarning reports whether a write went through with something to say about how.
+func (i *Intent) hasWarning() bool { return i.Outcome == Applied && i.Reason != "" }
 
-// wentOn reports whether a loop has ended without failing.
-func (s *State) wentOn(loop string) bool {
+// loopSucceeded reports whether a loop has ended without failing.
+func (s *State) loopSucceeded(loop string) bool {
 	end := s.records[loop].end
 	return end != nil && end.Status != StepFailed
 }
@@ -87,12 +87,12 @@ func (s *State) Questions() []*Question {
 	}
 	ended := func(address string) bool { return s.records[address].end != nil }
 	return slices.DeleteFunc(byAddress(s.questions), func(q *Question) bool {
-		return slices.ContainsFunc(lineage(q.Step), ended)
+		return slices.ContainsFunc(ancestry(q.Step), ended)
 	})
 }
 
 // Unresolved lists the writes that may have been sent and have no known outcome.
-func (s *State) Unresolved() []*Intent { return byAddress(s.open) }
+func (s *State) Unresolved() []*Intent { return byAddress(s.unresolved) }
 
 func byAddress[T any](things map[string]T) []T {
 	var list []T
@@ -102,13 +102,13 @@ func byAddress[T any](things map[string]T) []T {
 	return list
 }
 
-// Granted reports whether a foreseen write has a grant.
+// Granted reports whether a previewed write has a grant.
 func (s *State) Granted(w *approvals.Write) bool {
 	r := s.records[w.Step]
 	return r != nil && r.grant.Covers(w)
 }
 
-// Pending lists the foreseen writes that wait for a person, the next first.
+// Pending lists the previewed writes that wait for a person, the next first.
 func (s *State) Pending() []*approvals.Write {
 	if s.Preview == nil {
 		return nil
@@ -152,3 +152,6 @@ func (r *record) due(role Role, now time.Time) bool {
 
 // Cancelling reports whether a person has asked for the run to end.
 func (s *State) Cancelling() bool { return s.cancelling }
+
+// LeftBehind reports whether the run holds something, or has a write with no known outcome.
+func (s *State) LeftBehind() bool { return len(s.holds.byTarget) > 0 || len(s.unresolved) > 0 }

@@ -13,7 +13,7 @@ import (
 func (f *frame) newCheck(step *steps.Step, criterion *expression.Expr, env expression.Env) *Check {
 	return &Check{
 		Step: stepAddress(f.address, step.Key), Subject: f.subject, Criterion: criterion.String(),
-		Name: wording(step.Name, env, cmp.Or(step.ID, criterion.String())),
+		Name: evalText(step.Name, env, cmp.Or(step.ID, criterion.String())),
 	}
 }
 
@@ -51,7 +51,7 @@ func (t *task) require() (*End, *exit) {
 	check := t.newCheck(t.step, spec.Holds, t.env)
 	switch {
 	case errors.Is(err, expression.ErrLater):
-		target.possible = true
+		target.blockMayNotRun = true
 		return &End{Status: StepDone}, nil
 	case errors.Is(err, expression.ErrMissing):
 		check.Verdict, check.Reason = Inconclusive, err.Error()
@@ -60,7 +60,7 @@ func (t *task) require() (*End, *exit) {
 	case holds:
 		return &End{Status: StepDone}, nil
 	default:
-		check.Verdict, check.Reason = Verdict(spec.Else), wording(spec.Reason, t.env, "")
+		check.Verdict, check.Reason = Verdict(spec.Else), evalText(spec.Reason, t.env, "")
 	}
 	reason := cmp.Or(check.Reason, fmt.Sprintf("%q does not hold", check.Name))
 	return &End{Status: StepDone, Check: check}, t.endBlock(target, reason, nil)
@@ -69,18 +69,18 @@ func (t *task) require() (*End, *exit) {
 // endBlock is the exit that ends target as skipped. In a preview, a step that
 // may not be reached can only make the rest of that block uncertain.
 func (t *task) endBlock(target *frame, reason string, check *Check) *exit {
-	for f := t.frame; f != target && t.sight != nil; f = f.parent {
-		if f.possible || f.conditional {
-			target.possible = true
+	for f := t.frame; f != target && t.previewer != nil; f = f.parent {
+		if f.blockMayNotRun || f.stepMayNotRun {
+			target.blockMayNotRun = true
 		}
 	}
-	if t.conditional {
-		target.possible = true
+	if t.stepMayNotRun {
+		target.blockMayNotRun = true
 		return nil
 	}
-	if target.possible && target != t.frame {
+	if target.blockMayNotRun && target != t.frame {
 		target = t.frame
 	}
-	t.note(t.at, "the rest of its block is skipped: "+reason)
-	return &exit{target: target, as: StepSkipped, reason: reason, check: check}
+	t.note(t.stepAddr, "the rest of its block is skipped: "+reason)
+	return &exit{target: target, endStatus: StepSkipped, reason: reason, check: check}
 }

@@ -11,19 +11,19 @@ func (t *task) wait() (*End, *exit) {
 	length, err := duration("wait", t.step.Wait, t.env, 0)
 	fingerprint := value.Digest(length)
 	if err == nil {
-		if end := t.recall(fingerprint); end != nil {
+		if end := t.recordedEnd(fingerprint); end != nil {
 			return end, nil
 		}
 	}
-	if t.sight != nil {
-		r := t.ledger.records[t.at]
+	if t.previewer != nil {
+		r := t.state.records[t.stepAddr]
 		over := r != nil && r.start != nil && !r.start.Deadline.After(t.m.now)
-		t.tainted = t.tainted || !over
+		t.readsStale = t.readsStale || !over
 	}
 	if err != nil {
 		return t.fail(err)
 	}
-	if t.sight == nil {
+	if t.previewer == nil {
 		r := t.begin(Start{Role: RoleWait, Fingerprint: fingerprint, Deadline: t.m.after(length)})
 		if stop := t.sleep(r.start.Deadline); stop != nil {
 			return nil, stop
@@ -39,9 +39,9 @@ func (t *task) ask() (*End, *exit) {
 	if err != nil {
 		return t.fail(fmt.Errorf("ask: %w", err))
 	}
-	question := &Question{Step: t.at, Text: value.Text(text), Answer: value.Some(t.step.Ask.Answer.Document())}
+	question := &Question{Step: t.stepAddr, Text: value.Text(text), Answer: value.Some(t.step.Ask.Answer.Document())}
 	fingerprint := value.Digest(t.step.Fingerprint, question.Text)
-	if end := t.recall(fingerprint); end != nil {
+	if end := t.recordedEnd(fingerprint); end != nil {
 		return end, nil
 	}
 	timeout, err := duration("timeout", t.step.Timeout, t.env, 0)
@@ -52,7 +52,7 @@ func (t *task) ask() (*End, *exit) {
 		question.Deadline = t.m.after(timeout)
 	}
 	r := t.begin(Start{Role: RoleAsk, Fingerprint: fingerprint, Deadline: question.Deadline, Question: question})
-	if t.sight != nil && !r.answer.Set {
+	if t.previewer != nil && !r.answer.Set {
 		return t.knownLater(), nil
 	}
 	deadline := r.start.Deadline
@@ -67,19 +67,19 @@ func (t *task) ask() (*End, *exit) {
 	case !deadline.IsZero() && !deadline.After(t.m.now):
 		end.TimedOut = true
 	case t.stopped():
-		return nil, t.stopping()
+		return nil, t.pendingExit()
 	default:
-		t.m.unanswered[t.at] = true
+		t.m.unanswered[t.stepAddr] = true
 		return nil, &exit{status: AwaitingAnswer}
 	}
 	return end, nil
 }
 
-// haltsForAnswer reports whether an item inside the block has halted at a
-// question. A hold that the block took now would have to be given up, and the
-// block would start again without the answers so far.
-func (f *frame) haltsForAnswer() bool {
-	return len(f.m.unanswered) > 0 && slices.ContainsFunc(f.ledger.Questions(), func(q *Question) bool {
+// stoppedAtQuestion reports whether an item inside the block has stopped at a question.
+// If the block sent a temporary write now, the run would restore it on stopping, and
+// the block would restart and lose the answers so far.
+func (f *frame) stoppedAtQuestion() bool {
+	return len(f.m.unanswered) > 0 && slices.ContainsFunc(f.state.Questions(), func(q *Question) bool {
 		return f.m.unanswered[q.Step] && inside(q.Step, f.address)
 	})
 }

@@ -84,7 +84,8 @@ func (w *world) person() engine.Decider { return engine.Decider{By: "you", How: 
 // settle records what a person found, and the status that follows from it.
 func (w *world) settle(step string, outcome engine.Outcome) error {
 	events, err := w.person().Settle(w.load(), step, outcome)
-	if w.commit(events); err == nil {
+	w.commit(events)
+	if err == nil {
 		w.commit(w.load().Rest(w.now))
 	}
 	return err

@@ -17,46 +17,46 @@ const (
 )
 
 // send commits the intent, sends the write once and settles what came of it.
-func (p *proposal) send(grant *approvals.Grant, patience patience) (end *End, stop *exit, unsent bool) {
-	m := p.m
-	m.emit(Event{Kind: KindIntended, Step: p.at, By: grant.By, Write: p.Write,
-		Intent: &Intent{Write: p.Write, Grant: grant, Fingerprint: value.Digest(p.Args)}})
-	intent := m.state.open[p.at]
-	if p.Temporary {
-		p.owner.targets = append(p.owner.targets, p.targets()...)
+func (wt *writeTask) send(grant *approvals.Grant, retry retryPolicy) (end *End, stop *exit, unsent bool) {
+	m := wt.m
+	m.emit(Event{Kind: KindIntended, Step: wt.stepAddr, By: grant.By, Write: wt.write,
+		Intent: &Intent{Write: wt.write, Grant: grant, Fingerprint: value.Digest(wt.write.Args)}})
+	intent := m.state.unresolved[wt.stepAddr]
+	if wt.write.Temporary {
+		wt.owner.targets = append(wt.owner.targets, wt.targets()...)
 	}
-	call := &Call{Step: p.at, Server: p.Server, Tool: p.Tool, Args: p.Args, Timeout: patience.timeout, Write: true}
+	call := &Call{Step: wt.stepAddr, Server: wt.write.Server, Tool: wt.write.Tool, Args: wt.write.Args, Timeout: retry.timeout, Write: true}
 	reply := m.perform(Effect{Call: call}, never)
 	end = intent.end()
 	switch reply.Fault {
 	case FaultUnsent:
 		m.emit(intent.resolved(Unsent, reply.Error, nil))
-		if stop := p.stopping(); stop != nil {
+		if stop := wt.pendingExit(); stop != nil {
 			return nil, stop, false
 		}
-		return nil, failure(p.at, errors.New("not sent: "+reply.Error)), true
+		return nil, failure(wt.stepAddr, errors.New("not sent: "+reply.Error)), true
 	case FaultLost:
 		if m.settleByReading(intent, reply.Error, readBackTries) {
-			return m.state.records[p.at].end, nil, false
+			return m.state.records[wt.stepAddr].end, nil, false
 		}
-		return nil, &exit{status: InDoubt, reason: p.at + ": its reply was lost, and it turned out to have been applied"}, false
+		return nil, &exit{status: InDoubt, reason: wt.stepAddr + ": its reply was lost, and it turned out to have been applied"}, false
 	}
-	err := p.accept(reply, p.Args, end)
+	err := wt.accept(reply, wt.write.Args, end)
 	tries := readBackTries
 	if err != nil {
 		tries = 1
 	}
-	back := m.readBack(p.Write, tries)
+	back := m.readBack(wt.write, tries)
 	if err == nil {
 		err = back.wrong
 	}
 	if err != nil {
 		m.emit(intent.resolved(Faulted, err.Error(), back.seen))
-		return end, failure(p.at, err), false
+		return end, failure(wt.stepAddr, err), false
 	}
 	note := ""
-	if back.unread != nil {
-		note = "the server accepted the write, but it could not be read back: " + back.unread.Error()
+	if back.readErr != nil {
+		note = "the server accepted the write, but it could not be read back: " + back.readErr.Error()
 	}
 	m.emit(m.state.applied(intent, note, back.seen)...)
 	return end, nil, false
@@ -80,21 +80,22 @@ func (i *Intent) resolved(outcome Outcome, reason string, seen map[string]any) E
 func (s *State) applied(intent *Intent, note string, seen map[string]any) []Event {
 	events := []Event{intent.resolved(Applied, note, seen)}
 	for _, change := range intent.Write.Changes {
-		if stack := s.holds.byTarget[change.Target]; len(stack) > 0 && !intent.Write.Temporary && !stack[0].outlasts(change) {
+		if stack := s.holds.byTarget[change.Target]; len(stack) > 0 && !intent.Write.Temporary && !stack[0].survives(change) {
 			events = append(events, released(stack[0], Superseded, value.Optional{}))
 		}
 	}
 	return events
 }
 
-// outlasts reports whether a permanent change only releases a hold, whose value stays in the device until it is written back.
-func (h *Hold) outlasts(change approvals.Change) bool {
+// survives reports whether the hold still needs its undo after a permanent change: the
+// change only releases the target, and the device keeps our value until it is written back.
+func (h *Hold) survives(change approvals.Change) bool {
 	becomes := change.Probe != nil && change.Probe.Becomes.Set
 	return becomes && h.Change.WriteBack() != nil && change.Probe.Same(h.Change.Before.Value, change.Probe.Becomes.Value)
 }
 
-// conclusion settles a write that got no reply. If it was applied, its step is done, with no result.
-func (s *State) conclusion(intent *Intent, outcome Outcome, note string, seen map[string]any) []Event {
+// settlement settles a write that got no reply. If it was applied, its step is done, with no result.
+func (s *State) settlement(intent *Intent, outcome Outcome, note string, seen map[string]any) []Event {
 	if outcome != Applied {
 		return []Event{intent.resolved(outcome, note, seen)}
 	}
@@ -105,8 +106,8 @@ func (s *State) conclusion(intent *Intent, outcome Outcome, note string, seen ma
 // was applied. The old value proves nothing, since the request may still land.
 func (m *Machine) settleByReading(intent *Intent, why string, tries int) bool {
 	back := m.readBack(intent.Write, tries)
-	if intent.Write.After().Set && back.wrong == nil && back.unread == nil && !m.state.holds.restates(intent.Write) {
-		m.emit(m.state.conclusion(intent, Applied, "its reply was lost, but the new value was read back", back.seen)...)
+	if intent.Write.After().Set && back.wrong == nil && back.readErr == nil && !m.state.holds.repeatsHeldValue(intent.Write) {
+		m.emit(m.state.settlement(intent, Applied, "its reply was lost, but the new value was read back", back.seen)...)
 		return true
 	}
 	if intent.Outcome != Doubted {
@@ -117,8 +118,8 @@ func (m *Machine) settleByReading(intent *Intent, why string, tries int) bool {
 
 type readBack struct {
 	// seen holds the value of each target that could be read.
-	seen          map[string]any
-	wrong, unread error
+	seen           map[string]any
+	wrong, readErr error
 }
 
 // readBack reads what a write changes. It goes on even while the run is stopping.
@@ -130,7 +131,8 @@ func (m *Machine) readBack(write *approvals.Write, tries int) readBack {
 				continue
 			}
 			reading, _ := m.probe(Call{Step: write.Step, Server: write.Server, Restore: true}, change.Probe, never)
-			if back.unread = errors.Join(back.unread, reading.err); reading.err != nil {
+			if reading.err != nil {
+				back.readErr = errors.Join(back.readErr, reading.err)
 				continue
 			}
 			back.seen[change.Target] = reading.value.Value
@@ -138,7 +140,8 @@ func (m *Machine) readBack(write *approvals.Write, tries int) readBack {
 				back.wrong = fmt.Errorf("it reads back as %.200s, not %.200s", value.JSON(reading.value.Value), value.JSON(want))
 			}
 		}
-		if tries--; back.wrong == nil || tries == 0 {
+		tries--
+		if back.wrong == nil || tries == 0 {
 			return back
 		}
 		m.sleep(m.after(readBackEvery), never)
@@ -154,12 +157,12 @@ type reading struct {
 // probe reads a target's value. It reports false if it was abandoned.
 func (m *Machine) probe(call Call, probe *schemas.Probe, abandon func() bool) (reading, bool) {
 	call.Tool, call.Args = probe.Call.Tool, probe.Call.Args
-	p := readPatience
+	retry := defaultRetryPolicy
 	if call.Restore {
 		// Restoring has its own rounds of retries.
-		p.retries = 1
+		retry.retries = 1
 	}
-	reply := m.read(call, p, abandon)
+	reply := m.read(call, retry, abandon)
 	if reply == nil {
 		return reading{}, false
 	}

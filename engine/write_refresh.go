@@ -19,68 +19,68 @@ const (
 
 // readForUndo makes the reads that the profile's undo of one change depends on.
 // If they fail, even a permanent write is not sent: its undo would be wrong.
-func (p *proposal) readForUndo(i int) *exit {
-	change := &p.Changes[i]
-	if p.OwnUndo || change.Probe != nil && !change.Before.Set || p.sight.offline() {
+func (wt *writeTask) readForUndo(i int) *exit {
+	change := &wt.write.Changes[i]
+	if wt.write.OwnUndo || change.Probe != nil && !change.Before.Set || wt.previewer.comparing() {
 		return nil
 	}
-	err := p.readRelated(i)
+	err := wt.readRelated(i)
 	if err == nil {
-		err = p.readFresh(i)
+		err = wt.readFresh(i)
 	}
 	switch {
 	case errors.Is(err, expression.ErrLater):
 		change.UndoLater = true
 	case errors.Is(err, errAbandoned):
-		return p.stopping()
+		return wt.pendingExit()
 	case err != nil:
-		return failure(p.at, fmt.Errorf("not sent, because the value to put back afterwards is not known: %w", err))
+		return failure(wt.stepAddr, fmt.Errorf("not sent, because the value to put back afterwards is not known: %w", err))
 	}
 	return nil
 }
 
 var errAbandoned = errors.New("the run is stopping")
 
-func (p *proposal) readRelated(i int) error {
-	reads, err := p.tool.Related(p.Args, p.Changes[i].Probe, p.known(i))
+func (wt *writeTask) readRelated(i int) error {
+	reads, err := wt.tool.Related(wt.write.Args, wt.write.Changes[i].Probe, wt.profileScope(i))
 	if err != nil {
 		return err
 	}
-	p.found[i].Related = map[string]any{}
+	wt.found[i].Related = map[string]any{}
 	for _, related := range reads {
-		call := Call{Step: p.at, Server: p.Server, Tool: related.Call.Tool, Args: related.Call.Args}
-		reply := p.m.read(call, readPatience, p.stopped)
+		call := Call{Step: wt.stepAddr, Server: wt.write.Server, Tool: related.Call.Tool, Args: related.Call.Args}
+		reply := wt.m.read(call, defaultRetryPolicy, wt.stopped)
 		if reply == nil {
 			return errAbandoned
 		}
 		if reply.Fault != "" {
 			return errors.New(reply.Error)
 		}
-		p.found[i].Related[related.Name] = reply.Result
+		wt.found[i].Related[related.Name] = reply.Result
 	}
 	return nil
 }
 
 // readFresh replaces the state read with one that shows a current value of what the undo writes back.
-func (p *proposal) readFresh(i int) error {
-	change := &p.Changes[i]
-	stage, err := p.tool.Fresh(p.Args, change.Probe, p.known(i))
+func (wt *writeTask) readFresh(i int) error {
+	change := &wt.write.Changes[i]
+	stage, err := wt.tool.Fresh(wt.write.Args, change.Probe, wt.profileScope(i))
 	if stage == nil || err != nil {
 		// An undo that cannot be worked out is resolveUndo's to judge.
 		return nil
 	}
-	if p.sight != nil {
+	if wt.previewer != nil {
 		// A preview does not wait.
 		return expression.ErrLater
 	}
 	for try := 1; ; try++ {
-		fresh, ok := p.m.probeAfresh(Call{Step: p.at, Server: p.Server}, stage, p.stopped)
+		fresh, ok := wt.m.refreshAndProbe(Call{Step: wt.stepAddr, Server: wt.write.Server}, stage, wt.stopped)
 		if !ok {
 			return errAbandoned
 		}
 		if fresh.err == nil {
 			before, err := change.Probe.Value(fresh.found)
-			change.Before, p.found[i].Result = value.Some(before), fresh.found
+			change.Before, wt.found[i].Result = value.Some(before), fresh.found
 			return err
 		}
 		if try == refreshTries {
@@ -89,12 +89,12 @@ func (p *proposal) readFresh(i int) error {
 	}
 }
 
-// probeAfresh reads what a stage awaits, after its refresh if it has one. It reports false if it was abandoned.
-func (m *Machine) probeAfresh(call Call, stage *schemas.Stage, abandon func() bool) (reading, bool) {
+// refreshAndProbe reads what a stage awaits, after its refresh if it has one. It reports false if it was abandoned.
+func (m *Machine) refreshAndProbe(call Call, stage *schemas.Stage, abandon func() bool) (reading, bool) {
 	if stage.Refresh != nil {
 		refresh := call
 		refresh.Tool, refresh.Args = stage.Refresh.Tool, stage.Refresh.Args
-		reply := m.read(refresh, patience{timeout: defaultTimeout}, abandon)
+		reply := m.read(refresh, retryPolicy{timeout: defaultTimeout}, abandon)
 		m.sleep(m.after(RefreshPause), abandon)
 		if reply != nil && reply.Fault != "" && !stage.RefreshOptional {
 			return reading{err: errors.New("it could not be read afresh: " + reply.Error)}, true

@@ -1,0 +1,124 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"nmcp/internal/expression"
+	"nmcp/internal/value"
+	"nmcp/steps"
+)
+
+const (
+	defaultPollEvery   = 10 * time.Second
+	defaultPollTimeout = 5 * time.Minute
+)
+
+// poll repeats a read, or a block of reads, until its condition holds or its time is up.
+func (t *task) poll() (*End, *exit) {
+	spec := t.step.Poll
+	every, err := duration("poll: every", spec.Every, t.env, defaultPollEvery)
+	timeout, timeoutErr := duration("poll: timeout", spec.Timeout, t.env, defaultPollTimeout)
+	fingerprint := t.pollFingerprint()
+	if end := t.recordedEnd(fingerprint); end != nil {
+		return end, nil
+	}
+	if t.previewer != nil {
+		return t.knownLater(), nil
+	}
+	if err := errors.Join(err, timeoutErr); err != nil {
+		return t.fail(err)
+	}
+	r := t.begin(Start{Role: RoleRead, Fingerprint: fingerprint, Deadline: t.m.after(timeout)})
+	truncated := false
+	for {
+		round := t.m.now
+		end, stop := t.sample(r.samples)
+		if stop != nil && stop.status == Failed {
+			return &End{Role: RoleRead, Fingerprint: fingerprint}, stop
+		}
+		if stop != nil {
+			return nil, stop
+		}
+		t.emit(Event{Kind: KindSampled, Step: t.stepAddr, Value: end.Result})
+		truncated = truncated || end.Truncated
+		holds, err := t.until(end.Result.Value, r.samples)
+		if err != nil {
+			return t.fail(err)
+		}
+		if holds || !r.start.Deadline.After(t.m.now) {
+			end.Role, end.Fingerprint = RoleRead, fingerprint
+			end.TimedOut = !holds
+			// A poll that pages until its condition holds has read everything, unless it timed out.
+			end.Truncated = end.Truncated || truncated && !holds
+			return end, nil
+		}
+		next := round.Add(every)
+		if next.After(r.start.Deadline) {
+			next = r.start.Deadline
+		}
+		t.m.countStep()
+		if stop := t.sleep(next); stop != nil {
+			return nil, stop
+		}
+	}
+}
+
+// pollFingerprint covers what the first round reads, as far as that can be told without reading.
+func (t *task) pollFingerprint() string {
+	env := with(t.env, map[string]any{"samples": []any{}})
+	var args map[string]any
+	var inner []string
+	switch {
+	case t.step.Call != nil:
+		args, _ = t.arguments(env)
+	case t.step.Use != nil:
+		args, _ = evaluate(t.step.Use.With, env, (*expression.Template).Eval)
+	default:
+		for _, step := range t.step.Block.Steps {
+			inner = append(inner, step.Fingerprint)
+		}
+	}
+	return value.Digest(t.step.Fingerprint, args, inner)
+}
+
+func (t *task) sample(samples []any) (*End, *exit) {
+	if len(samples) >= steps.MaxItems {
+		return t.fail(fmt.Errorf("the poll has taken the limit of %d samples; make every longer or timeout shorter", steps.MaxItems))
+	}
+	round := t.scratchChild(t.stepAddr)
+	if samples == nil {
+		samples = []any{}
+	}
+	round.names["samples"] = samples
+	env := expression.Env{Names: round.names, Now: t.m.now, NoLater: true}
+	if t.step.Call == nil {
+		end, stop := round.runBody(t.step, env)
+		if stop == nil && end.Status != StepDone {
+			return t.fail(errors.New(end.Error))
+		}
+		return end, stop
+	}
+	args, err := t.arguments(env)
+	if err == nil && t.step.Call.Tool.IsWrite(args) {
+		err = errors.New("these arguments make the call a write, which cannot be polled")
+	}
+	if err != nil {
+		return t.fail(err)
+	}
+	return t.read(args)
+}
+
+func (t *task) until(result any, samples []any) (bool, error) {
+	if t.step.Poll.Until == nil {
+		return false, nil
+	}
+	env := with(t.env, map[string]any{"result": result, "samples": samples})
+	env.Now = t.m.now
+	holds, err := t.step.Poll.Until.Bool(env)
+	if err != nil && !errors.Is(err, expression.ErrMissing) {
+		return false, fmt.Errorf("until: %w", err)
+	}
+	return holds, nil
+}

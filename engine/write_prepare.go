@@ -1,0 +1,152 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"nmcp/approvals"
+	"nmcp/internal/expression"
+	"nmcp/internal/value"
+	"nmcp/schemas"
+)
+
+// prepare makes sure that nobody else holds the targets, reads their old
+// values and works out the undo.
+func (wt *writeTask) prepare() *exit {
+	if stop := wt.claim(); stop != nil {
+		return stop
+	}
+	for i := range wt.write.Changes {
+		if !wt.readOldValue(i) {
+			return wt.pendingExit()
+		}
+		if stop := wt.readForUndo(i); stop != nil {
+			return stop
+		}
+	}
+	if wt.write.Temporary && wt.readErr != nil {
+		return failure(wt.stepAddr, wt.unreadable())
+	}
+	if stop := wt.checkRefuseIf(func(target string) bool { return len(wt.state.holds.byTarget[target]) > 0 }); stop != nil {
+		return stop
+	}
+	if err := wt.checkForbid(); err != nil {
+		return failure(wt.stepAddr, err)
+	}
+	if err := wt.resolveUndo(); err != nil {
+		return failure(wt.stepAddr, err)
+	}
+	if wt.write.Temporary && wt.write.Changes[0].Probe == nil {
+		// The profile has no probe to identify the target, so its undo call identifies it.
+		wt.write.Changes[0].Target = wt.target(wt.write.Changes[0].Undo)
+		return wt.claim()
+	}
+	return nil
+}
+
+func (wt *writeTask) unreadable() error {
+	return fmt.Errorf("not sent, because the value to restore could not be read: %w", wt.readErr)
+}
+
+// readOldValue reads the old value of one change. It reports false if the run stopped first.
+func (wt *writeTask) readOldValue(i int) bool {
+	change := &wt.write.Changes[i]
+	if change.Probe == nil {
+		return true
+	}
+	reading, ok := wt.m.probe(Call{Step: wt.stepAddr, Server: wt.write.Server}, change.Probe, wt.stopped)
+	change.Before, wt.found[i].Result = reading.value, reading.found
+	wt.readErr = errors.Join(wt.readErr, reading.err)
+	return ok
+}
+
+// checkForbid applies the profile's forbid rule. If the rule cannot be evaluated, the write is not sent either.
+func (wt *writeTask) checkForbid() error {
+	for i, change := range wt.write.Changes {
+		reason, err := wt.tool.Forbids(wt.write.Args, change.Probe, wt.profileScope(i))
+		switch {
+		case errors.Is(err, expression.ErrLater):
+		case err != nil:
+			return fmt.Errorf("not sent, because the profile could not tell that it is safe: %w", cmp.Or(wt.readErr, err))
+		case reason != "":
+			return errors.New("not sent, because " + reason)
+		}
+	}
+	return nil
+}
+
+// profileScope is what the profile's expressions see of one change.
+func (wt *writeTask) profileScope(i int) schemas.Found {
+	found := wt.found[i]
+	found.Site = wt.m.state.Pinned.Site
+	switch before := wt.write.Changes[i].Before; {
+	case before.Set:
+		found.Before = before.Value
+	case value.HasLater(found.Result):
+		found.Before = value.Later{}
+	}
+	return found
+}
+
+// checkRefuseIf applies the profile's refuse_if to a temporary write, except on targets that the run already holds.
+func (wt *writeTask) checkRefuseIf(held func(target string) bool) *exit {
+	for i, change := range wt.write.Changes {
+		if !wt.write.Temporary || !change.Before.Set || held(change.Target) {
+			continue
+		}
+		refused, err := wt.tool.Refuses(*change.Probe, wt.found[i].Result)
+		if err != nil && !errors.Is(err, expression.ErrLater) {
+			return failure(wt.stepAddr, fmt.Errorf("not sent, because the profile's refuse_if could not be judged: %w", err))
+		}
+		if refused {
+			reason := "refused, because someone else has it under their control"
+			return wt.endBlock(wt.owner, wt.write.Says+": "+reason, &Check{Step: wt.stepAddr, Subject: wt.subject, Name: wt.write.Says,
+				Verdict: Skipped, Reason: reason, Evidence: value.Object{"found": change.Before.Value}})
+		}
+	}
+	return nil
+}
+
+// resolveUndo works out the undo calls for each change. Only a temporary write must have one.
+func (wt *writeTask) resolveUndo() error {
+	for i := range wt.write.Changes {
+		change := &wt.write.Changes[i]
+		if change.UndoLater {
+			continue
+		}
+		undo, err := wt.undoFor(change, wt.profileScope(i))
+		switch {
+		case errors.Is(err, expression.ErrLater):
+			change.UndoLater = true
+		case err != nil && (wt.write.Temporary || wt.write.OwnUndo):
+			return fmt.Errorf("not sent, because its undo could not be worked out: %w", err)
+		case wt.write.Temporary && len(undo.Calls) == 0:
+			return errors.New("not sent, because it is temporary and there is no way to undo it")
+		}
+		change.Undo, change.Stages = undo.Calls, undo.Stages
+	}
+	return nil
+}
+
+func (wt *writeTask) undoFor(change *approvals.Change, found schemas.Found) (schemas.Undo, error) {
+	names := map[string]any{"args": map[string]any(wt.write.Args)}
+	switch {
+	case change.Before.Set, value.HasLater(found.Result):
+		names["before"], names["found"] = found.Before, found.Result
+	case change.Probe != nil && !wt.write.OwnUndo:
+		return schemas.Undo{}, nil
+	}
+	if !wt.write.OwnUndo {
+		return wt.tool.Undo(wt.write.Args, change.Probe, found)
+	}
+	undo := wt.step.Call.Undo
+	args, err := evaluate(undo.With, with(wt.env, names), (*expression.Template).Eval)
+	if err == nil {
+		err = checkArguments(undo.Tool, args)
+	}
+	if err != nil {
+		return schemas.Undo{}, err
+	}
+	return schemas.Undo{Calls: []schemas.Call{{Tool: undo.Tool.Name, Args: args}}}, nil
+}

@@ -1,0 +1,136 @@
+package engine
+
+import (
+	"nmcp/approvals"
+	"nmcp/internal/value"
+)
+
+// preview lists the write, with the old values and the undo that it will have.
+func (wt *writeTask) preview() (*End, *exit) {
+	for i := range wt.write.Changes {
+		if !wt.previewOldValue(i) {
+			return nil, wt.pendingExit()
+		}
+		if stop := wt.readForUndo(i); stop != nil {
+			return nil, stop
+		}
+	}
+	if stop := wt.checkRefuseIf(func(target string) bool { return wt.previewer.pending[target].held }); stop != nil {
+		return wt.skippedEnd(stop), stop
+	}
+	if wt.write.Temporary && wt.readErr != nil && !wt.readsStale {
+		return wt.fail(wt.unreadable())
+	}
+	if err := wt.checkForbid(); err != nil {
+		return wt.fail(err)
+	}
+	if err := wt.resolveUndo(); err != nil {
+		return wt.fail(err)
+	}
+	wt.write.Ruling = wt.applyPolicy()
+	wt.setDigest()
+	wt.write.Possible = wt.uncertain()
+	whyNot, waiting := wt.previewer.blockedWrites[wt.stepAddr]
+	wt.write.Waiting = waiting
+	if wt.outOfBounds != nil {
+		whyNot = wt.outOfBounds.Error()
+		if wt.write.Ruling.Action != approvals.Deny {
+			wt.write.Ruling.Action = approvals.Ask
+		}
+	}
+	if whyNot != "" {
+		wt.note(wt.stepAddr, whyNot)
+	}
+	if wt.unknownItems {
+		wt.write.Digest, wt.write.Blocker = "", "its loop's items are known only later, so it asks when it is reached"
+	}
+	wt.recordPending()
+	wt.blockEnclosingHolds()
+	wt.previewer.result.Writes = append(wt.previewer.result.Writes, wt.write)
+	wt.state.writes++
+	wt.readsStale = true
+	return wt.knownLater(), nil
+}
+
+// previewOldValue finds a change's old value: what an earlier write will have
+// left there, or else what is there now.
+func (wt *writeTask) previewOldValue(i int) bool {
+	change := &wt.write.Changes[i]
+	if change.Probe == nil {
+		return true
+	}
+	if earlier, written := wt.previewer.pending[change.Target]; written || wt.previewer.comparing() {
+		change.Before, wt.found[i].Result = earlier.value, value.Later{}
+		return true
+	}
+	if !wt.readOldValue(i) {
+		return false
+	}
+	if !change.Before.Set && wt.readsStale {
+		// An earlier write may yet create it.
+		wt.found[i].Result = value.Later{}
+	}
+	return true
+}
+
+// recordPending records what the write will leave in its targets, for later writes of the preview.
+func (wt *writeTask) recordPending() {
+	if wt.write.Temporary {
+		wt.owner.temporaryWrites = append(wt.owner.temporaryWrites, wt.write)
+	}
+	for _, change := range wt.write.Changes {
+		if change.Probe == nil {
+			continue
+		}
+		if wt.write.Temporary {
+			wt.owner.rememberRestore(change.Target, wt.write.OwnUndo)
+		} else {
+			for _, outer := range wt.chain() {
+				delete(outer.restoresTo, change.Target)
+			}
+		}
+		next := pendingValue{held: wt.write.Temporary}
+		// A write that may not happen, or may fail and be passed over, leaves either value.
+		if !wt.mayBeSkipped() && !value.HasLater(change.Probe.Becomes.Value) {
+			next.value = change.Probe.Becomes
+		}
+		wt.previewer.pending[change.Target] = next
+	}
+}
+
+func (wt *writeTask) mayBeSkipped() bool { return wt.write.Possible || wt.step.ContinueOnError }
+
+// rememberRestore remembers what a target goes back to when the block ends. Where a
+// plan's own undo leads is known only later.
+func (f *frame) rememberRestore(target string, ownUndo bool) {
+	if _, known := f.restoresTo[target]; known {
+		return
+	}
+	if f.restoresTo == nil {
+		f.restoresTo = map[string]*pendingValue{}
+	}
+	f.restoresTo[target] = nil
+	under, written := f.previewer.pending[target]
+	if ownUndo {
+		under.value = value.Optional{}
+	}
+	if written || ownUndo {
+		f.restoresTo[target] = &under
+	}
+}
+
+// blockEnclosingHolds handles a write that cannot be approved in advance. The temporary
+// writes in effect around it cannot be either: the run would only stop here and restore them.
+func (wt *writeTask) blockEnclosingHolds() {
+	if wt.write.Digest != "" || wt.write.Ruling.Action != approvals.Ask {
+		return
+	}
+	for _, outer := range wt.chain() {
+		for _, w := range outer.temporaryWrites {
+			if w.Digest != "" {
+				w.Digest, w.Blocker = "", "while it is held, "+wt.stepAddr+" needs a value that is known only later"
+			}
+		}
+		outer.temporaryWrites = nil
+	}
+}
