@@ -27,6 +27,10 @@ linters:
             - {pkg: nmcp/checkpoints, desc: the language stores nothing}
             - {pkg: nmcp/internal/connect, desc: the language calls no server}
             - {pkg: os, desc: the language is handed its files}
+        no-trade-in-the-core:
+          files: ["**/engine/**", "**/approvals/**", "**/steps/**", "**/schemas/**", "**/planner/**", "**/internal/expression/**", "**/internal/connect/**", "!$test"]
+          deny:
+            - {pkg: nmcp/internal/building, desc: the core knows nothing of buildings; app hands it what it needs}
         schemas:
           files: ["**/schemas/*.go", "!$test"]
           deny:

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"nmcp/internal/building"
 	"nmcp/internal/config"
 	"nmcp/planner"
 )
@@ -24,6 +25,7 @@ type tape struct {
 }
 
 func modelSettings() (config.LLM, error) {
+	building.Install() // the config's policy may call its functions
 	loaded, err := config.Load(config.Options{Getenv: os.LookupEnv})
 	if err != nil {
 		return config.LLM{}, err

@@ -41,7 +41,7 @@ func bounded(v any, budget int) string {
 			break
 		}
 	}
-	return oneLine(text, budget*4)
+	return OneLine(text, budget*4)
 }
 
 func shortened(v any, keep int) any {

@@ -30,8 +30,8 @@ type Request struct {
 	Text      string
 	Catalog   *schemas.Catalog
 	Playbooks []*steps.Plan
-	// Site is what plans see as site, if there is one.
-	Site map[string]any
+	// Site is nil if there is none.
+	Site *Site
 	// Now is the time, in the site's zone.
 	Now time.Time
 	// Notes are what has been remembered, the most relevant first.

@@ -114,7 +114,7 @@ func toolListing(tool *schemas.Tool, nameServer bool) listing {
 	var short, long []string
 	for _, argument := range tool.Arguments() {
 		text := parameter(argument.Name, argument.Required, argument.Schema)
-		short = append(short, oneLine(text, 60))
+		short = append(short, OneLine(text, 60))
 		if tool.Notes == "" { // A profile's notes stand in for the server's own words.
 			text += aside(argument.Description)
 		}
@@ -122,12 +122,12 @@ func toolListing(tool *schemas.Tool, nameServer bool) listing {
 	}
 	var result string
 	if tool.Output != nil {
-		result = " -> " + oneLine(typeOf(tool.Output), 700)
+		result = " -> " + OneLine(typeOf(tool.Output), 700)
 	}
-	head = oneLine(head+tool.Name, 200)
+	head = OneLine(head+tool.Name, 200)
 	notes := described(tool.Notes, 700) // They hold warnings, so even a brief listing has them whole.
 	return listing{
-		Item:  rank.Item{Name: tool.Name, Text: oneLine(tool.Server.Name+" "+tool.Notes+" "+tool.Description+" "+strings.Join(long, " "), 2000)},
+		Item:  rank.Item{Name: tool.Name, Text: OneLine(tool.Server.Name+" "+tool.Notes+" "+tool.Description+" "+strings.Join(long, " "), 2000)},
 		least: head,
 		brief: head + signature(short, 400) + cmp.Or(notes, described(tool.Description, 160)),
 		full:  head + signature(long, 1500) + result + cmp.Or(notes, described(tool.Description, 700)),
@@ -144,7 +144,7 @@ func serverListings(catalog *schemas.Catalog) (listings []listing) {
 	}
 	for _, server := range catalog.Servers {
 		if notes := server.Notes(); notes != "" && byNotes[notes][0] == server.Name {
-			names := oneLine(strings.Join(byNotes[notes], ", "), 200)
+			names := OneLine(strings.Join(byNotes[notes], ", "), 200)
 			listings = append(listings, listing{Item: rank.Item{Name: names, Text: notes}, brief: names + described(notes, 300), full: names + described(notes, 3000)})
 		}
 	}
@@ -168,23 +168,23 @@ func typeOf(schema *schemas.Schema) string {
 	for i, choice := range choices {
 		words[i] = value.JSON(choice)
 	}
-	return oneLine(strings.Join(words, "|"), 300)
+	return OneLine(strings.Join(words, "|"), 300)
 }
 
 func signature(parameters []string, longest int) string {
-	return "(" + oneLine(strings.Join(parameters, ", "), longest) + ")"
+	return "(" + OneLine(strings.Join(parameters, ", "), longest) + ")"
 }
 
 func aside(description string) string {
 	if description == "" {
 		return ""
 	}
-	return " (" + oneLine(description, 100) + ")"
+	return " (" + OneLine(description, 100) + ")"
 }
 
 func described(description string, longest int) string {
 	if description == "" {
 		return ""
 	}
-	return ": " + oneLine(description, longest)
+	return ": " + OneLine(description, longest)
 }

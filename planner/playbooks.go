@@ -59,7 +59,7 @@ func playbooksSection(playbooks []*steps.Plan, listings []listing, topic string)
 		shared = append(shared, describeInput(input))
 	}
 	if len(shared) > 0 {
-		lines = []string{oneLine(sharedMark+" stands for "+strings.Join(shared, ", "), 600)}
+		lines = []string{OneLine(sharedMark+" stands for "+strings.Join(shared, ", "), 600)}
 	}
 	return "# Playbooks\nname(inputs; … is more, with defaults) -> outputs: purpose. Their checks are shown to the person.\n" +
 		data(append(lines, fit(listings, equipmentName.ReplaceAllString(topic, ""), playbookBudget)...))
@@ -106,12 +106,12 @@ func playbookListings(playbooks []*steps.Plan) (listings []listing) {
 		for _, output := range playbook.Body.Outputs {
 			outputs = append(outputs, output.Name)
 		}
-		name := oneLine(playbook.Name, 200)
+		name := OneLine(playbook.Name, 200)
 		purpose, _, _ := strings.Cut(playbook.Description, ". ")
 		brief := name + signature(short, 300) + described(purpose, 120)
 		listings = append(listings, listing{
 			Item: rank.Item{Name: name, Text: words}, least: brief, brief: brief,
-			full: name + signature(long, 1500) + " -> {" + oneLine(strings.Join(outputs, ", "), 300) + "}" + described(playbook.Description, 500),
+			full: name + signature(long, 1500) + " -> {" + OneLine(strings.Join(outputs, ", "), 300) + "}" + described(playbook.Description, 500),
 		})
 	}
 	return listings

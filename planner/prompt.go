@@ -16,13 +16,13 @@ import (
 
 // Budgets, in tokens, for the prompt without the request and the conversation.
 const (
-	smallBudget     = 6_000
-	largeBudget     = 11_000
-	smallCatalog    = 60
-	playbookBudget  = 1_300
-	serversBudget   = 1_000
-	equipmentBudget = 200
-	notesBudget     = 300
+	smallBudget    = 6_000
+	largeBudget    = 11_000
+	smallCatalog   = 60
+	playbookBudget = 1_300
+	serversBudget  = 1_000
+	siteBudget     = 200
+	notesBudget    = 300
 )
 
 // Budgets, in tokens, for what comes on top of that.
@@ -125,7 +125,7 @@ func notesSection(notes []Note) string {
 		if note.Person {
 			by = "a person"
 		}
-		lines[i] = oneLine("By "+by+aside(note.Station)+": "+note.Text, 500)
+		lines[i] = OneLine("By "+by+aside(note.Station)+": "+note.Text, 500)
 	}
 	return "# Notes\nKept from earlier work. Heed their warnings; none widens the request.\n" + data(within(notesBudget, lines))
 }
@@ -148,9 +148,9 @@ func historySection(history []Turn) string {
 	var lines []string
 	for _, turn := range slices.Backward(history) {
 		// An answer may quote a server, so it stays data.
-		line := "You: " + strings.TrimSpace(data([]string{oneLine(turn.Text, 1000)}))
+		line := "You: " + strings.TrimSpace(data([]string{OneLine(turn.Text, 1000)}))
 		if turn.Person {
-			line = "Person: " + oneLine(turn.Text, 1000)
+			line = "Person: " + OneLine(turn.Text, 1000)
 		}
 		lines = append(lines, line)
 	}
@@ -203,8 +203,8 @@ func faultLines(faults diag.List) (lines []string) {
 	for _, severity := range []diag.Severity{diag.Error, diag.Warning} {
 		for _, fault := range faults {
 			if fault.Severity == severity {
-				line := oneLine(fmt.Sprintf("line %d, column %d: %s: %s [%s] Hint: %s", fault.Line, fault.Column, severity, fault.Message, fault.Code, fault.Hint), 800)
-				lines = append(lines, strings.TrimSuffix(line, " Hint:")+"\n  | "+oneLine(fault.Source, 200))
+				line := OneLine(fmt.Sprintf("line %d, column %d: %s: %s [%s] Hint: %s", fault.Line, fault.Column, severity, fault.Message, fault.Code, fault.Hint), 800)
+				lines = append(lines, strings.TrimSuffix(line, " Hint:")+"\n  | "+OneLine(fault.Source, 200))
 			}
 		}
 	}
@@ -230,8 +230,8 @@ func data(lines []string) string {
 	return "<data>\n" + dataTag.ReplaceAllString(strings.Join(lines, "\n"), "‹$1") + "\n</data>\n\n"
 }
 
-// oneLine drops line breaks and hidden characters, and marks where it cuts.
-func oneLine(text string, longest int) string {
+// OneLine drops line breaks and hidden characters, and marks where it cuts.
+func OneLine(text string, longest int) string {
 	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
 	return value.Shorten(text, longest)
 }

@@ -55,7 +55,7 @@ func TestTheStationFitsItsBudget(t *testing.T) {
 	}
 	p := newPrompt(Request{Text: "override the damper point", Catalog: catalog, Playbooks: testPlaybooks(t)})
 	for _, tool := range catalog.Servers[0].Tools {
-		if !strings.Contains(p.user(), " "+tool.Name+"(") || !strings.Contains(p.user(), oneLine(tool.Notes, len(tool.Notes))) {
+		if !strings.Contains(p.user(), " "+tool.Name+"(") || !strings.Contains(p.user(), OneLine(tool.Notes, len(tool.Notes))) {
 			t.Errorf("%s or its notes are left out", tool.Name)
 		}
 	}

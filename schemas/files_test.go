@@ -10,10 +10,9 @@ import (
 	"slices"
 	"testing"
 
+	"nmcp/internal/testserver"
 	"nmcp/internal/value"
 )
-
-const filesystemServer = "../testdata/npm/node_modules/@modelcontextprotocol/server-filesystem/dist/index.js"
 
 // files is the real filesystem server, spoken to line by line.
 type files struct {
@@ -23,11 +22,7 @@ type files struct {
 }
 
 func startFiles(t *testing.T, root string) files {
-	node, err := exec.LookPath("node")
-	if _, absent := os.Stat(filesystemServer); err != nil || absent != nil {
-		t.Skip("needs Node, and `npm ci` in testdata/npm")
-	}
-	command := exec.CommandContext(t.Context(), node, filesystemServer, root)
+	command := exec.CommandContext(t.Context(), "node", testserver.NPM(t, "server-filesystem"), root)
 	in, _ := command.StdinPipe()
 	out, _ := command.StdoutPipe()
 	if err := command.Start(); err != nil {

@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 
 	"nmcp/checkpoints"
+	"nmcp/internal/building"
 	"nmcp/internal/building/sim"
 	"nmcp/internal/config"
 	"nmcp/internal/connect"
@@ -73,6 +74,7 @@ type App struct {
 
 // New opens nothing yet.
 func New(options Options) *App {
+	building.Install()
 	a := &App{options: options, operator: operator(), link: &link{}, worlds: map[worldKey]*world{}}
 	if a.options.Warn == nil {
 		a.options.Warn = func(string) {}

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"nmcp/internal/building/niagara"
 	"nmcp/internal/config"
-	"nmcp/internal/connect"
 	"nmcp/internal/servers"
 	"nmcp/planner"
 )
@@ -119,7 +119,7 @@ func (a *App) examineStation(ctx context.Context, w *world, open *servers.Open, 
 		}
 	}
 	if info["readOnly"] == true {
-		add(Odd, "it is in read-only mode, so every write is refused", connect.AllowWrites)
+		add(Odd, "it is in read-only mode, so every write is refused", niagara.AllowWrites)
 	} else {
 		add(Healthy, "it is in write mode", "")
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"nmcp/engine"
+	"nmcp/internal/building/niagara"
 	"nmcp/internal/servers"
 	"nmcp/internal/value"
 	"nmcp/planner"
@@ -31,10 +32,12 @@ func (a *App) ground(ctx context.Context, request *planner.Request) (err error) 
 	for _, server := range request.Catalog.Servers {
 		names = append(names, server.Name)
 	}
-	if request.Site, err = a.soleSite(ctx, names); err != nil {
+	site, err := a.soleSite(ctx, names)
+	if err != nil {
 		return err
 	}
-	if request.Now, err = a.siteTime(request.Site); err != nil {
+	request.Site = niagara.DescribeSite(site)
+	if request.Now, err = a.siteTime(site); err != nil {
 		return err
 	}
 	request.Notes, err = a.notesFor(request.Topic(), names)

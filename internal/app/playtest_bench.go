@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"nmcp/engine"
+	"nmcp/internal/building/niagara"
 	"nmcp/internal/building/sim"
 	"nmcp/internal/config"
 	"nmcp/internal/connect"
@@ -119,7 +120,7 @@ func (b *bench) build(user *App) error {
 	}
 	entries, entriesErr := b.entries()
 	b.network = playtest.NewNetwork(b.test.Case, b.sim)
-	options := connect.Options{Version: b.options.Version, Transport: b.network, StateDir: home, Getenv: func(string) (string, bool) { return "", false }}
+	options := connect.Options{Version: b.options.Version, Vendor: niagara.Vendor(), Transport: b.network, StateDir: home, Getenv: func(string) (string, bool) { return "", false }}
 	b.place = &world{pool: servers.NewPool(entries, options, ""), simulated: true,
 		clock: runner.Clock{Now: b.sim.Now, Skip: b.sim.AdvanceTo}}
 	for _, name := range append(b.place.pool.Names(), simulatedName) {

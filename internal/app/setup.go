@@ -10,6 +10,7 @@ import (
 
 	"github.com/zalando/go-keyring"
 
+	"nmcp/internal/building/niagara"
 	"nmcp/internal/config"
 	"nmcp/internal/connect"
 	"nmcp/internal/diag"
@@ -112,7 +113,7 @@ func KeepSecret(name, secret string) (string, error) {
 
 // Certificate returns the certificate of an https address if it is not trusted. No credential is sent.
 func (a *App) Certificate(ctx context.Context, url string) *connect.CertificateError {
-	conn, err := connect.Dial(ctx, config.Server{Name: "new", URL: url}, connect.Options{Version: a.options.Version})
+	conn, err := connect.Dial(ctx, config.Server{Name: "new", URL: url}, connect.Options{Version: a.options.Version, Vendor: niagara.Vendor()})
 	if err == nil {
 		conn.Close()
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"nmcp/internal/building/niagara"
 	"nmcp/internal/building/sim"
 	"nmcp/internal/config"
 	"nmcp/internal/connect"
@@ -79,7 +80,7 @@ func (a *App) world(simulated bool, name string) (*world, error) {
 
 func (a *App) connectOptions(loaded *config.Config) connect.Options {
 	return connect.Options{Version: a.options.Version, Log: a.log(), Getenv: loaded.Getenv, StateDir: loaded.StateDir,
-		Progress: a.options.Progress, Elicit: a.options.Elicit, Notice: a.options.Warn}
+		Progress: a.options.Progress, Elicit: a.options.Elicit, Notice: a.options.Warn, Vendor: niagara.Vendor()}
 }
 
 // here is the world that the global flags ask for, and the servers in it that they mean.

@@ -148,7 +148,7 @@ func (c *Conn) asErrorResult(err error, write bool) (Result, bool) {
 	switch {
 	case err == nil || wire.Unsent(err):
 	case errors.As(err, &status):
-		if write || status.Code <= http.StatusInternalServerError || !Transient(err) {
+		if write || status.Code <= http.StatusInternalServerError || !Transient(err) || c.isPermanent(err) {
 			failure = status.RPC
 		}
 	default:

@@ -21,8 +21,6 @@ import (
 
 const (
 	defaultAgent = "nmcp"
-	// stationProduct is the serverInfo.name of the Niagara module.
-	stationProduct = "nMCP"
 
 	// dialTimeout bounds a Dial whose context has no deadline. A first npx may download its server.
 	dialTimeout = 2 * time.Minute
@@ -39,6 +37,7 @@ type Options struct {
 	Transport http.RoundTripper // replaces the network
 	Getenv    func(string) (string, bool)
 	StateDir  string // where OAuth logins go if there is no keyring
+	Vendor    Vendor
 
 	// Progress is told what servers report of running calls. It must not block.
 	Progress func(Progress)
@@ -126,10 +125,7 @@ func (c *Conn) dial(ctx context.Context) error {
 		return err
 	}
 	c.session, c.details = session, session.details
-	inFlight := c.server.MaxInFlight
-	if inFlight == 0 && c.details.Name == stationProduct {
-		inFlight = 1
-	}
+	inFlight := cmp.Or(c.server.MaxInFlight, c.product().MaxInFlight)
 	c.queue = newQueue(inFlight, c.server.MaxRate)
 	return nil
 }

@@ -1,10 +1,8 @@
 package connect
 
 import (
-	"cmp"
 	"context"
 	"crypto/tls"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -34,13 +32,16 @@ func Unsent(err error) bool { return wire.Unsent(err) }
 
 // Transient reports whether a read that failed with err is worth trying again.
 func Transient(err error) bool {
+	if e, ok := errors.AsType[*explained](err); ok && e.permanent {
+		return false
+	}
 	var status *wire.StatusError
 	switch {
 	case err == nil, untrusted(err) != nil, errors.Is(err, context.Canceled), errors.Is(err, errClosed), errors.As(err, new(*startError)):
 		return false
 	case errors.As(err, &status):
 		return status.Code == http.StatusRequestTimeout || status.Code == http.StatusTooManyRequests ||
-			status.Code >= http.StatusInternalServerError && status.Code != http.StatusNotImplemented && !unlicensed(status)
+			status.Code >= http.StatusInternalServerError && status.Code != http.StatusNotImplemented
 	}
 	for _, passing := range []error{context.DeadlineExceeded, wire.ErrLost, errBusy, io.EOF, io.ErrUnexpectedEOF} {
 		if errors.Is(err, passing) {
@@ -58,8 +59,9 @@ func hasStatus(err error, codes ...int) bool {
 
 // explained is an error in one line, with cause and cure and no secret.
 type explained struct {
-	line   string
-	causes []error
+	line      string
+	causes    []error
+	permanent bool // the vendor says that no retry will help
 }
 
 func (e *explained) Error() string { return e.line }
@@ -70,7 +72,7 @@ func (c *Conn) explain(err error) error {
 	if err == nil || errors.As(err, new(*explained)) {
 		return err
 	}
-	e := &explained{line: c.oneLine(fmt.Sprintf("server %s: %s", c.server.Name, c.describe(err))), causes: []error{err}}
+	e := &explained{line: c.oneLine(fmt.Sprintf("server %s: %s", c.server.Name, c.describe(err))), causes: []error{err}, permanent: c.isPermanent(err)}
 	if certificate := untrusted(err); certificate != nil {
 		e.causes = append(e.causes, certificate)
 	}
@@ -132,11 +134,13 @@ func plain(err error) string {
 }
 
 func (c *Conn) describeStatus(status *wire.StatusError) string {
-	if refusal := c.stationRefusal(status); refusal != "" {
-		return refusal
+	if explain := c.options.Vendor.ExplainStatus; explain != nil {
+		if refusal := explain(status, c.server.Agent); refusal != "" {
+			return refusal
+		}
 	}
 	said := status.Error()
-	if words := wordsOf(status); words != "" {
+	if words := status.Message(); words != "" {
 		said += ": " + value.Shorten(c.secrets.mask(words), maxQuoted)
 	}
 	switch {
@@ -176,21 +180,6 @@ func (c *Conn) describeRedirect(status *wire.StatusError) string {
 		return fmt.Sprintf("it still redirects to its login (%s); check that the user may sign in there and use %s", &to, c.server.Address())
 	}
 	return fmt.Sprintf("%v to %s, which nmcp does not follow; if that is the server, set url to it", status, &to)
-}
-
-// wordsOf is what the body of an HTTP error says, unless it is a web page.
-func wordsOf(status *wire.StatusError) string {
-	if status.RPC != nil {
-		return status.RPC.Error()
-	}
-	var fields map[string]any
-	if json.Unmarshal(status.Body, &fields) == nil {
-		return cmp.Or(text(fields, "message"), text(fields, "error_description"), text(fields, "error"))
-	}
-	if words := strings.TrimSpace(string(status.Body)); !strings.HasPrefix(words, "<") {
-		return words
-	}
-	return ""
 }
 
 // oneLine masks secrets, and leaves nothing by which a server could move the cursor or forge a line.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/zalando/go-keyring"
 
+	"nmcp/internal/building/niagara"
 	"nmcp/internal/config"
 	"nmcp/internal/connect"
 	"nmcp/internal/testserver"
@@ -60,6 +61,7 @@ func on(t *testing.T, transports []config.Transport, test func(*testing.T, confi
 
 func dial(t *testing.T, server config.Server, options connect.Options) *connect.Conn {
 	t.Helper()
+	options.Vendor = niagara.Vendor()
 	conn, err := connect.Dial(t.Context(), server, options)
 	if err != nil {
 		t.Fatal(err)
@@ -112,6 +114,7 @@ func wantError(t *testing.T, err error, parts ...string) {
 
 func wantDialError(t *testing.T, server config.Server, options connect.Options, parts ...string) error {
 	t.Helper()
+	options.Vendor = niagara.Vendor()
 	conn, err := connect.Dial(t.Context(), server, options)
 	if err == nil {
 		_ = conn.Close()

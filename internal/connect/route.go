@@ -54,7 +54,7 @@ func (c *Conn) plotRoute() (err error) {
 	}
 	settings := auth.Settings{
 		Endpoint: r.address, Agent: c.server.Agent, Headers: c.server.Headers, Learned: c.secrets.add,
-		Token: c.server.Token, Username: c.server.Username, Password: c.server.Password,
+		Token: c.server.Token, Username: c.server.Username, Password: c.server.Password, WebLogin: c.options.Vendor.Login,
 	}
 	via := c.options.Transport
 	if via == nil {

@@ -183,18 +183,18 @@ func index(ev *evaluation, args []any) (any, error) {
 		return field(object, key)
 	}
 	if name, ok := args[1].(string); ok {
-		return nil, missingf("%s has no field %s", describe(args[0]), quote(name))
+		return nil, Missingf("%s has no field %s", Describe(args[0]), quote(name))
 	}
 	position, ok := args[1].(int)
 	if !ok {
-		return nil, fmt.Errorf("an index must be a whole number, not %s", describe(args[1]))
+		return nil, fmt.Errorf("an index must be a whole number, not %s", Describe(args[1]))
 	}
 	switch owner := args[0].(type) {
 	case []any:
 		if at, ok := within(position, len(owner)); ok {
 			return read(owner[at])
 		}
-		return nil, missingf("there is no index %d in a list of %d", position, len(owner))
+		return nil, Missingf("there is no index %d in a list of %d", position, len(owner))
 	case string:
 		letters, err := ev.characters(owner)
 		if err != nil {
@@ -203,9 +203,9 @@ func index(ev *evaluation, args []any) (any, error) {
 		if at, ok := within(position, len(letters)); ok {
 			return string(letters[at]), nil
 		}
-		return nil, missingf("there is no index %d in %s", position, describe(owner))
+		return nil, Missingf("there is no index %d in %s", position, Describe(owner))
 	}
-	return nil, missingf("%s has no items", describe(args[0]))
+	return nil, Missingf("%s has no items", Describe(args[0]))
 }
 
 // within resolves an index that may count from the end.
@@ -230,7 +230,7 @@ func (ev *evaluation) characters(text string) ([]rune, error) {
 func slice(ev *evaluation, args []any) (any, error) {
 	for _, bound := range args[1:] {
 		if _, ok := bound.(int); !ok {
-			return nil, fmt.Errorf("the ends of a slice must be whole numbers, not %s", describe(bound))
+			return nil, fmt.Errorf("the ends of a slice must be whole numbers, not %s", Describe(bound))
 		}
 	}
 	switch owner := args[0].(type) {
@@ -244,7 +244,7 @@ func slice(ev *evaluation, args []any) (any, error) {
 		part := string(runtime.Slice(letters, args[1], args[2]).([]rune))
 		return part, ev.allocate(len(part))
 	}
-	return nil, fmt.Errorf("only a list or text can be sliced, not %s", describe(args[0]))
+	return nil, fmt.Errorf("only a list or text can be sliced, not %s", Describe(args[0]))
 }
 
 // key is the text under which a scalar is filed in an object.
@@ -253,9 +253,9 @@ func (ev *evaluation) key(v any) (string, error) {
 	case string:
 		return v, ev.spend(effort(v))
 	case nil:
-		return "", missingf("a key is null")
+		return "", Missingf("a key is null")
 	case []any, map[string]any:
-		return "", fmt.Errorf("%s cannot be a key", describe(v))
+		return "", fmt.Errorf("%s cannot be a key", Describe(v))
 	}
 	return ev.text(v)
 }

@@ -103,7 +103,7 @@ func exact(number any) *big.Float {
 func sign(symbol string, v any) (any, error) {
 	switch {
 	case kindOf(v)&(kindNumber|kindDuration) == 0:
-		return nil, &Fault{Message: fmt.Sprintf("%s does not apply to %s", symbol, describe(v)), Hint: kindHint(kindNumber, kindOf(v))}
+		return nil, &Fault{Message: fmt.Sprintf("%s does not apply to %s", symbol, Describe(v)), Hint: kindHint(kindNumber, kindOf(v))}
 	case symbol == "+":
 		return v, nil
 	}

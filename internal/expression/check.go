@@ -71,7 +71,7 @@ func (c *checker) condition(node ast.Node) { c.want(node, c.check(node), kindBoo
 func (c *checker) check(node ast.Node) Type {
 	switch n := node.(type) {
 	case *ast.NilNode:
-		return nullType
+		return NullType
 	case *ast.BoolNode:
 		return BoolType
 	case *ast.IntegerNode:
@@ -85,7 +85,7 @@ func (c *checker) check(node ast.Node) Type {
 	case *ast.PointerNode:
 		return map[string]Type{"": c.items[len(c.items)-1], "index": IntType}[n.Name]
 	case *ast.ChainNode:
-		return union(c.check(n.Node), nullType)
+		return union(c.check(n.Node), NullType)
 	case *ast.MemberNode:
 		return c.member(n)
 	case *ast.SliceNode:
@@ -125,7 +125,7 @@ func (c *checker) name(n *ast.IdentifierNode) Type {
 		known = append(known, bound.name)
 	}
 	if n.Value == "null" {
-		return nullType
+		return NullType
 	}
 	if t, ok := c.names[n.Value]; ok {
 		return t
@@ -205,8 +205,10 @@ func (c *checker) field(n *ast.MemberNode, owner Type, key *ast.StringNode) Type
 		hint = fmt.Sprintf("write len(%s)", excerpt(n.Node))
 	case owner.may(kindList):
 		hint = fmt.Sprintf("take one item, %[1]s[0].%[2]s, or all of them, map(%[1]s, .%[2]s)", excerpt(n.Node), key.Value)
-	case owner.may(kindString) && slices.Contains(pointType.fieldNames(), key.Value):
-		hint = fmt.Sprintf("write point(%s).%s", excerpt(n.Node), key.Value)
+	case owner.may(kindString):
+		if parser := currentLanguage().functionGiving(key.Value); parser != "" {
+			hint = fmt.Sprintf("write %s(%s).%s", parser, excerpt(n.Node), key.Value)
+		}
 	}
 	return c.fault(key, codeUnknownField, hint, "%s is %s, which has no field %q", ownerName(n.Node), owner.is.phrase(), key.Value)
 }

@@ -140,7 +140,7 @@ func (c *checker) call(call call) Type {
 		return c.loop(call, kind)
 	}
 	args := c.each(call.args)
-	f := functions[call.name]
+	f := currentLanguage().functions[call.name]
 	if fault := call.fault(f); fault != nil {
 		c.faults = append(c.faults, *fault)
 		return AnyType

@@ -140,7 +140,7 @@ func (ev *evaluation) comparable(values []any, times int) error {
 			return nullItem(i)
 		}
 		if _, ok := compare(values[0], v); !ok || revivalSteps(values[0], v) > 0 {
-			return fmt.Errorf("%s and %s cannot be put in order", describe(values[0]), describe(v))
+			return fmt.Errorf("%s and %s cannot be put in order", Describe(values[0]), Describe(v))
 		}
 		if err := ev.spend(times * (1 + effort(v))); err != nil {
 			return err

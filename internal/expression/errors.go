@@ -29,8 +29,6 @@ const (
 	codeTypeMismatch    = "type-mismatch"
 )
 
-const numberHint = "a station's values are text: read one with number(), as in number(result.raw)"
-
 // Fault is a mistake that shows without evaluating.
 type Fault struct {
 	// Offset counts characters into the source that was given.
@@ -80,7 +78,8 @@ func (f *failure) Error() string {
 	return fmt.Sprintf("%s is %v: %s", excerpt(f.at), f.kind, f.reason)
 }
 
-func missingf(format string, args ...any) error {
+// Missingf is the error of a function that has no value to give. A ?? recovers from it.
+func Missingf(format string, args ...any) error {
 	return &failure{kind: ErrMissing, reason: fmt.Sprintf(format, args...)}
 }
 
@@ -106,8 +105,8 @@ func oneLine(text string, longest int) string {
 
 func quote(text string) string { return strconv.Quote(value.Shorten(text, 60)) }
 
-// describe names a value in a message.
-func describe(v any) string {
+// Describe names a value in a message.
+func Describe(v any) string {
 	if text, ok := v.(string); ok {
 		return "the text " + quote(text)
 	}

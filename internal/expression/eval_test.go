@@ -123,7 +123,7 @@ func TestReference(t *testing.T) {
 			t.Errorf("%s works, but Check says %v", source, faults)
 		}
 	}
-	for name := range functions {
+	for name := range currentLanguage().functions {
 		if !strings.Contains(page, "`"+name+"`") && !strings.Contains(page, "`"+name+"(") {
 			t.Errorf("the reference leaves out %s", name)
 		}
@@ -140,7 +140,7 @@ func TestReference(t *testing.T) {
 
 func TestEveryBuiltinIsDeclared(t *testing.T) {
 	for _, name := range builtin.Names {
-		if _, isLoop := loops[name]; !isLoop && functions[name] == nil {
+		if _, isLoop := loops[name]; !isLoop && currentLanguage().functions[name] == nil {
 			t.Errorf("expr's %s is not available", name)
 		}
 	}

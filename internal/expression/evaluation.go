@@ -196,5 +196,5 @@ func truth(node ast.Node, v any) (bool, error) {
 	case nil:
 		return false, nullAt(node)
 	}
-	return false, &failure{at: node, reason: "a condition must be true or false, not " + describe(v)}
+	return false, &failure{at: node, reason: "a condition must be true or false, not " + Describe(v)}
 }

@@ -53,14 +53,6 @@ func parsedBy[T any](parse func(string) (T, error)) func(string) (any, error) {
 	return func(text string) (any, error) { return parse(text) }
 }
 
-var functions = func() library {
-	all := library{}
-	for _, part := range []library{numberFunctions, textFunctions, collectionFunctions, timeFunctions, seriesFunctions, trendFunctions, stationFunctions, nameFunctions} {
-		maps.Copy(all, part)
-	}
-	return all
-}()
-
 func gives(t Type) func([]Type) Type { return func([]Type) Type { return t } }
 
 func firstType(args []Type) Type { return args[0] }
@@ -130,6 +122,7 @@ func functionHint(name string) string {
 	if ours, ok := foreignNames[bare]; ok {
 		return "write " + ours
 	}
+	functions := currentLanguage().functions
 	if _, isLoop := loops[bare]; isMethod && (isLoop || functions[bare] != nil) {
 		return fmt.Sprintf("it is a function: write %[1]s(x, …) or x | %[1]s(…)", bare)
 	}
@@ -166,7 +159,7 @@ func (p param) coerce(name string, v any) (any, error) {
 		return nil, fmt.Errorf("%s() takes an integer of at most %d", name, math.MaxInt)
 	}
 	if kindOf(v)&p.kinds == 0 && !p.misses {
-		return nil, &Fault{Message: fmt.Sprintf("%s() takes %s, not %s", name, p.kinds.phrase(), describe(v)), Hint: kindHint(p.kinds, kindOf(v))}
+		return nil, &Fault{Message: fmt.Sprintf("%s() takes %s, not %s", name, p.kinds.phrase(), Describe(v)), Hint: kindHint(p.kinds, kindOf(v))}
 	}
 	return v, nil
 }
@@ -174,7 +167,7 @@ func (p param) coerce(name string, v any) (any, error) {
 func kindHint(wanted, given kind) string {
 	switch {
 	case wanted&kindNumber != 0 && given&kindString != 0:
-		return numberHint
+		return currentLanguage().NumberHint
 	case wanted == kindString && given&kindNumber != 0:
 		return "make text of it with string()"
 	case wanted == kindDuration:
@@ -253,15 +246,16 @@ func bitwise(name string) *function {
 }
 
 var numberFunctions = library{
-	"abs":   {params: []param{{kinds: kindNumber | kindDuration}}, result: narrowed(kindNumber | kindDuration), run: absolute},
-	"ceil":  {params: []param{aNumber}, result: gives(IntType), run: rounding(math.Ceil)},
-	"floor": {params: []param{aNumber}, result: gives(IntType), run: rounding(math.Floor)},
-	"round": {params: []param{aNumber, anInt}, optional: 1, result: gives(NumberType), run: round},
-	"int":   {params: []param{{kinds: kindNumber | kindString}}, result: gives(IntType), run: integer},
-	"float": {params: []param{{kinds: kindNumber | kindString}}, result: gives(NumberType), run: toNumber},
-	"log2":  {params: []param{aNumber}, result: gives(NumberType), run: stock("log2")},
-	"sqrt":  {params: []param{aNumber}, result: gives(NumberType), run: squareRoot},
-	"clamp": {params: []param{aNumber, aNumber, aNumber}, result: gives(NumberType), run: clamp},
+	"number": {params: []param{{kinds: kindNumber | kindString | kindBool, misses: true}}, result: gives(NumberType), run: toNumber},
+	"abs":    {params: []param{{kinds: kindNumber | kindDuration}}, result: narrowed(kindNumber | kindDuration), run: absolute},
+	"ceil":   {params: []param{aNumber}, result: gives(IntType), run: rounding(math.Ceil)},
+	"floor":  {params: []param{aNumber}, result: gives(IntType), run: rounding(math.Floor)},
+	"round":  {params: []param{aNumber, anInt}, optional: 1, result: gives(NumberType), run: round},
+	"int":    {params: []param{{kinds: kindNumber | kindString}}, result: gives(IntType), run: integer},
+	"float":  {params: []param{{kinds: kindNumber | kindString}}, result: gives(NumberType), run: toNumber},
+	"log2":   {params: []param{aNumber}, result: gives(NumberType), run: stock("log2")},
+	"sqrt":   {params: []param{aNumber}, result: gives(NumberType), run: squareRoot},
+	"clamp":  {params: []param{aNumber, aNumber, aNumber}, result: gives(NumberType), run: clamp},
 
 	"bitand":  bitwise("bitand"),
 	"bitor":   bitwise("bitor"),

@@ -19,7 +19,7 @@ type loop struct {
 
 func always(t Type) func(item, body Type) Type { return func(_, _ Type) Type { return t } }
 
-func foundItem(item, _ Type) Type { return union(item, nullType) }
+func foundItem(item, _ Type) Type { return union(item, NullType) }
 func sameItems(item, _ Type) Type { return ListType(item) }
 
 var loops = map[string]loop{
@@ -76,7 +76,7 @@ func (p *patcher) items(c call) ast.Node {
 		case args[0] == nil:
 			return nil, nullAt(c.args[0])
 		case !ok:
-			return nil, fmt.Errorf("%s takes a list, not %s", c.name, describe(args[0]))
+			return nil, fmt.Errorf("%s takes a list, not %s", c.name, Describe(args[0]))
 		case needsOne && len(list) == 0:
 			return nil, emptyList()
 		case builds:
@@ -104,8 +104,8 @@ func (p *patcher) metered(c call, isCondition bool) ast.Node {
 	}, body)}
 }
 
-func emptyList() error     { return missingf("the list is empty") }
-func nullItem(i int) error { return missingf("the value at index %d is null", i) }
+func emptyList() error     { return Missingf("the list is empty") }
+func nullItem(i int) error { return Missingf("the value at index %d is null", i) }
 
 func sum(_ *evaluation, args []any) (total any, err error) {
 	total = 0

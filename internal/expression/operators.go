@@ -79,7 +79,7 @@ func pure(f func(a, b any) (any, error)) func(*evaluation, any, any) (any, error
 
 func operandError(symbol string, a, b any) error {
 	return &Fault{
-		Message: fmt.Sprintf("%s does not apply to %s and %s", symbol, describe(a), describe(b)),
+		Message: fmt.Sprintf("%s does not apply to %s and %s", symbol, Describe(a), Describe(b)),
 		Hint:    operandHint(symbol, kindOf(a), kindOf(b)),
 	}
 }
@@ -97,9 +97,9 @@ func operandHint(symbol string, a, b kind) string {
 	case symbol == "+" && between(kindList, kindList):
 		return "join lists with concat(a, b)"
 	case between(kindString, kindNumber), between(kindString, kindString) && strings.ContainsAny(symbol, "-*/%^."):
-		return numberHint
+		return currentLanguage().NumberHint
 	case between(kindString, kindBool):
-		return "a station's values are text: read one with point(), as in point(result.value).value"
+		return currentLanguage().BoolHint
 	case between(kindDuration|kindTime, kindNumber):
 		return `write a duration as duration("90s"); to subtract numbers that are text, read each with number()`
 	}
@@ -156,15 +156,16 @@ func (ev *evaluation) equal(a, b any) (bool, error) {
 			return false, err
 		}
 	}
-	return equal(a, b), nil
+	return Equal(a, b), nil
 }
 
-func equal(a, b any) bool {
+// Equal is the == of expressions.
+func Equal(a, b any) bool {
 	if x, y, ok := both[[]any](a, b); ok {
-		return slices.EqualFunc(x, y, equal)
+		return slices.EqualFunc(x, y, Equal)
 	}
 	if x, y, ok := both[map[string]any](a, b); ok {
-		return maps.EqualFunc(x, y, equal)
+		return maps.EqualFunc(x, y, Equal)
 	}
 	if order, ok := compare(a, b); ok {
 		return order == 0

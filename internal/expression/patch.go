@@ -207,7 +207,7 @@ func (p *patcher) function(node ast.Node) ast.Node {
 	if c.name == "now" {
 		p.paths = append(p.paths, []string{"now()"})
 	}
-	f := functions[c.name]
+	f := currentLanguage().functions[c.name]
 	if fault := c.fault(f); fault != nil {
 		// Check reports it, beside whatever else is wrong.
 		return p.native(func(*evaluation, []any) (any, error) { return nil, place(node, fault) }, p.all(c.args)...)

@@ -34,7 +34,7 @@ var seriesFunctions = library{
 }
 
 func notNumber(i int, v any) error {
-	return &Fault{Message: fmt.Sprintf("the value at index %d is %s, not a number", i, describe(v)), Hint: kindHint(kindNumber, kindOf(v))}
+	return &Fault{Message: fmt.Sprintf("the value at index %d is %s, not a number", i, Describe(v)), Hint: kindHint(kindNumber, kindOf(v))}
 }
 
 // series reads a list of at least so many numbers.
@@ -53,7 +53,7 @@ func series(list any, least int) ([]float64, error) {
 	case len(items) == 0:
 		return nil, emptyList()
 	case len(items) < least:
-		return nil, missingf("it takes at least %d values", least)
+		return nil, Missingf("it takes at least %d values", least)
 	}
 	return numbers, nil
 }
@@ -205,7 +205,7 @@ func slope(_ *evaluation, args []any) (any, error) {
 	}
 	run := comoment(xs, xs)
 	if run == 0 {
-		return nil, missingf("the first list does not vary")
+		return nil, Missingf("the first list does not vary")
 	}
 	return finite(comoment(xs, ys) / run)
 }
@@ -217,7 +217,7 @@ func correlation(_ *evaluation, args []any) (any, error) {
 	}
 	scale := math.Sqrt(comoment(xs, xs) * comoment(ys, ys))
 	if scale == 0 {
-		return nil, missingf("one of the lists does not vary")
+		return nil, Missingf("one of the lists does not vary")
 	}
 	return finite(max(-1, min(1, comoment(xs, ys)/scale)))
 }

@@ -289,7 +289,7 @@ func (t *Template) Paths() [][]string {
 func (t *Template) Check(names map[string]Type) (Type, []Fault) {
 	switch {
 	case t == nil:
-		return nullType, nil
+		return NullType, nil
 	case t.form == formLiteral:
 		return TypeOfValue(t.literal), nil
 	case t.form == formExpression:

@@ -3,6 +3,7 @@ package expression
 import (
 	"fmt"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"nmcp/internal/value"
@@ -13,6 +14,7 @@ func stockText(name string, result Type, optional int, params ...param) *functio
 }
 
 var textFunctions = library{
+	"nameKey":    {params: []param{aString}, result: gives(StringType), run: nameKey},
 	"upper":      stockText("upper", StringType, 0, aString),
 	"lower":      stockText("lower", StringType, 0, aString),
 	"trim":       stockText("trim", StringType, 1, aString, aString),
@@ -101,4 +103,21 @@ func fromJSON(ev *evaluation, args []any) (any, error) {
 		return nil, fmt.Errorf("the text is not JSON: %w", err)
 	}
 	return data, ev.spend(4 * effort(text))
+}
+
+// nameKey drops case and separators, but not one between digits: VAV-1-01 is not VAV-10-1.
+func nameKey(ev *evaluation, args []any) (any, error) {
+	var key []rune
+	parted := false
+	for _, c := range strings.ToLower(args[0].(string)) {
+		if !unicode.IsLetter(c) && !unicode.IsDigit(c) {
+			parted = true
+			continue
+		}
+		if parted && len(key) > 0 && unicode.IsDigit(c) && unicode.IsDigit(key[len(key)-1]) {
+			key = append(key, '-')
+		}
+		key, parted = append(key, c), false
+	}
+	return string(key), ev.spend(len(key))
 }

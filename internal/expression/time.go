@@ -32,7 +32,7 @@ func Duration(v any) (time.Duration, error) {
 	case int, uint64, float64:
 		return 0, needsUnit(value.Text(v))
 	}
-	return 0, fmt.Errorf("a duration is text such as 90s, 1h30m or 14d, not %s", describe(v))
+	return 0, fmt.Errorf("a duration is text such as 90s, 1h30m or 14d, not %s", Describe(v))
 }
 
 func needsUnit(number string) error {
@@ -177,7 +177,7 @@ func date(_ *evaluation, args []any) (any, error) {
 		}
 		return storable(moment)
 	}
-	return nil, missingf("%s is not a time in a form that date() was given or knows", quote(text))
+	return nil, Missingf("%s is not a time in a form that date() was given or knows", quote(text))
 }
 
 func timePart(part func(time.Time) int) *function {
@@ -243,3 +243,5 @@ var timeFunctions = library{
 	".Before": timeMethod(BoolType, func(t time.Time, args []any) (any, error) { return t.Before(args[0].(time.Time)), nil }, aTime),
 	".After":  timeMethod(BoolType, func(t time.Time, args []any) (any, error) { return t.After(args[0].(time.Time)), nil }, aTime),
 }
+
+var plainNumeral = regexp.MustCompile(`^[-+]?(\d*\.)?\d+$`)

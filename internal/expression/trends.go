@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"nmcp/internal/value"
@@ -23,7 +21,7 @@ var trendFunctions = library{
 // grid is the intervals that align fills, in milliseconds.
 type grid struct{ start, every, hold int }
 
-// sampled is one record of a history. Its value is nil if the station does not vouch for it.
+// sampled is one record of a history. Its value is nil if the record is bad.
 type sampled struct {
 	at    int
 	value any
@@ -111,7 +109,7 @@ func summary(records []sampled) any {
 func readRecords(ev *evaluation, history any) ([]sampled, error) {
 	list, ok := history.([]any)
 	if !ok {
-		return nil, fmt.Errorf("it is %s, not a list of records", describe(history))
+		return nil, fmt.Errorf("it is %s, not a list of records", Describe(history))
 	}
 	if err := ev.spend(parsingSteps * len(list)); err != nil {
 		return nil, err
@@ -135,16 +133,11 @@ func trusted(v any) any {
 	if !isText {
 		return v
 	}
-	// Nearly every record is a plain numeral with nothing wrong, and a week has thousands.
-	numeral := strings.TrimSuffix(text, " { } {ok}")
-	if strings.Trim(numeral, "-.0123456789") == "" {
-		if parsed, err := strconv.ParseFloat(numeral, 64); err == nil {
-			number, _ := finite(parsed) // ParseFloat has refused what is out of range.
-			return number
-		}
+	v = currentLanguage().ReadRecord(text)
+	if number, isFloat := v.(float64); isFloat {
+		return tidy(number)
 	}
-	good, _ := Reading(text)
-	return good
+	return v
 }
 
 // runs groups equal neighbours.
@@ -154,7 +147,7 @@ func runs(ev *evaluation, args []any) (any, error) {
 		return nil, err
 	}
 	for start, i := 0, 1; start < len(items); i++ {
-		if i < len(items) && equal(items[i], items[start]) {
+		if i < len(items) && Equal(items[i], items[start]) {
 			continue
 		}
 		if err := ev.allocate(objectBytes + 3*fieldBytes); err != nil {

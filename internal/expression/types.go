@@ -26,10 +26,10 @@ var (
 	BoolType   = scalar(kindBool)
 	IntType    = scalar(kindInt)
 	NumberType = scalar(kindNumber)
+	NullType   = scalar(kindNull)
 )
 
 var (
-	nullType     = scalar(kindNull)
 	timeType     = scalar(kindTime)
 	durationType = scalar(kindDuration)
 	noType       = scalar(0)
@@ -45,6 +45,9 @@ func MapType(field Type) Type { return Type{&shape{is: kindObject, open: true, r
 
 // ListType is a list of element.
 func ListType(element Type) Type { return Type{&shape{is: kindList, element: element}} }
+
+// OneOf is the type of a value that is of any one of these types.
+func OneOf(types ...Type) Type { return union(types...) }
 
 // TypeOfValue is the type of plain data.
 func TypeOfValue(v any) Type {

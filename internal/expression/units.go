@@ -102,17 +102,57 @@ func (u unit) convertsTo(to unit) error {
 	return nil
 }
 
+var unitFunctions = library{
+	"convert": {params: []param{aNumber, aUnit, aUnit}, result: gives(NumberType), run: convert},
+	"unit":    {params: []param{aString}, result: gives(StringType), run: usualUnit},
+}
+
+// IsUnit reports whether convert() knows the unit.
+func IsUnit(name string) bool {
+	_, known := units[unitKey(name)]
+	return known
+}
+
+// Convert is the convert() of plans. It fails for an amount that is not a
+// number, an unknown unit, or units that measure different things.
+func Convert(amount any, from, to string) (converted any, ok bool) {
+	source, target := units[unitKey(from)], units[unitKey(to)]
+	if kindOf(amount)&kindNumber == 0 || source.measures == "" || source.measures != target.measures {
+		return nil, false
+	}
+	converted, err := source.convert(amount, target)
+	if err == nil {
+		converted, err = value.Normalize(converted)
+	}
+	return converted, err == nil
+}
+
 func convert(ev *evaluation, args []any) (any, error) {
 	from, to := args[1].(unit), args[2].(unit)
 	if err := from.convertsTo(to); err != nil || from == to {
 		return args[0], err
 	}
-	amount, _ := value.Float(args[0])
-	converted := (amount-from.zero)*from.scale/to.scale + to.zero
-	// Twelve digits drop the noise of binary fractions, so that 212 °F is 100 °C.
-	converted, _ = strconv.ParseFloat(strconv.FormatFloat(converted, 'g', 12, 64), 64)
 	if err := ev.spend(parsingSteps); err != nil {
 		return nil, err
 	}
+	return from.convert(args[0], to)
+}
+
+func (u unit) convert(number any, to unit) (any, error) {
+	if u == to {
+		return number, nil
+	}
+	amount, _ := value.Float(number)
+	converted := (amount-u.zero)*u.scale/to.scale + to.zero
+	// Twelve digits drop the noise of binary fractions, so that 212 °F is 100 °C.
+	converted, _ = strconv.ParseFloat(strconv.FormatFloat(converted, 'g', 12, 64), 64)
 	return finite(converted)
+}
+
+func usualUnit(ev *evaluation, args []any) (any, error) {
+	found, known := units[unitKey(args[0].(string))]
+	if !known {
+		return nil, Missingf("%s is not a known unit", Describe(args[0]))
+	}
+	return found.String(), ev.spend(parsingSteps)
 }

@@ -10,7 +10,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"nmcp/internal/building/sim"
-	"nmcp/internal/building/sim/building"
+	"nmcp/internal/building/sim/hvac"
 	"nmcp/internal/diag"
 	"nmcp/internal/yamldoc"
 	"nmcp/steps"
@@ -184,7 +184,7 @@ func (r reader) scenario(node *yaml.Node, fields map[string]*yaml.Node) sim.Scen
 			scenario.Faults = append(scenario.Faults, fault)
 		}
 	}
-	if _, err := building.New(scenario, time.Now()); err != nil {
+	if _, err := hvac.New(scenario, time.Now()); err != nil {
 		r.Errorf(node, "bad-value", "", "the case's building cannot be made: %v", err)
 	}
 	return scenario

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"nmcp/engine"
-	"nmcp/internal/expression"
+	"nmcp/internal/building/niagara"
 	"nmcp/internal/value"
 )
 
@@ -29,7 +29,7 @@ type Series struct {
 	Command bool      `json:"command"`
 	Samples []Sample  `json:"samples"`
 	Until   time.Time `json:"until,omitzero"`
-	// usual is how high the like series of other subjects go.
+	// usual is the median peak of the series with this name and unit, over all subjects.
 	usual float64
 	// background is set for a point of other equipment, which is drawn small.
 	background bool
@@ -47,7 +47,7 @@ const stateUnit = "on/off"
 // amount reads a number or a boolean, bare or as a station prints it.
 func amount(v any) (number float64, unit string, known bool) {
 	if text, isText := v.(string); isText {
-		v, unit = expression.Reading(text)
+		v, unit = niagara.TrustedValue(text)
 	}
 	if on, isState := v.(bool); isState {
 		return map[bool]float64{true: 1}[on], stateUnit, true
@@ -65,8 +65,8 @@ type plot struct {
 	reads []engine.StepRecord
 }
 
-// mostSeries keeps a poll of many values from filling pages.
-const mostSeries = 12
+// maxSeries keeps a poll of many values from filling pages.
+const maxSeries = 12
 
 func (p *plot) add(step engine.StepRecord) {
 	if end := step.End; len(step.Samples) == 0 && end != nil && end.Role == engine.RoleRead && word(object(end.Result.Value)["ord"]) != "" {
@@ -116,12 +116,12 @@ func (p *plot) find(of point) *Series {
 
 func (p *plot) put(at time.Time, of point, v any) {
 	number, unit, known := amount(v)
-	// A boolean that is no point's is the plan's own working.
+	// A boolean that belongs to no point is one that the plan computed, and is not drawn.
 	if !known || unit == stateUnit && of.ord == "" {
 		return
 	}
 	series := p.find(of)
-	if series == nil && len(p.series) < mostSeries {
+	if series == nil && len(p.series) < maxSeries {
 		series = &Series{Name: of.name, Ord: of.ord, Unit: cmp.Or(unit, of.unit), background: of.foreign}
 		p.series = append(p.series, series)
 	}
@@ -153,7 +153,7 @@ func (p *plot) chart(attempt *Attempt) *Chart {
 	for _, change := range attempt.Changes {
 		// A block that started again has dropped the readings of its first try.
 		dropped := change.Temporary && !change.Settled.IsZero() && !change.Settled.After(responses[0].Samples[0].At)
-		if len(change.levels) == 0 || dropped || len(chart.Series) == mostSeries {
+		if len(change.levels) == 0 || dropped || len(chart.Series) == maxSeries {
 			continue
 		}
 		_, unit, _ := amount(change.Writes[0].Value.Value)
@@ -161,7 +161,8 @@ func (p *plot) chart(attempt *Attempt) *Chart {
 		if change.Temporary {
 			command.Until = change.Settled
 		}
-		chart.Title, chart.Series = "Command and response", append(chart.Series, command)
+		chart.Title = "Command and response"
+		chart.Series = append(chart.Series, command)
 	}
 	chart.Series = append(chart.Series, responses...)
 	return chart

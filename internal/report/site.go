@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"nmcp/internal/expression"
+	"nmcp/internal/building/niagara"
 	"nmcp/internal/value"
 )
 
@@ -70,7 +70,7 @@ func (s *site) point(subject, ord string) point {
 		return point{ord: ord, name: ord}
 	}
 	slots := strings.Split(strings.Replace(path, "/points/", "/", 1), "/")
-	return point{ord: ord, name: expression.SlotUnescape(strings.Join(slots[max(len(slots)-2, 0):], "/"))}
+	return point{ord: ord, name: niagara.Unescape(strings.Join(slots[max(len(slots)-2, 0):], "/"))}
 }
 
 // pointIn names what a read with these arguments looks at.

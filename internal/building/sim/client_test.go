@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"nmcp/internal/building/sim"
-	"nmcp/internal/building/sim/niagara"
+	"nmcp/internal/building/sim/framework"
 )
 
 const (
@@ -117,7 +117,7 @@ func (c *client) slots(ord string) map[string]any {
 // forceRead has a point read from its controller, and waits for the answer.
 func (c *client) forceRead(ord string) {
 	c.call("component.invokeAction", "ord", ord+"/proxyExt", "action", "forceRead")
-	c.wait(niagara.ReadDelay)
+	c.wait(framework.ReadDelay)
 }
 
 // operation is one step of a wiresheet.

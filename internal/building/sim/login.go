@@ -12,7 +12,7 @@ import (
 	"github.com/xdg-go/scram"
 	"golang.org/x/text/unicode/norm"
 
-	"nmcp/internal/building/sim/niagara"
+	"nmcp/internal/building/sim/framework"
 )
 
 const (
@@ -40,7 +40,7 @@ type login struct {
 
 // era changes whenever all sessions end.
 type era struct {
-	station  *niagara.Station // a reset makes a new one
+	station  *framework.Station // a reset makes a new one
 	restarts int
 	expiries int64
 }

@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 
-	"nmcp/internal/building/sim/niagara"
+	"nmcp/internal/building/sim/framework"
 	"nmcp/internal/building/sim/service"
 )
 
@@ -100,10 +100,10 @@ func (s *Station) hasIssued(token string) bool {
 	return s.issued[token]
 }
 
-func (h host) Read(look func(*niagara.Station)) error {
+func (h host) Read(look func(*framework.Station)) error {
 	return h.station.read(func() { look(h.station.building.Station) })
 }
 
-func (h host) Write(change service.Change, apply func(*niagara.Station)) error {
+func (h host) Write(change service.Change, apply func(*framework.Station)) error {
 	return h.station.write(entry{Change: &change}, func() { apply(h.station.building.Station) })
 }

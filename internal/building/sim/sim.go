@@ -10,27 +10,27 @@ import (
 	"sync/atomic"
 	"time"
 
-	"nmcp/internal/building/sim/building"
+	"nmcp/internal/building/sim/hvac"
 	"nmcp/internal/value"
 )
 
 // What a building is made from.
 type (
 	// Scenario describes a building. The zero Scenario is the healthy default.
-	Scenario = building.Scenario
+	Scenario = hvac.Scenario
 	// Weather is "cold", "mild" or "hot".
-	Weather = building.Weather
+	Weather = hvac.Weather
 	// Fault is something wrong with one piece of equipment.
-	Fault = building.Fault
+	Fault = hvac.Fault
 	// FaultKind describes a kind of fault.
-	FaultKind = building.FaultKind
+	FaultKind = hvac.FaultKind
 )
 
 // ParseFault reads EQUIPMENT:KIND[=VALUE]. For a fault of one point, EQUIPMENT may be EQUIPMENT/POINT.
-func ParseFault(text string) (Fault, error) { return building.ParseFault(text) }
+func ParseFault(text string) (Fault, error) { return hvac.ParseFault(text) }
 
 // FaultKinds lists every kind of fault.
-func FaultKinds() []FaultKind { return building.FaultKinds() }
+func FaultKinds() []FaultKind { return hvac.FaultKinds() }
 
 // ErrScenario marks an error of Reset that is the scenario's fault. The station is left as it was.
 var ErrScenario = errors.New("cannot build that scenario")
@@ -51,7 +51,7 @@ type Station struct {
 	offset   time.Duration
 	applied  int64 // the last entry that the building reflects
 	scenario Scenario
-	building *building.Building
+	building *hvac.Building
 	issued   map[string]bool // tokens that Token has returned
 
 	offsetRead time.Time
@@ -73,7 +73,7 @@ func Open(dir string) (*Station, error) {
 // Reset replaces the station in dir with a new one. Processes that have it
 // open see the new one at their next call. Virtual time does not go back.
 func Reset(dir string, scenario Scenario) error {
-	if _, err := building.New(scenario, time.Now()); err != nil {
+	if _, err := hvac.New(scenario, time.Now()); err != nil {
 		return fmt.Errorf("%w: %w", ErrScenario, err)
 	}
 	j, err := openJournal(dir)
@@ -234,7 +234,7 @@ func (s *Station) replay(through int64) error {
 	}
 	return s.journal.each(s.applied, through, func(number int64, e entry) error {
 		if e.Reset != nil {
-			built, err := building.New(*e.Reset, e.at)
+			built, err := hvac.New(*e.Reset, e.at)
 			if err != nil {
 				return err
 			}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"nmcp/internal/building/niagara"
 )
 
 // noEvidence is worse than any evidence.
@@ -178,7 +180,7 @@ func doubts(r *role, points []*point, claims map[*point][]string) (question stri
 func (d *device) under(template *description) (*description, bool) {
 	described := newDescription("").over(template)
 	for name, b := range template.points {
-		if b.path == "" || strings.HasPrefix(b.path, stationRoot) {
+		if b.path == "" || strings.HasPrefix(b.path, niagara.Root) {
 			continue
 		}
 		r, p := rolesByName()[name], d.point(d.resolve(b.path))

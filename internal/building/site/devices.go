@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"nmcp/internal/building/niagara"
 )
 
 // device is a controller, a folder, or a part of one, whose points may be those of one piece of equipment.
@@ -23,7 +25,7 @@ type device struct {
 func (s *survey) devices() (all []*device) {
 	held, points := map[string][]*point{}, map[string]*point{}
 	for _, c := range s.components {
-		owner := points[parentOrd(c.ord)]
+		owner := points[niagara.Parent(c.ord)]
 		switch {
 		case owner != nil && owner.historyExt == "" && strings.HasSuffix(c.typeName, "HistoryExt"):
 			owner.historyExt = c.ord
@@ -35,8 +37,8 @@ func (s *survey) devices() (all []*device) {
 	}
 	holdsOthers := map[string]bool{}
 	for ord := range held {
-		for ord != stationRoot {
-			ord = parentOrd(ord)
+		for ord != niagara.Root {
+			ord = niagara.Parent(ord)
 			holdsOthers[ord] = true
 		}
 	}
@@ -52,11 +54,11 @@ func isController(c component) bool { return strings.HasSuffix(c.typeName, "Devi
 
 // holder climbs from a point past the folders that only sort points.
 func (s *survey) holder(ord string) string {
-	for ord = parentOrd(ord); ; ord = parentOrd(ord) {
+	for ord = niagara.Parent(ord); ; ord = niagara.Parent(ord) {
 		c := s.byOrd[ord]
-		_, canClimb := s.byOrd[parentOrd(ord)]
+		_, canClimb := s.byOrd[niagara.Parent(ord)]
 		sorts := strings.HasSuffix(c.typeName, "PointDeviceExt") || slices.Contains(known().Folders, nameKey(c.name()))
-		if !canClimb || !sorts || isController(c) || ord == stationRoot {
+		if !canClimb || !sorts || isController(c) || ord == niagara.Root {
 			return ord
 		}
 	}
@@ -124,7 +126,7 @@ func partFor(p *point, parts map[string]*device) *device {
 func (d *device) finish() *device {
 	own := split(cmp.Or(d.label, d.name))
 	for _, p := range d.points {
-		p.path = d.generalise(strings.TrimPrefix(p.ord, childOrd(d.ord, "")))
+		p.path = d.generalise(strings.TrimPrefix(p.ord, niagara.Child(d.ord, "")))
 		words := without(split(p.name()), own)
 		p.meanings = meanings(words)
 		// A point left with the driver's name, such as AI_3, may have been given a better one to display.
@@ -190,11 +192,11 @@ var scheduleType = regexp.MustCompile(`^(Boolean|Enum|Numeric|String|Weekly)Sche
 // uniqueName is the component's name, with as many of its folders' before it as it takes.
 func uniqueName(name, ord string, taken func(string) bool) string {
 	for taken(name) || name == none || name == "" {
-		if ord == stationRoot {
+		if ord == niagara.Root {
 			name += "+"
 			continue
 		}
-		name, ord = unescape(lastSlot(ord))+"/"+name, parentOrd(ord)
+		name, ord = niagara.Unescape(niagara.LastSlot(ord))+"/"+name, niagara.Parent(ord)
 	}
 	return name
 }

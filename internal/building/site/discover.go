@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"nmcp/internal/building/niagara"
 	"nmcp/internal/value"
 )
 
@@ -100,7 +101,7 @@ func (r *discovery) begin(options Options) error {
 		if !ok {
 			return fmt.Errorf("%w: the root %q is not an ORD; %s", ErrOptions, text, ordHint)
 		}
-		if !slices.ContainsFunc(r.site.roots, func(had string) bool { return isWithin(root, had) }) {
+		if !slices.ContainsFunc(r.site.roots, func(had string) bool { return niagara.IsWithin(root, had) }) {
 			r.site.roots = append(slices.Clone(r.site.roots), root)
 		}
 	}
@@ -131,7 +132,7 @@ func (r *discovery) search() {
 		r.searched = r.site.roots
 		return
 	}
-	if !slices.Contains(r.site.roots, stationRoot) {
+	if !slices.Contains(r.site.roots, niagara.Root) {
 		r.gaps = append(r.gaps, beyondRoots)
 	}
 	for _, root := range r.site.roots {
@@ -147,7 +148,7 @@ func (r *discovery) addSchedules() (added []string) {
 	listed := slices.Collect(maps.Values(r.site.schedules))
 	for _, c := range r.components {
 		if scheduleType.MatchString(c.typeName) && !slices.Contains(listed, c.ord) {
-			name := uniqueName(c.name(), parentOrd(c.ord), func(name string) bool { return r.site.schedules[name] != "" })
+			name := uniqueName(c.name(), niagara.Parent(c.ord), func(name string) bool { return r.site.schedules[name] != "" })
 			r.site.schedules[name], added = c.ord, append(added, name)
 		}
 	}
@@ -234,7 +235,7 @@ func (r *discovery) add(d *device, likeTemplate string, hasNamesake bool) *equip
 		}
 		e.description = newDescription(kind)
 	}
-	folder := parentOrd(d.ord)
+	folder := niagara.Parent(d.ord)
 	if d.shares {
 		folder = d.ord
 	}
@@ -265,7 +266,7 @@ func (r *discovery) adopt(d *device, kind, likeTemplate string) (name string, de
 		}
 		bound := 0
 		for _, b := range template.points {
-			if b.path != "" && !strings.HasPrefix(b.path, stationRoot) {
+			if b.path != "" && !strings.HasPrefix(b.path, niagara.Root) {
 				bound++
 			}
 		}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"nmcp/internal/building/niagara"
 )
 
 // describe adds what the station says of the equipment itself. What a template said stays, unless the station is sure.
@@ -182,7 +184,7 @@ func (r *discovery) linked(d *device, e *equipment, f fact, candidates []string)
 			if other := r.site.equipment[name]; f.names != schedule {
 				ord = other.token()
 			}
-			if key := nameKey(unescape(lastSlot(strings.TrimPrefix(ref, "r:")))); key == nameKey(name) || key == nameKey(unescape(lastSlot(ord))) {
+			if key := nameKey(niagara.Unescape(niagara.LastSlot(strings.TrimPrefix(ref, "r:")))); key == nameKey(name) || key == nameKey(niagara.Unescape(niagara.LastSlot(ord))) {
 				named = append(named, name)
 			}
 		}

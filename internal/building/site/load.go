@@ -9,6 +9,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"nmcp/internal/building/niagara"
 	"nmcp/internal/diag"
 	"nmcp/internal/yamldoc"
 )
@@ -97,7 +98,7 @@ func (l *loader) ord(n *yaml.Node, what string) string {
 	return ord
 }
 
-const ordHint = "an ORD looks like " + stationRoot + "Drivers/BacnetNetwork"
+const ordHint = "an ORD looks like " + niagara.Root + "Drivers/BacnetNetwork"
 
 // parseOrd takes an ORD as Workbench copies it, with or without the way to the station before it.
 func parseOrd(text string) (string, bool) {
@@ -105,7 +106,7 @@ func parseOrd(text string) (string, bool) {
 	if !found {
 		return "", false
 	}
-	return escapeOrd(stationRoot + path), true
+	return niagara.EscapeORD(niagara.Root + path), true
 }
 
 func (l *loader) strings(n *yaml.Node, what string) (list []string) {
@@ -248,7 +249,7 @@ func (r *role) takesUnit(unit string) bool {
 func (l *loader) path(n *yaml.Node, what string) string {
 	path := l.String(n, what)
 	if _, rest, isOrd := strings.Cut(path, "slot:/"); isOrd {
-		return stationRoot + rest
+		return niagara.Root + rest
 	}
 	isBlank := path == "" && n != nil && n.Kind == yaml.ScalarNode && n.Style != 0
 	if isBlank || strings.ContainsAny(strings.ReplaceAll(path, placeholder, ""), "{}") || slices.Contains(strings.Split(path, "/"), "..") {

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"nmcp/internal/expression"
+	"nmcp/internal/building/niagara"
 	"nmcp/internal/value"
 )
 
@@ -41,9 +41,8 @@ func (s *survey) readPoint(at place, p *point) {
 	if all == nil {
 		return
 	}
-	parsed, _ := facetsCall(all["facets"])
-	facets, _ := parsed.(map[string]any)
-	_, shownUnit, _ := reading(all["out"])
+	facets := niagara.ParseFacets(all["facets"])
+	shownUnit := niagara.ParseReading(all["out"]).Unit
 	p.out, p.details = all["out"], details{
 		read: true, unit: cmp.Or(field(facets, "units"), shownUnit), states: field(facets, "range"),
 		onText: field(facets, "trueText"), offText: field(facets, "falseText"), minimum: field(facets, "min"), maximum: field(facets, "max"),
@@ -60,13 +59,13 @@ func (s *survey) readPoint(at place, p *point) {
 // restoreMethod is write_back unless a release is known to be enough: a value with no priority
 // array keeps the last thing written, and writing the old value first harms no other point.
 func (s *survey) restoreMethod(ord string) string {
-	ext, isProxy := s.byOrd[childOrd(ord, "proxyExt")]
+	ext, isProxy := s.byOrd[niagara.Child(ord, "proxyExt")]
 	if !isProxy {
 		return writeBack
 	}
-	hasArray, known := expression.PriorityArray(ext.typeName, nil)
+	hasArray, known := niagara.PriorityArray(ext.typeName, nil)
 	if !known {
-		hasArray, _ = expression.PriorityArray(ext.typeName, s.slots(ext.ord))
+		hasArray, _ = niagara.PriorityArray(ext.typeName, s.slots(ext.ord))
 	}
 	if hasArray {
 		return release
@@ -75,7 +74,7 @@ func (s *survey) restoreMethod(ord string) string {
 }
 
 func (s *survey) historyID(ext string) string {
-	if config, ok := s.byOrd[childOrd(ext, "historyConfig")]; ok {
+	if config, ok := s.byOrd[niagara.Child(ext, "historyConfig")]; ok {
 		return s.slots(config.ord)["id"]
 	}
 	return s.slots(ext)["historyId"]
@@ -129,11 +128,11 @@ func (s *survey) fetchIfStale(p *point) bool {
 	if p.out == "" {
 		p.out = s.slots(p.ord)["out"]
 	}
-	if _, _, flags := reading(p.out); !slices.Contains(flags, "stale") {
+	if !slices.Contains(niagara.ParseReading(p.out).Flags, "stale") {
 		return false
 	}
 	// A station in read-only mode refuses, and the setting becomes a question.
-	_, err := s.ask("component.invokeAction", map[string]any{"ord": childOrd(p.ord, "proxyExt"), "action": "forceRead"})
+	_, err := s.ask("component.invokeAction", map[string]any{"ord": niagara.Child(p.ord, "proxyExt"), "action": "forceRead"})
 	if err == nil {
 		p.out = ""
 	}
@@ -145,11 +144,11 @@ func (s *survey) setting(p *point) (amount float64, unit string, ok bool) {
 	if p.out == "" {
 		p.out = s.slots(p.ord)["out"]
 	}
-	v, shownUnit := expression.Reading(p.out)
-	_, _, flags := reading(p.out)
+	v, shownUnit := niagara.TrustedValue(p.out)
+	flags := niagara.ParseReading(p.out).Flags
 	amount, ok = value.Float(v)
 	// An overridden setting is not what the controller was set to.
-	return amount, cmp.Or(shownUnit, p.unit), ok && slices.Equal(flags, []any{"ok"})
+	return amount, cmp.Or(shownUnit, p.unit), ok && slices.Equal(flags, []string{"ok"})
 }
 
 // runsToHundred reports whether a command is known to run from 0 to 100.

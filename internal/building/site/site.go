@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"nmcp/internal/building/niagara"
 )
 
 // Site is a valid site file.
@@ -109,14 +111,14 @@ const placeholder = "{name}"
 
 func (p place) token() string {
 	if p.label != "" {
-		return escape(p.label)
+		return niagara.Escape(p.label)
 	}
-	return lastSlot(p.ord)
+	return niagara.LastSlot(p.ord)
 }
 
 // generalise makes text that names this equipment serve for others like it.
 func (p place) generalise(text string) string {
-	if !strings.ContainsAny(unescape(p.token()), digits) {
+	if !strings.ContainsAny(niagara.Unescape(p.token()), digits) {
 		return text
 	}
 	return strings.ReplaceAll(text, p.token(), placeholder)
@@ -131,10 +133,10 @@ func (p place) expand(text string) string {
 
 // resolve gives the ORD of a path.
 func (p place) resolve(path string) string {
-	if path = p.expand(path); !strings.HasPrefix(path, stationRoot) {
-		path = childOrd(p.ord, path)
+	if path = p.expand(path); !strings.HasPrefix(path, niagara.Root) {
+		path = niagara.Child(p.ord, path)
 	}
-	return escapeOrd(path)
+	return niagara.EscapeORD(path)
 }
 
 // sorted lists the equipment of a kind, or of all if it is "", with VAV-2 before VAV-10.

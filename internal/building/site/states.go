@@ -3,6 +3,8 @@ package site
 import (
 	"slices"
 	"strings"
+
+	"nmcp/internal/building/niagara"
 )
 
 var (
@@ -47,7 +49,7 @@ func (p *point) activeStates(r *role) (states string, ok bool) {
 func (p *point) activeEnumStates(isSafety bool) (states string, ok bool) {
 	var on []string
 	hasNormal := false
-	for _, state := range strings.FieldsFunc(unescape(p.states), func(c rune) bool { return strings.ContainsRune("{},=", c) }) {
+	for _, state := range strings.FieldsFunc(niagara.Unescape(p.states), func(c rune) bool { return strings.ContainsRune("{},=", c) }) {
 		isOrdinal := strings.Trim(state, digits+" -") == ""
 		hasNormal = hasNormal || sense(state) < 0
 		if sense(state) > 0 || isSafety && sense(state) == 0 && !isOrdinal {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"nmcp/internal/building/niagara"
 )
 
 // ReadFunc calls one of nMCP's read tools. A result that the server marks as an error is an error.
@@ -14,14 +16,14 @@ type ReadFunc = func(ctx context.Context, tool string, args map[string]any) (any
 const usualLimit = 500
 
 // usualRoots are the folders that nMCP allows unless it is set otherwise.
-var usualRoots = []string{stationRoot + "Drivers", stationRoot + "Config", stationRoot + "Services"}
+var usualRoots = []string{niagara.Root + "Drivers", niagara.Root + "Config", niagara.Root + "Services"}
 
-var beyondRoots = Gap{stationRoot, "what lies outside the roots was not searched"}
+var beyondRoots = Gap{niagara.Root, "what lies outside the roots was not searched"}
 
 // component is one node of the station's tree.
 type component struct{ ord, display, typeName string }
 
-func (c component) name() string { return unescape(lastSlot(c.ord)) }
+func (c component) name() string { return niagara.Unescape(niagara.LastSlot(c.ord)) }
 
 // survey reads a station, and keeps a list of what it could not.
 type survey struct {
@@ -88,7 +90,7 @@ func (s *survey) learnLimit() {
 // walkStation lists all that nMCP lets it see, and returns the roots that it could read.
 func (s *survey) walkStation() (roots []string) {
 	candidates := usualRoots
-	if children, err := s.children(stationRoot); err == nil {
+	if children, err := s.children(niagara.Root); err == nil {
 		candidates = children
 	} else {
 		s.gaps = append(s.gaps, beyondRoots)
@@ -116,7 +118,7 @@ func (s *survey) walk(root string) error {
 	found := objects(result, "components")
 	for _, item := range found {
 		c := component{field(item, "ord"), field(item, "displayName"), field(item, "type")}
-		if _, seen := s.byOrd[c.ord]; !seen && isWithin(c.ord, root) && !s.ignores(c.ord) {
+		if _, seen := s.byOrd[c.ord]; !seen && niagara.IsWithin(c.ord, root) && !s.ignores(c.ord) {
 			c.typeName = c.typeName[strings.IndexByte(c.typeName, ':')+1:]
 			s.byOrd[c.ord], s.components = c, append(s.components, c)
 		}
@@ -126,7 +128,7 @@ func (s *survey) walk(root string) error {
 	}
 	children, err := s.children(root)
 	last := field(found[len(found)-1], "ord")
-	unfinished := max(slices.IndexFunc(children, func(child string) bool { return isWithin(last, child) }), 0)
+	unfinished := max(slices.IndexFunc(children, func(child string) bool { return niagara.IsWithin(last, child) }), 0)
 	for _, child := range children[unfinished:] {
 		if err := s.walk(child); err != nil {
 			s.miss(child, err)
@@ -136,7 +138,7 @@ func (s *survey) walk(root string) error {
 }
 
 func (s *survey) ignores(ord string) bool {
-	return slices.ContainsFunc(s.ignore, func(root string) bool { return isWithin(ord, root) })
+	return slices.ContainsFunc(s.ignore, func(root string) bool { return niagara.IsWithin(ord, root) })
 }
 
 // children lists a component's children. Past the limit only component.slots has them all,
@@ -145,7 +147,7 @@ func (s *survey) children(ord string) (ords []string, err error) {
 	result, err := s.ask("component.children", map[string]any{"ord": ord, "limit": s.limit})
 	listed, types := map[string]bool{}, map[string]bool{}
 	for _, child := range objects(result, "children") {
-		ords = append(ords, childOrd(ord, field(child, "name")))
+		ords = append(ords, niagara.Child(ord, field(child, "name")))
 		listed[field(child, "name")], types[field(child, "type")] = true, true
 	}
 	if len(ords) < s.limit {
@@ -153,8 +155,8 @@ func (s *survey) children(ord string) (ords []string, err error) {
 	}
 	result, err = s.ask("component.slots", map[string]any{"ord": ord})
 	for _, slot := range objects(result, "slots") {
-		if name := field(slot, "name"); name != "" && !listed[name] && (types[field(slot, "type")] || s.opens(childOrd(ord, name))) {
-			ords = append(ords, childOrd(ord, name))
+		if name := field(slot, "name"); name != "" && !listed[name] && (types[field(slot, "type")] || s.opens(niagara.Child(ord, name))) {
+			ords = append(ords, niagara.Child(ord, name))
 		}
 	}
 	return ords, err
@@ -200,6 +202,6 @@ func (all slots) tags() map[string]string {
 
 // saw reports whether the place was searched, so that what is not listed there does not exist.
 func (s *survey) saw(ord string, roots []string) bool {
-	return slices.ContainsFunc(roots, func(root string) bool { return isWithin(ord, root) }) && !s.ignores(ord) &&
-		!slices.ContainsFunc(s.gaps, func(g Gap) bool { return g.Ord != stationRoot && isWithin(ord, g.Ord) })
+	return slices.ContainsFunc(roots, func(root string) bool { return niagara.IsWithin(ord, root) }) && !s.ignores(ord) &&
+		!slices.ContainsFunc(s.gaps, func(g Gap) bool { return g.Ord != niagara.Root && niagara.IsWithin(ord, g.Ord) })
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"nmcp/internal/building/niagara"
 	"nmcp/internal/value"
 )
 
@@ -131,8 +132,7 @@ var bindingParts = []bindingPart{
 	{"active", listOf(map[string]any{}), (*role).isState, func(_ *equipment, b binding) any {
 		var states []any
 		for state := range strings.SplitSeq(cmp.Or(b.active, "true"), "\n") {
-			v, _, _ := reading(state)
-			states = append(states, v)
+			states = append(states, niagara.ParseReading(state).Value)
 		}
 		return states
 	}},

@@ -1,5 +1,5 @@
 // Package auth signs HTTP requests for one server: with a token, custom
-// headers, Basic, Niagara's SCRAM login or OAuth.
+// headers, Basic, a server's own login pages or OAuth.
 package auth
 
 import (
@@ -15,14 +15,14 @@ import (
 	"nmcp/internal/connect/wire"
 )
 
-// The headers that nMCP reads.
+// The headers that carry the token and the name of the agent.
 const (
 	TokenHeader = "X-MCP-Token"
 	AgentHeader = "X-MCP-Agent"
 )
 
 // lockoutPause keeps a refused password from being tried again at once, since
-// a station locks the account after a few failures.
+// a server may lock the account after a few failures.
 const lockoutPause = time.Minute
 
 // Settings say who the client is.
@@ -32,6 +32,7 @@ type Settings struct {
 	Token, Username, Password string
 	Headers                   map[string]string
 	OAuth                     *OAuth       // may be nil
+	WebLogin                  WebLogin     // may be nil
 	Learned                   func(string) // told each secret that a server hands out
 }
 
@@ -52,11 +53,11 @@ type Client struct {
 type scheme int
 
 const (
-	// The password is kept back until the server shows that it is no station:
-	// Basic would give away what SCRAM protects.
+	// The password is kept back until the server shows that it has no web login:
+	// Basic would send in the clear a password that the login protects.
 	undecided scheme = iota
 	basic
-	niagara
+	webLogin
 )
 
 type credentials struct {
@@ -201,16 +202,16 @@ func (c *Client) better(ctx context.Context, used credentials, refusal *wire.Sta
 		return next, renewed, err
 	case c.settings.Username == "":
 		return next, false, nil
-	case refusal.ToLogin() && !wire.SameOrigin(refusal.Location, c.settings.Endpoint):
+	case refusal.ToLogin() && (c.settings.WebLogin == nil || !wire.SameOrigin(refusal.Location, c.settings.Endpoint)):
 		return next, false, nil
-	case refusal.ToLogin(), unauthorized && used.scheme == niagara:
+	case refusal.ToLogin(), unauthorized && used.scheme == webLogin:
 		next, err = c.logIn(ctx)
 		return next, err == nil, err
 	case used.scheme == undecided:
 		next.scheme = basic
 	}
-	// A station that takes Basic hands out its token too, but its 401 for the
-	// missing password does not say that it is one.
+	// A server that takes Basic may hand out a token too, which its 401 for the
+	// missing password does not mention.
 	if next.scheme == basic && (wantsToken || next.token == "" && used.scheme == undecided) {
 		if token, _ := c.discoverToken(ctx, next); token != "" {
 			next.token = token

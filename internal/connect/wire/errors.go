@@ -82,6 +82,26 @@ func (e *StatusError) Error() string {
 	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", e.Code, http.StatusText(e.Code)))
 }
 
+// Message is what the body says, unless it is a web page.
+func (e *StatusError) Message() string {
+	if e.RPC != nil {
+		return e.RPC.Error()
+	}
+	var fields map[string]any
+	if json.Unmarshal(e.Body, &fields) == nil {
+		for _, key := range []string{"message", "error_description", "error"} {
+			if text, _ := fields[key].(string); text != "" {
+				return text
+			}
+		}
+		return ""
+	}
+	if text := strings.TrimSpace(string(e.Body)); !strings.HasPrefix(text, "<") {
+		return text
+	}
+	return ""
+}
+
 // ToLogin reports whether the answer is a redirect to a login page.
 func (e *StatusError) ToLogin() bool {
 	if e.Location == nil {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"nmcp/internal/building/sim/niagara"
+	"nmcp/internal/building/sim/framework"
 )
 
 // throughSlot is how nMCP invokes an action that takes no argument.
@@ -35,7 +35,7 @@ func invokeAction(c *call) (object, *refusal) {
 			"componentMethods", methods, "actionSlotClass", "Action", "actionSlotMethods", list{}), nil
 	}
 	if slices.Contains(releaseWords, strings.ToLower(name)) {
-		released := writeLevel(component, niagara.Manual, nil)
+		released := writeLevel(component, framework.Manual, nil)
 		if released {
 			return append(result, "status", "applied", "detail", "released override via in8 (set via setIn8(BValue))"), nil
 		}
@@ -53,7 +53,7 @@ func invokeAction(c *call) (object, *refusal) {
 }
 
 // actions are those that nMCP manages to invoke with the argument.
-func actions(component *niagara.Component, argument any) []action {
+func actions(component *framework.Component, argument any) []action {
 	// nMCP reaches any public method, even this one that Niagara calls on every component.
 	offered := []action{{"started", "started()", func() {}}}
 	if component.IsProxyExt() {
@@ -63,14 +63,14 @@ func actions(component *niagara.Component, argument any) []action {
 	if point == nil || !point.Writable() {
 		return offered
 	}
-	emergency := func(v niagara.Value) func() { return func() { point.Write(niagara.Emergency, v) } }
+	emergency := func(v framework.Value) func() { return func() { point.Write(framework.Emergency, v) } }
 	offered = append(offered,
 		action{"auto", throughSlot, point.Auto},
-		action{"emergencyAuto", throughSlot, emergency(niagara.Value{})})
-	if point.Kind == niagara.Boolean {
+		action{"emergencyAuto", throughSlot, emergency(framework.Value{})})
+	if point.Kind == framework.Boolean {
 		offered = append(offered,
-			action{"emergencyActive", throughSlot, emergency(niagara.Bool(true))},
-			action{"emergencyInactive", throughSlot, emergency(niagara.Bool(false))})
+			action{"emergencyActive", throughSlot, emergency(framework.Bool(true))},
+			action{"emergencyInactive", throughSlot, emergency(framework.Bool(false))})
 	}
 	// nMCP cannot build an override's argument. It drops an object, and fails on anything else.
 	_, dropped := argument.(map[string]any)
@@ -81,14 +81,14 @@ func actions(component *niagara.Component, argument any) []action {
 }
 
 // overrides are the actions that set level 8, as they behave with no argument.
-func overrides(point *niagara.Point) []action {
+func overrides(point *framework.Point) []action {
 	switch point.Kind {
-	case niagara.Numeric:
+	case framework.Numeric:
 		return []action{{"override", "override(Value)", func() { point.Override(point.Value()) }}}
-	case niagara.Boolean:
+	case framework.Boolean:
 		return []action{
-			{"active", "active(Value)", func() { point.Override(niagara.Bool(true)) }},
-			{"inactive", "inactive(Value)", func() { point.Override(niagara.Bool(false)) }},
+			{"active", "active(Value)", func() { point.Override(framework.Bool(true)) }},
+			{"inactive", "inactive(Value)", func() { point.Override(framework.Bool(false)) }},
 		}
 	}
 	return nil

@@ -1,8 +1,8 @@
 package service
 
-import "nmcp/internal/building/sim/niagara"
+import "nmcp/internal/building/sim/framework"
 
-func alarms(station *niagara.Station, limit int, onlyWaiting bool) (found list) {
+func alarms(station *framework.Station, limit int, onlyWaiting bool) (found list) {
 	for _, alarm := range station.Alarms {
 		state := "Unacked"
 		if alarm.Acknowledged {
@@ -11,7 +11,7 @@ func alarms(station *niagara.Station, limit int, onlyWaiting bool) (found list) 
 		if len(found) < limit && (!onlyWaiting || !alarm.Acknowledged) {
 			found = append(found, object{
 				"ackState", state, "alarmClass", alarm.Class, "priority", alarm.Priority,
-				"timestamp", niagara.Timestamp(alarm.At), "timestampMillis", alarm.At.UnixMilli(),
+				"timestamp", framework.Timestamp(alarm.At), "timestampMillis", alarm.At.UnixMilli(),
 				"source", alarm.Source, "data", alarm.Data,
 			})
 		}

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"nmcp/internal/building/sim/niagara"
+	"nmcp/internal/building/sim/framework"
 )
 
 var (
@@ -48,7 +48,7 @@ func bqlQuery(c *call) (object, *refusal) {
 		return nil, refuse("BQL query error: the simulator reads only SELECT columns FROM module:Type [WHERE column =|!=|LIKE 'text']")
 	}
 	columns, typeSpec, where, skip := parts[1], parts[2], condition(parts[3], parts[4], parts[5]), offset
-	rows := collect(c.station.Root, limit+1, func(component *niagara.Component) object {
+	rows := collect(c.station.Root, limit+1, func(component *framework.Component) object {
 		if !isA(component, typeSpec) || !where(component) {
 			return nil
 		}
@@ -77,7 +77,7 @@ func guardBQL(query string) *refusal {
 	return nil
 }
 
-func isA(component *niagara.Component, typeSpec string) bool {
+func isA(component *framework.Component, typeSpec string) bool {
 	switch typeSpec {
 	case component.Type, "baja:Component":
 		return true
@@ -89,21 +89,21 @@ func isA(component *niagara.Component, typeSpec string) bool {
 	return component.Point != nil && typeSpec == "control:"+string(component.Point.Kind)+"Point"
 }
 
-func condition(name, operator, wanted string) func(*niagara.Component) bool {
+func condition(name, operator, wanted string) func(*framework.Component) bool {
 	if name == "" {
-		return func(*niagara.Component) bool { return true }
+		return func(*framework.Component) bool { return true }
 	}
 	pattern := regexp.QuoteMeta(wanted)
 	if strings.EqualFold(operator, "like") {
 		pattern = strings.NewReplacer("%", ".*", `\*`, ".*").Replace(pattern)
 	}
 	matches := regexp.MustCompile("^" + pattern + "$")
-	return func(component *niagara.Component) bool {
+	return func(component *framework.Component) bool {
 		return matches.MatchString(column(component, name)) != (operator == "!=")
 	}
 }
 
-func row(component *niagara.Component, columns string) (cells object) {
+func row(component *framework.Component, columns string) (cells object) {
 	if columns == "*" {
 		cells = slotTexts(component)
 	} else {
@@ -115,7 +115,7 @@ func row(component *niagara.Component, columns string) (cells object) {
 	return append(cells, "_type", component.ShortType())
 }
 
-func column(component *niagara.Component, name string) string {
+func column(component *framework.Component, name string) string {
 	switch name {
 	case "name":
 		return component.Name

@@ -6,24 +6,24 @@ import (
 	"strconv"
 	"strings"
 
-	"nmcp/internal/building/sim/niagara"
+	"nmcp/internal/building/sim/framework"
 	"nmcp/internal/value"
 )
 
 const (
-	driversOrd       = niagara.RootOrd + "Drivers"
-	configOrd        = niagara.RootOrd + "Config"
+	driversOrd       = framework.RootOrd + "Drivers"
+	configOrd        = framework.RootOrd + "Config"
 	outsideAllowlist = "Path not in allowlisted roots: "
 	codeAllowlist    = "NMCP_PATH_NOT_ALLOWLISTED"
 )
 
-var allowlist = []string{driversOrd, niagara.RootOrd + "Services", configOrd}
+var allowlist = []string{driversOrd, framework.RootOrd + "Services", configOrd}
 
 // call is one use of a tool. Its arguments are read as loosely as nMCP reads them.
 type call struct {
 	Settings
 	args    map[string]any
-	station *niagara.Station
+	station *framework.Station
 }
 
 // refusal is a result with isError set.
@@ -99,12 +99,12 @@ func allowed(ord string) bool {
 	return slices.ContainsFunc(allowlist, func(root string) bool { return strings.HasPrefix(bare(ord), root) })
 }
 
-func (c *call) find(ord string) *niagara.Component {
+func (c *call) find(ord string) *framework.Component {
 	return c.station.Find(strings.TrimSuffix(ord, "/"))
 }
 
 // resolve finds a component, or refuses with the tool's own prefix.
-func (c *call) resolve(ord, prefix string) (*niagara.Component, *refusal) {
+func (c *call) resolve(ord, prefix string) (*framework.Component, *refusal) {
 	if !allowed(ord) {
 		return nil, refuse(outsideAllowlist + ord)
 	}
@@ -115,7 +115,7 @@ func (c *call) resolve(ord, prefix string) (*niagara.Component, *refusal) {
 }
 
 // browse is resolve for the four component reads, whose refusals say more.
-func (c *call) browse(argument, otherwise string) (*niagara.Component, *refusal) {
+func (c *call) browse(argument, otherwise string) (*framework.Component, *refusal) {
 	ord := c.text(argument, otherwise)
 	if !allowed(ord) {
 		return nil, &refusal{
@@ -137,7 +137,7 @@ func contains(subject, part string) bool {
 
 // collect describes components under root, up to the limit and with no sign that there are more.
 // describe returns nil to pass over one.
-func collect(root *niagara.Component, limit int, describe func(*niagara.Component) object) (found list) {
+func collect(root *framework.Component, limit int, describe func(*framework.Component) object) (found list) {
 	for component := range root.Walk() {
 		if len(found) == limit {
 			break

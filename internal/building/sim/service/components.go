@@ -4,12 +4,12 @@ import (
 	"slices"
 	"strings"
 
-	"nmcp/internal/building/sim/niagara"
+	"nmcp/internal/building/sim/framework"
 )
 
 var secretWords = strings.Fields("password passwd secret token key credential auth private cert license passphrase")
 
-func masked(slot niagara.Slot) string {
+func masked(slot framework.Slot) string {
 	name := strings.ToLower(slot.Name)
 	if slices.ContainsFunc(secretWords, func(word string) bool { return strings.Contains(name, word) }) {
 		return "***"
@@ -17,21 +17,21 @@ func masked(slot niagara.Slot) string {
 	return slot.Value
 }
 
-func slotTexts(component *niagara.Component) (texts object) {
+func slotTexts(component *framework.Component) (texts object) {
 	for _, slot := range component.Slots() {
 		texts = append(texts, slot.Name, masked(slot))
 	}
 	return texts
 }
 
-func summarise(component *niagara.Component) object {
+func summarise(component *framework.Component) object {
 	return object{
 		"ord", component.Ord, "type", component.ShortType(), "displayName", component.DisplayName(),
 		"summary", slotTexts(component),
 	}
 }
 
-func identify(component *niagara.Component) object {
+func identify(component *framework.Component) object {
 	return object{"ord", component.Ord, "name", component.Name, "displayName", component.DisplayName(), "type", component.ShortType()}
 }
 
@@ -73,7 +73,7 @@ func componentSearch(c *call) (object, *refusal) {
 		return nil, refused
 	}
 	name, typeName := strings.TrimSpace(c.text("nameFilter", "")), strings.TrimSpace(c.text("typeFilter", ""))
-	found := collect(root, c.capped("limit", 50), func(component *niagara.Component) object {
+	found := collect(root, c.capped("limit", 50), func(component *framework.Component) object {
 		if contains(component.Type, typeName) && (contains(component.Name, name) || contains(component.DisplayName(), name)) {
 			return identify(component)
 		}

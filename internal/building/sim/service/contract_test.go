@@ -15,40 +15,40 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"nmcp/internal/building/sim/niagara"
+	"nmcp/internal/building/sim/framework"
 )
 
 const testToken = "test-token"
 
 // memory is a Host that stores nothing.
-type memory struct{ station *niagara.Station }
+type memory struct{ station *framework.Station }
 
 func (memory) Token() (string, error)             { return testToken, nil }
 func (memory) Accepts(token string) (bool, error) { return token == testToken, nil }
 
-func (m memory) Read(look func(*niagara.Station)) error {
+func (m memory) Read(look func(*framework.Station)) error {
 	look(m.station)
 	return nil
 }
 
-func (m memory) Write(_ Change, apply func(*niagara.Station)) error { return m.Read(apply) }
+func (m memory) Write(_ Change, apply func(*framework.Station)) error { return m.Read(apply) }
 
 // fixture is the small station that the recorded exchanges were made on.
-func fixture() *niagara.Station {
-	station := niagara.NewStation("demo", "Stub-0000", time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC))
+func fixture() *framework.Station {
+	station := framework.NewStation("demo", "Stub-0000", time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC))
 	station.OlderSpellings = true
 	drivers := station.Root.Add("Drivers", "driver:DriverContainer")
 	points := drivers.Add("BacnetNetwork", "bacnet:BacnetNetwork").Add("AHU$2d1", "bacnet:BacnetDevice").
 		Add("points", "bacnet:BacnetPointDeviceExt")
 	sensor := func(name string, reads float64, flags ...string) {
-		point := points.AddPoint(name, niagara.Numeric).Point
-		point.Flags, point.Proxy = flags, &niagara.Proxy{Read: func(time.Time) niagara.Value { return niagara.Number(reads) }}
+		point := points.AddPoint(name, framework.Numeric).Point
+		point.Flags, point.Proxy = flags, &framework.Proxy{Read: func(time.Time) framework.Value { return framework.Number(reads) }}
 	}
 	sensor("Zone$20Temp", 72.4)
 	sensor("SupplyTemp", 0, "fault", "stale")
-	points.AddWritable("ZoneSetpoint", niagara.Numeric).Point.Write(niagara.Fallback, niagara.Number(70))
-	points.AddWritable("FanCmd", niagara.Boolean)
-	drivers.Add("sandbox", "baja:Folder").AddWritable("N1", niagara.Numeric).Handle = 0x10f
+	points.AddWritable("ZoneSetpoint", framework.Numeric).Point.Write(framework.Fallback, framework.Number(70))
+	points.AddWritable("FanCmd", framework.Boolean)
+	drivers.Add("sandbox", "baja:Folder").AddWritable("N1", framework.Numeric).Handle = 0x10f
 	return station
 }
 

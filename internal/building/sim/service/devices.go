@@ -5,10 +5,10 @@ import (
 	"strconv"
 	"strings"
 
-	"nmcp/internal/building/sim/niagara"
+	"nmcp/internal/building/sim/framework"
 )
 
-func deviceStatus(component *niagara.Component) string {
+func deviceStatus(component *framework.Component) string {
 	if component.IsProxyExt() {
 		return slotTexts(component).text("status")
 	}
@@ -27,7 +27,7 @@ func equipmentStatus(c *call) (object, *refusal) {
 		if refused != nil {
 			return nil, refused
 		}
-		networks = []*niagara.Component{network}
+		networks = []*framework.Component{network}
 	}
 	descend := c.flag("includeDescendants", false)
 	var devices list
@@ -46,7 +46,7 @@ func equipmentStatus(c *call) (object, *refusal) {
 	return object{"networkOrd", orNull(ord), "includeDescendants", descend, "limit", limit, "count", len(devices), "devices", devices}, nil
 }
 
-func isNetwork(component *niagara.Component) bool { return component.ShortType() == "BacnetNetwork" }
+func isNetwork(component *framework.Component) bool { return component.ShortType() == "BacnetNetwork" }
 
 // bacnetDevices gives ORDs that do not resolve, as nMCP does.
 func bacnetDevices(c *call) (object, *refusal) {
@@ -57,7 +57,7 @@ func bacnetDevices(c *call) (object, *refusal) {
 	if !isNetwork(network) {
 		return nil, refuse("BACnet runtime unsupported: network component does not expose getDeviceList()")
 	}
-	devices := collect(network, c.limit(), func(device *niagara.Component) object {
+	devices := collect(network, c.limit(), func(device *framework.Component) object {
 		if device.ShortType() != "BacnetDevice" {
 			return nil
 		}
@@ -70,7 +70,7 @@ func bacnetDevices(c *call) (object, *refusal) {
 	return object{"networkOrd", network.Ord, "limit", c.limit(), "count", len(devices), "devices", devices}, nil
 }
 
-func numberIn(component *niagara.Component, name string) int {
+func numberIn(component *framework.Component, name string) int {
 	slot, _ := component.Get(name)
 	if number, err := strconv.Atoi(slot.Value); err == nil {
 		return number
@@ -97,7 +97,7 @@ func deviceProfile(c *call) (object, *refusal) {
 		return nil, refused
 	}
 	limit, descend := c.limit(), c.flag("includeDescendants", true)
-	components := append([]*niagara.Component{device}, device.Children...)
+	components := append([]*framework.Component{device}, device.Children...)
 	if descend {
 		components = slices.Collect(device.Walk())
 	}
@@ -108,7 +108,7 @@ func deviceProfile(c *call) (object, *refusal) {
 			continue
 		}
 		status := read(component).status
-		trended := slices.ContainsFunc(component.Children, func(child *niagara.Component) bool { return contains(child.Type, "history") })
+		trended := slices.ContainsFunc(component.Children, func(child *framework.Component) bool { return contains(child.Type, "history") })
 		entry := append(identify(component), "status", status, "historyEnabled", trended)
 		for _, trait := range append(strings.Split(status, ","), pointClass(component), "point") {
 			counts[trait]++
@@ -143,7 +143,7 @@ func deviceProfile(c *call) (object, *refusal) {
 	}, nil
 }
 
-func pointClass(component *niagara.Component) string {
+func pointClass(component *framework.Component) string {
 	if component.Point == nil {
 		return "other"
 	}

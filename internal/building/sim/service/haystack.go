@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"nmcp/internal/building/sim/niagara"
+	"nmcp/internal/building/sim/framework"
 )
 
 const (
@@ -26,7 +26,7 @@ var comparisons = map[string]func(subject, wanted string) bool{
 	"contains": strings.Contains, "startsWith": strings.HasPrefix, "endsWith": strings.HasSuffix, "equals": strings.EqualFold,
 }
 
-func (r rule) matches(component *niagara.Component) bool {
+func (r rule) matches(component *framework.Component) bool {
 	subjects := map[string]string{"displayName": component.DisplayName(), "typeName": component.ShortType(), "name": component.Name}
 	for _, condition := range r.Conditions {
 		subject, known := subjects[condition.Field]
@@ -38,13 +38,13 @@ func (r rule) matches(component *niagara.Component) bool {
 	return len(r.Conditions) > 0
 }
 
-func (r rule) tag(component *niagara.Component) {
+func (r rule) tag(component *framework.Component) {
 	for _, name := range slices.Sorted(maps.Keys(r.Tags)) {
 		tag := text(r.Tags[name])
 		if tag == markerValue || r.Tags[name] == nil {
-			tag = niagara.Marker
+			tag = framework.Marker
 		}
-		if niagara.ValidName(name) { // a tag that cannot be written fails unseen
+		if framework.ValidName(name) { // a tag that cannot be written fails unseen
 			component.Tag(name, tag)
 		}
 	}
@@ -74,7 +74,7 @@ func applyRules(c *call) (object, *refusal) {
 	var ruleset struct{ Rules []rule }
 	_ = json.Unmarshal([]byte(c.station.Ruleset), &ruleset) // what is not a rule is passed over
 	dryRun := c.flag("dryRun", false)
-	matches := collect(root, c.limit(), func(component *niagara.Component) object {
+	matches := collect(root, c.limit(), func(component *framework.Component) object {
 		var applied list
 		for _, r := range ruleset.Rules {
 			if !r.matches(component) {
@@ -93,7 +93,7 @@ func applyRules(c *call) (object, *refusal) {
 	return object{"ord", root.Ord, "dryRun", dryRun, "rulesLoaded", len(ruleset.Rules), "componentsMatched", len(matches), "matches", matches}, nil
 }
 
-func nameForTags(component *niagara.Component) object {
+func nameForTags(component *framework.Component) object {
 	return object{"ord", component.Ord, "displayName", component.DisplayName(), "typeName", component.ShortType()}
 }
 
@@ -103,7 +103,7 @@ func scanPoints(c *call) (object, *refusal) {
 		return nil, refused
 	}
 	tagged := 0
-	points := collect(root, c.limit(), func(component *niagara.Component) object {
+	points := collect(root, c.limit(), func(component *framework.Component) object {
 		if !countsAsPoint(component) {
 			return nil
 		}
@@ -132,7 +132,7 @@ func suggestTags(c *call) (object, *refusal) {
 	}
 	var rules list
 	seen := map[string]bool{}
-	suggestions := collect(root, c.limit(), func(component *niagara.Component) object {
+	suggestions := collect(root, c.limit(), func(component *framework.Component) object {
 		if !countsAsPoint(component) {
 			return nil
 		}

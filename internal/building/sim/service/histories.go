@@ -7,12 +7,12 @@ import (
 	"strings"
 	"time"
 
-	"nmcp/internal/building/sim/niagara"
+	"nmcp/internal/building/sim/framework"
 )
 
-func histories(station *niagara.Station, limit int) (found list) {
+func histories(station *framework.Station, limit int) (found list) {
 	for _, h := range first(station.Histories, limit) {
-		found = append(found, object{"id", h.ID, "displayName", niagara.Unescape(lastName(h.ID))})
+		found = append(found, object{"id", h.ID, "displayName", framework.Unescape(lastName(h.ID))})
 	}
 	return found
 }
@@ -23,7 +23,7 @@ func historyList(c *call) (object, *refusal) {
 }
 
 // oldest visits the first records of a span, so a limit drops the newest.
-func (c *call) oldest(start, end, limit int, visit func(time.Time, niagara.Value)) *refusal {
+func (c *call) oldest(start, end, limit int, visit func(time.Time, framework.Value)) *refusal {
 	history := c.station.History(c.text("id", ""))
 	if history == nil {
 		return refuse("History not found: " + c.text("id", ""))
@@ -41,7 +41,7 @@ func historyRead(c *call) (object, *refusal) {
 	start, end := c.integer("startTime", 0), c.integer("endTime", int(c.station.Now().UnixMilli()))
 	history := c.station.History(c.text("id", ""))
 	var records list
-	refused := c.oldest(start, end, c.limit(), func(at time.Time, v niagara.Value) {
+	refused := c.oldest(start, end, c.limit(), func(at time.Time, v framework.Value) {
 		records = append(records, object{"timestamp", at.UnixMilli(), "value", c.station.RecordText(history, at, v)})
 	})
 	return object{"id", c.text("id", ""), "startTime", start, "endTime", end, "count", len(records), "records", records}, refused
@@ -50,11 +50,11 @@ func historyRead(c *call) (object, *refusal) {
 func trendSummary(c *call) (object, *refusal) {
 	hours, end := c.integer("hours", 4), int(c.station.Now().UnixMilli())
 	start := end - hours*int(time.Hour.Milliseconds())
-	var samples []niagara.Value
-	refused := c.oldest(start, end, c.capped("limit", 200), func(_ time.Time, v niagara.Value) { samples = append(samples, v) })
+	var samples []framework.Value
+	refused := c.oldest(start, end, c.capped("limit", 200), func(_ time.Time, v framework.Value) { samples = append(samples, v) })
 	var lowest, highest, earliest, latest string
 	if len(samples) > 0 {
-		byNumber := func(a, b niagara.Value) int { return cmp.Compare(a.Number, b.Number) }
+		byNumber := func(a, b framework.Value) int { return cmp.Compare(a.Number, b.Number) }
 		lowest, highest = slices.MinFunc(samples, byNumber).String(), slices.MaxFunc(samples, byNumber).String()
 		earliest, latest = samples[0].String(), samples[len(samples)-1].String()
 	}
@@ -88,7 +88,7 @@ func provisionHistory(c *call) (object, *refusal) {
 	case !exists:
 		status, details = "configured", creationDetails(id)
 		// nMCP adds no extension to the point, so nothing ever collects for the history.
-		c.station.AddHistory(&niagara.History{ID: id, Empty: true})
+		c.station.AddHistory(&framework.History{ID: id, Empty: true})
 	}
 	options, _ := c.args["typeOptions"].(map[string]any)
 	for _, key := range slices.Sorted(maps.Keys(options)) {

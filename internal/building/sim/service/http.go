@@ -1,5 +1,5 @@
 // Package service answers as nMCP 0.8.8 does on the wire, quirks included,
-// for a station modelled by package niagara.
+// for a station modelled by package framework.
 package service
 
 import (
@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"nmcp/internal/building/sim/niagara"
+	"nmcp/internal/building/sim/framework"
 )
 
 const (
@@ -42,9 +42,9 @@ type Host interface {
 	// Accepts reports whether a request may use the token.
 	Accepts(token string) (bool, error)
 	// Read runs look on the station as it is now.
-	Read(look func(*niagara.Station)) error
+	Read(look func(*framework.Station)) error
 	// Write runs apply, and stores the change so that Replay can repeat it.
-	Write(change Change, apply func(*niagara.Station)) error
+	Write(change Change, apply func(*framework.Station)) error
 }
 
 type server struct {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"nmcp/internal/building/sim/niagara"
+	"nmcp/internal/building/sim/framework"
 )
 
 const annotationSlot = "wsAnnotation"
@@ -53,7 +53,7 @@ func wiresheetLayout(c *call) (object, *refusal) {
 }
 
 // layoutNodes are the components that the call names, or else the root's children.
-func layoutNodes(c *call, root *niagara.Component) (nodes []*niagara.Component) {
+func layoutNodes(c *call, root *framework.Component) (nodes []*framework.Component) {
 	named, _ := c.args["components"].([]any)
 	for _, entry := range named {
 		fields, _ := entry.(map[string]any)
@@ -64,12 +64,12 @@ func layoutNodes(c *call, root *niagara.Component) (nodes []*niagara.Component) 
 	if len(named) == 0 {
 		nodes = slices.Clone(root.Children)
 	}
-	slices.SortFunc(nodes, func(a, b *niagara.Component) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(nodes, func(a, b *framework.Component) int { return strings.Compare(a.Name, b.Name) })
 	return nodes
 }
 
 // layerByLinks puts each component to the right of its sources. It sees only the links passed in.
-func layerByLinks(nodes []*niagara.Component, links []any) map[string]int {
+func layerByLinks(nodes []*framework.Component, links []any) map[string]int {
 	owner := func(v any) string {
 		ord := endpoint(text(v), "out")
 		return strings.TrimSuffix(ord, "/"+lastName(ord))

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"nmcp/internal/building/sim/niagara"
+	"nmcp/internal/building/sim/framework"
 )
 
 const (
@@ -134,18 +134,18 @@ func knownFacets(given map[string]any) (facets object) {
 
 func normaliseSet(index int, given map[string]any) (object, *refusal) {
 	priority, _ := whole(given["priority"])
-	if priority < 1 || priority > niagara.Levels {
-		priority = niagara.Fallback
+	if priority < 1 || priority > framework.Levels {
+		priority = framework.Fallback
 	}
 	slot := text(given["slot"])
-	if _, stated := given["priority"]; slot == "" && stated && priority == niagara.Fallback {
+	if _, stated := given["priority"]; slot == "" && stated && priority == framework.Fallback {
 		return nil, invalid(index, "priority", "has invalid priority; expected integer 1-16", "Use a whole number from 1 to 16.")
 	}
 	if slot == "" {
-		slot = niagara.LevelSlot(priority)
+		slot = framework.LevelSlot(priority)
 	}
 	normal := object{"componentOrd", text(given["componentOrd"]), "slot", slot}
-	if priority != niagara.Fallback {
+	if priority != framework.Fallback {
 		normal = append(normal, "priority", priority)
 	}
 	return append(normal, "value", given["value"]), nil

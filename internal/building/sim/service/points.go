@@ -4,18 +4,18 @@ import (
 	"strconv"
 	"strings"
 
-	"nmcp/internal/building/sim/niagara"
+	"nmcp/internal/building/sim/framework"
 	"nmcp/internal/value"
 )
 
 // countsAsPoint is nMCP's test. It misses every writable and takes in folders such as BacnetPointDeviceExt.
-func countsAsPoint(component *niagara.Component) bool {
+func countsAsPoint(component *framework.Component) bool {
 	return strings.Contains(component.ShortType(), "Point")
 }
 
 type reading struct{ value, status, raw string }
 
-func read(component *niagara.Component) reading {
+func read(component *framework.Component) reading {
 	raw, ok := component.Out()
 	if !ok {
 		return reading{"unavailable", "", "unavailable"}
@@ -26,7 +26,7 @@ func read(component *niagara.Component) reading {
 
 func (r reading) fields() object { return object{"value", r.value, "status", r.status, "raw", r.raw} }
 
-func describePoint(component *niagara.Component) object {
+func describePoint(component *framework.Component) object {
 	return append(object{"ord", component.Ord, "displayName", component.DisplayName(), "type", component.ShortType()}, read(component).fields()...)
 }
 
@@ -44,7 +44,7 @@ func pointSearch(c *call) (object, *refusal) {
 		return nil, refused
 	}
 	name, typeName := c.text("nameFilter", ""), c.text("typeFilter", "")
-	found := collect(root, c.limit(), func(component *niagara.Component) object {
+	found := collect(root, c.limit(), func(component *framework.Component) object {
 		if countsAsPoint(component) && contains(component.ShortType(), typeName) && contains(component.DisplayName(), name) {
 			return describePoint(component)
 		}
@@ -65,19 +65,19 @@ func writeAt(level int, errorPrefix string) func(*call) (object, *refusal) {
 			detail = "set via setIn" + strconv.Itoa(level) + "(BValue)"
 		}
 		return object{
-			"ord", component.Ord, "slot", niagara.LevelSlot(level), "value", c.args["value"], "status", "applied", "detail", detail,
+			"ord", component.Ord, "slot", framework.LevelSlot(level), "value", c.args["value"], "status", "applied", "detail", detail,
 		}, nil
 	}
 }
 
 // writeLevel reports whether the point took the value. nMCP's null is always
 // numeric, so it releases no other kind of point, and it never wraps a string.
-func writeLevel(component *niagara.Component, level int, sent any) bool {
-	v := niagara.Value{Kind: niagara.Numeric}
+func writeLevel(component *framework.Component, level int, sent any) bool {
+	v := framework.Value{Kind: framework.Numeric}
 	if number, ok := value.Float(sent); ok {
-		v = niagara.Number(number)
+		v = framework.Number(number)
 	} else if on, ok := sent.(bool); ok {
-		v = niagara.Bool(on)
+		v = framework.Bool(on)
 	} else if sent != nil {
 		return false
 	}
@@ -95,7 +95,7 @@ type faults struct {
 }
 
 // scanFaults caps the counts as well as the lists, and ignores down and alarm.
-func scanFaults(root *niagara.Component, limit int) (found faults) {
+func scanFaults(root *framework.Component, limit int) (found faults) {
 	for component := range root.Walk() {
 		if !countsAsPoint(component) {
 			continue

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"strings"
 
-	"nmcp/internal/building/sim/niagara"
+	"nmcp/internal/building/sim/framework"
 	"nmcp/internal/value"
 )
 
@@ -79,7 +79,7 @@ func (s *server) callTool(id any, params map[string]any) (object, error) {
 	var result object
 	var refused *refusal
 	var err error
-	run := func(station *niagara.Station) { result, refused = t.invoke(c, station) }
+	run := func(station *framework.Station) { result, refused = t.invoke(c, station) }
 	switch {
 	case t == nil:
 		refused = refuse("[-32601] Unknown tool: " + name)
@@ -105,7 +105,7 @@ type Change struct {
 }
 
 // Replay makes the change again, on a station as it was the first time.
-func (c Change) Replay(station *niagara.Station) {
+func (c Change) Replay(station *framework.Station) {
 	if t := toolsByName[c.Tool]; t != nil {
 		t.invoke(&call{Settings: Settings{MaxResults: c.MaxResults}, args: c.Args}, station)
 	}
@@ -113,7 +113,7 @@ func (c Change) Replay(station *niagara.Station) {
 
 func listResources() (resources list) {
 	for _, root := range allowlist {
-		uri := resourcePrefix + strings.TrimPrefix(root, niagara.RootOrd)
+		uri := resourcePrefix + strings.TrimPrefix(root, framework.RootOrd)
 		resources = append(resources, object{
 			"uri", uri, "name", uri, "description", "Niagara component at " + root, "mimeType", "application/json",
 		})
@@ -126,12 +126,12 @@ func (s *server) readResource(id any, params map[string]any) (object, error) {
 	if uri == "" {
 		return rpcError(id, invalidRequest, "Missing required param: uri"), nil
 	}
-	ord := niagara.RootOrd + strings.TrimPrefix(uri, resourcePrefix)
+	ord := framework.RootOrd + strings.TrimPrefix(uri, resourcePrefix)
 	if !allowed(ord) {
 		return rpcError(id, notAllowlisted, outsideAllowlist+ord), nil
 	}
 	text := "ORD not found: " + ord
-	err := s.host.Read(func(station *niagara.Station) {
+	err := s.host.Read(func(station *framework.Station) {
 		if component := station.Find(ord); component != nil {
 			text = string(encode(summarise(component)))
 		}

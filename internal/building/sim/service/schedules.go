@@ -4,13 +4,13 @@ import (
 	"strings"
 	"time"
 
-	"nmcp/internal/building/sim/niagara"
+	"nmcp/internal/building/sim/framework"
 )
 
 // schedulesAnswer is false by default, since Niagara has none of the methods that nMCP calls on a schedule.
 func (c *call) schedulesAnswer() bool { return c.station.OlderSpellings }
 
-func (c *call) scheduleState(schedule *niagara.Schedule, at time.Time) string {
+func (c *call) scheduleState(schedule *framework.Schedule, at time.Time) string {
 	switch {
 	case !c.schedulesAnswer():
 		return "unknown"
@@ -44,7 +44,7 @@ func scheduleList(c *call) (object, *refusal) {
 	if refused != nil {
 		return nil, refused
 	}
-	found := collect(root, c.limit(), func(component *niagara.Component) object {
+	found := collect(root, c.limit(), func(component *framework.Component) object {
 		if component.Schedule == nil || component == root {
 			return nil
 		}
@@ -61,7 +61,7 @@ func scheduleWrite(c *call) (object, *refusal) {
 	state := c.text("state", "")
 	detail := "no suitable setter found — schedule write not supported on this platform"
 	if schedule := component.Schedule; schedule != nil && c.schedulesAnswer() {
-		schedule.Default = niagara.Bool(strings.EqualFold(state, "occupied") || strings.EqualFold(state, "true")).String()
+		schedule.Default = framework.Bool(strings.EqualFold(state, "occupied") || strings.EqualFold(state, "true")).String()
 		detail = "set via setDefaultOutput(BValue)"
 	}
 	return object{"ord", component.Ord, "state", state, "status", "applied", "detail", detail}, nil

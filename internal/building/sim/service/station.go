@@ -3,7 +3,7 @@ package service
 import (
 	"strings"
 
-	"nmcp/internal/building/sim/niagara"
+	"nmcp/internal/building/sim/framework"
 )
 
 func stationInfo(c *call) (object, *refusal) {
@@ -46,17 +46,17 @@ func buildingBrief(c *call) (object, *refusal) {
 // exported are the sections of exportSchema, in the order of its reply.
 var exported = []struct {
 	name, flag, count string
-	entries           func(c *call, root *niagara.Component, limit int) list
+	entries           func(c *call, root *framework.Component, limit int) list
 }{
 	{"devices", "includeDevices", "deviceCount", exportDevices},
 	{"points", "includePoints", "pointCount", exportPoints},
 	{"schedules", "includeSchedules", "scheduleCount", exportSchedules},
-	{"histories", "includeHistories", "historyCount", func(c *call, _ *niagara.Component, limit int) list { return histories(c.station, limit) }},
+	{"histories", "includeHistories", "historyCount", func(c *call, _ *framework.Component, limit int) list { return histories(c.station, limit) }},
 	{"links", "includeLinks", "linkCount", exportLinks},
 }
 
 func exportSchema(c *call) (object, *refusal) {
-	root, refused := c.resolve(bare(c.text("rootOrd", niagara.RootOrd)), "Station schema export error")
+	root, refused := c.resolve(bare(c.text("rootOrd", framework.RootOrd)), "Station schema export error")
 	if refused != nil {
 		return nil, refused
 	}
@@ -81,8 +81,8 @@ func exportSchema(c *call) (object, *refusal) {
 	return object{"station", append(object{"metadata", metadata, "summary", summary}, sections...)}, nil
 }
 
-func exportDevices(_ *call, root *niagara.Component, limit int) list {
-	return collect(root, limit, func(component *niagara.Component) object {
+func exportDevices(_ *call, root *framework.Component, limit int) list {
+	return collect(root, limit, func(component *framework.Component) object {
 		if !strings.HasSuffix(component.Type, "Device") {
 			return nil
 		}
@@ -90,8 +90,8 @@ func exportDevices(_ *call, root *niagara.Component, limit int) list {
 	})
 }
 
-func exportPoints(_ *call, root *niagara.Component, limit int) list {
-	return collect(root, limit, func(component *niagara.Component) object {
+func exportPoints(_ *call, root *framework.Component, limit int) list {
+	return collect(root, limit, func(component *framework.Component) object {
 		if !countsAsPoint(component) {
 			return nil
 		}
@@ -99,8 +99,8 @@ func exportPoints(_ *call, root *niagara.Component, limit int) list {
 	})
 }
 
-func exportSchedules(c *call, root *niagara.Component, limit int) list {
-	return collect(root, limit, func(component *niagara.Component) object {
+func exportSchedules(c *call, root *framework.Component, limit int) list {
+	return collect(root, limit, func(component *framework.Component) object {
 		if component.Schedule == nil {
 			return nil
 		}
@@ -108,7 +108,7 @@ func exportSchedules(c *call, root *niagara.Component, limit int) list {
 	})
 }
 
-func exportLinks(_ *call, root *niagara.Component, limit int) (links list) {
+func exportLinks(_ *call, root *framework.Component, limit int) (links list) {
 	for component := range root.Walk() {
 		for _, link := range component.Links {
 			links = append(links, object{"source", link.Source.HandleOrd() + "/" + link.SourceSlot, "target", nil})

@@ -3,7 +3,7 @@ package service
 import (
 	"strings"
 
-	"nmcp/internal/building/sim/niagara"
+	"nmcp/internal/building/sim/framework"
 )
 
 type tool struct {
@@ -63,7 +63,7 @@ var tools = []*tool{
 	{"wiresheet.links", "componentOrd* slot", wiresheetLinks, nil, "The links into a component."},
 	{"wiresheet.layout", "rootOrd* dryRun:boolean originX:integer originY:integer spacingX:integer spacingY:integer width:integer height:integer components:array links:array", wiresheetLayout, unlessDryRun(true), "Arrange a folder's children on its wiresheet. Writes only if dryRun is false."},
 	{"point.write", "ord* value:any", writeAt(10, "Point write error"), always, "Set priority level 10 of a writable point. Null releases it."},
-	{"point.override", "ord* value:any", writeAt(niagara.Manual, "Point override error"), always, "Set priority level 8 of a writable point, with no expiry. Null releases it."},
+	{"point.override", "ord* value:any", writeAt(framework.Manual, "Point override error"), always, "Set priority level 8 of a writable point, with no expiry. Null releases it."},
 	{"component.invokeAction", "ord* action* arg:any debug:boolean", invokeAction, unlessDebug, "Invoke an action, such as auto, on a component."},
 	{"station.restart", "reason", stationRestart, always, "Restart the station."},
 	{"driver.discoverAndAdd", "networkOrd*", discoverAndAdd, always, "Start device discovery on a network."},
@@ -78,7 +78,7 @@ var toolsByName = func() map[string]*tool {
 }()
 
 // invoke checks only that required text is there: nMCP does not apply its schemas.
-func (t *tool) invoke(c *call, station *niagara.Station) (object, *refusal) {
+func (t *tool) invoke(c *call, station *framework.Station) (object, *refusal) {
 	for argument := range strings.FieldsSeq(t.arguments) {
 		if name, required := strings.CutSuffix(argument, "*"); required && c.text(name, "") == "" {
 			return nil, refuse("Missing required argument: " + name)

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"nmcp/internal/building/sim/niagara"
+	"nmcp/internal/building/sim/framework"
 )
 
 var shorthand = strings.NewReplacer("~", driversOrd, "^", driversOrd+"/BacnetNetwork/AHU$2d1/points")
@@ -103,15 +103,15 @@ func TestOddArgumentsGetAnAnswer(t *testing.T) {
 }
 
 // furnished is the fixture with a schedule, a history, an alarm and a secret.
-func furnished() *niagara.Station {
+func furnished() *framework.Station {
 	station := fixture()
 	drivers, zone := station.Find(driversOrd), station.Find(shorthand.Replace("^/Zone$20Temp"))
-	drivers.Add("Hours", "schedule:BooleanSchedule").Schedule = &niagara.Schedule{
+	drivers.Add("Hours", "schedule:BooleanSchedule").Schedule = &framework.Schedule{
 		Occupied: func(at time.Time) bool { return at.Hour() < 18 },
 		Next:     func(at time.Time) time.Time { return at.Add(6 * time.Hour) },
 	}
-	station.AddHistory(&niagara.History{ID: "/demo/Zone", Point: zone.Point, Interval: time.Minute, Capacity: 600, Since: station.Now().AddDate(0, 0, -1)})
-	station.Alarms = []*niagara.Alarm{{At: station.Now(), Source: "local:|" + zone.Ord, Class: "HVAC", Priority: 255}}
+	station.AddHistory(&framework.History{ID: "/demo/Zone", Point: zone.Point, Interval: time.Minute, Capacity: 600, Since: station.Now().AddDate(0, 0, -1)})
+	station.Alarms = []*framework.Alarm{{At: station.Now(), Source: "local:|" + zone.Ord, Class: "HVAC", Priority: 255}}
 	station.Root.Add("Hidden", "baja:Folder").Set("keypadLabel", "String", "Lobby")
 	return station
 }

@@ -7,14 +7,14 @@ import (
 	"strconv"
 	"strings"
 
-	"nmcp/internal/building/sim/niagara"
+	"nmcp/internal/building/sim/framework"
 )
 
 // editor applies one request's operations. A failure neither stops the rest nor rolls back.
 type editor struct {
 	*call
 	seen    map[string]any // index of the first of each distinct operation
-	created map[*niagara.Component]bool
+	created map[*framework.Component]bool
 }
 
 func wiresheetApply(c *call) (object, *refusal) {
@@ -22,7 +22,7 @@ func wiresheetApply(c *call) (object, *refusal) {
 	if refused != nil {
 		return nil, refused
 	}
-	e := editor{c, map[string]any{}, map[*niagara.Component]bool{}}
+	e := editor{c, map[string]any{}, map[*framework.Component]bool{}}
 	dryRun := c.flag("dryRun", true)
 	counts := map[string]int{}
 	var results list
@@ -65,7 +65,7 @@ func (e editor) apply(op object, dryRun bool) object {
 
 func (e editor) create(op object) object {
 	parent, name, typeSpec := e.find(bare(op.text("parentOrd"))), op.text("name"), op.text("componentType")
-	construct := niagara.Palette(typeSpec)
+	construct := framework.Palette(typeSpec)
 	switch {
 	case parent == nil:
 		return failed("runtime create error: " + lastName(op.text("parentOrd")))
@@ -73,7 +73,7 @@ func (e editor) create(op object) object {
 		return object{"status", "skipped", "reason", "component already exists", "ord", parent.Child(name).Ord}
 	case construct == nil:
 		return failed("unsupported or unavailable componentType for runtime create: " + typeSpec)
-	case !niagara.ValidName(name):
+	case !framework.ValidName(name):
 		return failed("failed to add child component via runtime API reflection")
 	}
 	component := construct(parent, name)
@@ -97,7 +97,7 @@ var unitSymbols = map[string]string{
 }
 
 // setFacets says "applied" even when it drops a unit that was not given by name.
-func setFacets(component *niagara.Component, facets object) string {
+func setFacets(component *framework.Component, facets object) string {
 	var parts []string
 	bounded := facets.get("min") != nil && facets.get("max") != nil
 	for pair := range slices.Chunk(facets, 2) {
@@ -141,27 +141,27 @@ func (e editor) set(op object) object {
 }
 
 // setFallback is a writable's set action. A numeric point is left alone by text that is no number.
-func setFallback(point *niagara.Point, given string) {
+func setFallback(point *framework.Point, given string) {
 	switch point.Kind {
-	case niagara.Boolean:
-		point.Write(niagara.Fallback, niagara.Bool(strings.EqualFold(given, "true")))
-	case niagara.String:
-		point.Write(niagara.Fallback, niagara.Text(niagara.String, given))
-	case niagara.Numeric:
+	case framework.Boolean:
+		point.Write(framework.Fallback, framework.Bool(strings.EqualFold(given, "true")))
+	case framework.String:
+		point.Write(framework.Fallback, framework.Text(framework.String, given))
+	case framework.Numeric:
 		number, err := strconv.ParseFloat(given, 64)
 		if err == nil && !math.IsNaN(number) && !math.IsInf(number, 0) {
-			point.Write(niagara.Fallback, niagara.Number(number))
+			point.Write(framework.Fallback, framework.Number(number))
 		}
 	}
 }
 
 // addLink makes a link as nMCP does, which the station does not save.
-func addLink(source *niagara.Component, sourceSlot string, target *niagara.Component, targetSlot string) {
-	target.Link(niagara.Link{Source: source, SourceSlot: sourceSlot, TargetSlot: targetSlot, Transient: true})
+func addLink(source *framework.Component, sourceSlot string, target *framework.Component, targetSlot string) {
+	target.Link(framework.Link{Source: source, SourceSlot: sourceSlot, TargetSlot: targetSlot, Transient: true})
 }
 
 func (e editor) link(from, to string) object {
-	var ends [2]*niagara.Component
+	var ends [2]*framework.Component
 	for i, endpoint := range []string{from, to} {
 		ord := strings.TrimSuffix(endpoint, "/"+lastName(endpoint))
 		if ends[i] = e.find(bare(ord)); ends[i] == nil {
@@ -197,7 +197,7 @@ func (e editor) pin(op object) object {
 	switch {
 	case folder == nil || target == nil || !target.HasSlot(slot):
 		return failed("folder, target or target slot not found")
-	case folder.HasSlot(name) || !niagara.ValidName(name):
+	case folder.HasSlot(name) || !framework.ValidName(name):
 		return failed("could not add dynamic pin slot to folder")
 	}
 	folder.Set(name, "StatusValue", "- {null}")
@@ -210,7 +210,7 @@ func (e editor) pin(op object) object {
 }
 
 // linksInto lists the links into one slot, or into any if slot is empty.
-func linksInto(component *niagara.Component, slot string) (links list) {
+func linksInto(component *framework.Component, slot string) (links list) {
 	for _, link := range component.Links {
 		if slot == "" || link.TargetSlot == slot {
 			links = append(links, component.LinkText(link))
