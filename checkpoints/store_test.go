@@ -373,12 +373,13 @@ func TestPruningTheNewestRunHidesNoNewsFromADriver(t *testing.T) {
 	done, live := create(t, s), create(t, s)
 	drive(t, live, resumed())
 	drive(t, done, resumed(), stopped(engine.Done))
+	// Recording nothing moves the driver's place in the log to the other run's commit.
+	check(t, record(live))
 	prune(t, s, done.State.ID)
-	drive(t, live, intended("fan"))
 	check(t, record(load(t, s, live.State.ID), cancelled()))
 
-	equal(t, "news", kinds(drive(t, live, applied("fan"))), "cancelled")
-	equal(t, "audit entries", verified(t, s), 3)
+	equal(t, "news", kinds(drive(t, live, intended("fan"))), "cancelled")
+	equal(t, "audit entries", verified(t, s), 2)
 }
 
 func TestFleetsListsOnlyRunsWithMembers(t *testing.T) {
