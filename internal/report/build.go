@@ -24,7 +24,7 @@ type Record struct {
 	events []engine.Event
 }
 
-// Add takes the log's next event, and keeps it unless the state will say as much.
+// Add takes the log's next event. It drops those whose facts State already holds.
 func (r *Record) Add(event engine.Event) {
 	switch {
 	case event.Kind == engine.KindBegan && event.Start.Question == nil:
@@ -34,8 +34,8 @@ func (r *Record) Add(event engine.Event) {
 	}
 }
 
-// Build reports on whole, from the records of its members if it is a fleet, and
-// otherwise from those of the runs that it retests, the oldest first, and its own.
+// Build makes the report of the run whole. For a fleet, records are those of its
+// members. Otherwise they are the runs that it retests, the oldest first, then its own.
 func Build(whole *engine.State, records []*Record) *Report {
 	pinned := whole.Pinned
 	r := &Report{ID: whole.ID, Name: pinned.Name, Request: pinned.Request, Status: whole.Status, Error: whole.Error,
@@ -70,17 +70,17 @@ func Build(whole *engine.State, records []*Record) *Report {
 	r.Issues = issues(r.Runs, r.Subjects)
 	slices.SortStableFunc(r.Subjects, func(a, b *Subject) int { return a.Result.rank() - b.Result.rank() })
 	for _, subject := range r.Subjects {
-		r.count(subject.Name, subject.standing)
+		r.count(subject.Name, subject.decisive)
 	}
 	shareScales(r.Subjects)
 	return r
 }
 
-// add lets a retest clear an earlier result only by coming to a judgement.
+// add appends an attempt. A retest replaces an earlier pass, marginal or fail only with another of those.
 func (s *Subject) add(attempt *Attempt) {
 	s.Attempts = append(s.Attempts, attempt)
-	if s.standing == nil || attempt.Result.judged() || !s.Result.judged() && attempt.Result.Open() && attempt.Result != Unfinished {
-		s.standing, s.Result = attempt, attempt.Result
+	if s.decisive == nil || attempt.Result.judged() || !s.Result.judged() && attempt.Result.Open() && attempt.Result != Unfinished {
+		s.decisive, s.Result = attempt, attempt.Result
 	}
 }
 
@@ -95,7 +95,7 @@ func (t *Tally) count(name string, attempt *Attempt) {
 	}
 }
 
-// parse reads what the pinned plan says of itself. The faults of an invalid draft are not the report's to tell.
+// parse reads the pinned plan for its description and inputs. It ignores errors, since a draft may be invalid.
 func parse(pinned *engine.Pinned) *steps.Plan {
 	plan, _ := steps.Parse(pinned.Source, func(ref, _ string) (steps.Source, error) {
 		return steps.Source{}, fmt.Errorf("%s is not needed", ref)

@@ -22,16 +22,16 @@ var (
 )
 
 const (
-	// mostInFull is how many subjects of one result are printed in full unless Options.Full is set.
-	mostInFull = 25
-	// mostFindings keeps the first page to one page.
-	mostFindings = 6
+	// maxInFull is how many subjects of one result are printed in full unless Options.Full is set.
+	maxInFull = 25
+	// maxFindings keeps the first page to one page.
+	maxFindings = 6
 )
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("report").Funcs(template.FuncMap{
 		"style":  func() template.CSS { return template.CSS(styleText) },
-		"period": period, "plural": plural, "spell": spell, "total": total, "cut": cut,
+		"period": period, "plural": plural, "display": display, "total": total, "cut": cut,
 		"clock": func(at time.Time) string { return at.Format(time.TimeOnly) },
 		"next":  func(i int) int { return i + 1 },
 	}).Parse(pageText))
@@ -123,10 +123,10 @@ func (p *page) arrange() {
 			p.Findings = append(p.Findings, e)
 		}
 	}
-	p.MoreFindings = max(len(p.Findings)-mostFindings, 0)
+	p.MoreFindings = max(len(p.Findings)-maxFindings, 0)
 	p.Findings = p.Findings[:len(p.Findings)-p.MoreFindings]
 	for _, s := range p.Sections {
-		s.Brief = !p.Full && len(s.Entries) > mostInFull && s.Result != fail
+		s.Brief = !p.Full && len(s.Entries) > maxInFull && s.Result != fail
 		for _, e := range s.Entries {
 			e.Open = !s.Brief || len(e.Attempts) > 1 || e.Name == ""
 		}

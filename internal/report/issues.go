@@ -37,8 +37,12 @@ func (l *issueLog) add(subject *Subject, attempt *Attempt) {
 		}
 	}
 	open := func(step string, issue Issue) {
-		issue.Number, issue.Run, issue.Server, issue.Subject, issue.subject = len(l.list)+1, attempt.Run, subject.Server, subject.Name, subject
-		known[step], l.list = issue.Number, append(l.list, issue)
+		issue.Number = len(l.list) + 1
+		issue.Run = attempt.Run
+		issue.Server, issue.Subject = subject.Server, subject.Name
+		issue.subject = subject
+		known[step] = issue.Number
+		l.list = append(l.list, issue)
 	}
 	for _, check := range attempt.Checks {
 		if number, listed := known[check.Step]; listed {
@@ -54,5 +58,6 @@ func (l *issueLog) add(subject *Subject, attempt *Attempt) {
 }
 
 func (i *Issue) retested(run string, result Result) {
-	i.Retest, i.RetestRun, i.Closed = result, run, result == pass
+	i.Retest, i.RetestRun = result, run
+	i.Closed = result == pass
 }

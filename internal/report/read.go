@@ -10,7 +10,7 @@ import (
 	"nmcp/engine"
 )
 
-// reading is one record being sorted by subject.
+// reading is the state of read, which groups one run's steps and events by subject.
 type reading struct {
 	*Record
 	site *site
@@ -62,23 +62,28 @@ func (rd *reading) loop(address string) *loop {
 	return rd.loops[address]
 }
 
-// attempt is the one that an address belongs to. If telling is set, what happened there makes its loop a test.
-func (rd *reading) attempt(address string, telling bool) (name string, attempt *Attempt) {
+// attempt returns the attempt that a step's address belongs to, and its subject's name.
+// isTest says that the step checked, wrote, asked or failed, which makes its loop a test.
+func (rd *reading) attempt(address string, isTest bool) (name string, attempt *Attempt) {
 	at, name := engine.Subject(address)
-	if attempt = rd.attempts[name]; attempt == nil {
+	attempt = rd.attempts[name]
+	if attempt == nil {
 		attempt = &Attempt{Run: rd.run.ID, Retest: rd.run.RetestOf != "", Result: Unchecked, Checks: []*Check{}, Changes: []*Change{}}
-		rd.names, rd.attempts[name], rd.plots[name] = append(rd.names, name), attempt, &plot{subject: name, site: rd.site}
+		rd.names = append(rd.names, name)
+		rd.attempts[name] = attempt
+		rd.plots[name] = &plot{subject: name, site: rd.site}
 	}
 	if at != "" {
 		l := rd.loop(at)
 		if _, reached := l.ended[name]; !reached {
-			l.ended[name], attempt.Loops = false, append(attempt.Loops, at)
+			l.ended[name] = false
+			attempt.Loops = append(attempt.Loops, at)
 			if attempt.silent() {
 				// An earlier loop only chose it, perhaps hours before its test.
 				attempt.Began = time.Time{}
 			}
 		}
-		l.tests = l.tests || telling
+		l.tests = l.tests || isTest
 	}
 	return name, attempt
 }
@@ -139,7 +144,9 @@ func (a *Attempt) noteEnd(end *engine.End) {
 
 func (rd *reading) check(subject string, step engine.StepRecord) *Check {
 	check := Explain(*step.End.Check)
-	check.Step, check.At, check.Waited = step.Address, rd.local(step.Ended), rd.waited[subject].Round(time.Second).Seconds()
+	check.Step = step.Address
+	check.At = rd.local(step.Ended)
+	check.Waited = rd.waited[subject].Round(time.Second).Seconds()
 	check.Evidence = slices.DeleteFunc(check.Evidence, func(field Field) bool {
 		chart := rd.site.trend(subject, field)
 		if chart != nil {
@@ -220,7 +227,8 @@ func (rd *reading) tested() map[string]bool {
 			maps.DeleteFunc(tested, func(name string, _ bool) bool { return rd.attempts[name].silent() })
 		}
 		for name, ended := range l.ended {
-			if tested[name] = true; !ended {
+			tested[name] = true
+			if !ended {
 				rd.attempts[name].Result = worse(rd.attempts[name].Result, Unfinished)
 			}
 		}

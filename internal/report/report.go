@@ -136,8 +136,8 @@ type Subject struct {
 	// Attempts holds the first test and each retest.
 	Attempts []*Attempt `json:"attempts"`
 
-	// standing is the attempt that Result comes from.
-	standing *Attempt
+	// decisive is the attempt that Result comes from.
+	decisive *Attempt
 	// issues holds the numbers of its issues by step; one that is about no check is under "".
 	issues map[string]int
 }

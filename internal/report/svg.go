@@ -65,7 +65,8 @@ func (c *Chart) panels() (panels []*panel, height float64) {
 			return first.Name == series.Name || first.Unit == series.Unit && series.Unit != "" && series.Unit != stateUnit && len(p.names()) < len(readingPens)
 		})
 		if i < 0 {
-			i, panels = len(panels), append(panels, &panel{})
+			i = len(panels)
+			panels = append(panels, &panel{})
 		}
 		panels[i].series = append(panels[i].series, series)
 	}
@@ -101,7 +102,7 @@ func (p *panel) scale() {
 	case isTemperature && high-low < 8:
 		low, high = (low+high)/2-4, (low+high)/2+4
 	}
-	// Halves, since the difference of the largest floats is none.
+	// Halve first, since the difference of two very large floats overflows.
 	span := high/2 - low/2
 	if span <= 0 {
 		span, high = 0.5, low+1
@@ -245,7 +246,8 @@ func (d *drawing) thin(samples []Sample) (kept []Sample) {
 				high = i
 			}
 		}
-		if kept = append(kept, samples[min(low, high)]); low != high {
+		kept = append(kept, samples[min(low, high)])
+		if low != high {
 			kept = append(kept, samples[max(low, high)])
 		}
 	}
@@ -287,7 +289,8 @@ func (d *drawing) marks(checks []*Check, bottom float64) {
 	free := float64(chartWidth)
 	for i, check := range slices.Backward(checks) {
 		x := min(d.x(check.At), plotRight)
-		if free = min(x, free-marksHeight+1); free < plotLeft {
+		free = min(x, free-marksHeight+1)
+		if free < plotLeft {
 			return
 		}
 		if free == x {

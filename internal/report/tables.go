@@ -79,7 +79,7 @@ func (r *Report) issueTable() table {
 		"suspected cause", "severity", "trade", "action", "state", "retest", "retest run", "run", "time"}}
 	for _, i := range r.Issues {
 		t.add(i.Number, i.Title(), i.Check, string(i.Verdict), i.Expected, i.Observation,
-			i.Cause, i.Severity, i.Trade, i.Action, i.Standing(), string(i.Retest), i.RetestRun, i.Run, stamp(i.At))
+			i.Cause, i.Severity, i.Trade, i.Action, i.Status(), string(i.Retest), i.RetestRun, i.Run, stamp(i.At))
 	}
 	return t
 }
@@ -128,7 +128,7 @@ func (r *Report) answerTable() table {
 	t := table{name: "Observations", header: []string{"subject", "question", "answer", "by", "time", "run"}}
 	r.attempts(func(s *Subject, a *Attempt) {
 		for _, answer := range a.Answers {
-			t.add(s.Title(), answer.Question, spell(answer.Value), answer.By, stamp(answer.At), a.Run)
+			t.add(s.Title(), answer.Question, display(answer.Value), answer.By, stamp(answer.At), a.Run)
 		}
 	})
 	return t

@@ -43,8 +43,8 @@ func total(counts map[Result]int) (sum int) {
 	return sum
 }
 
-// spell is a value for people, without the punctuation of JSON.
-func spell(v any) string {
+// display is a value for people, without the punctuation of JSON.
+func display(v any) string {
 	var parts []string
 	switch v := v.(type) {
 	case nil:
@@ -55,14 +55,16 @@ func spell(v any) string {
 		}
 	case []any:
 		for _, element := range v {
-			if parts = append(parts, spell(element)); object(element) != nil {
-				parts[len(parts)-1] = "(" + parts[len(parts)-1] + ")"
+			text := display(element)
+			if object(element) != nil {
+				text = "(" + text + ")"
 			}
+			parts = append(parts, text)
 		}
 		return cmp.Or(strings.Join(parts, ", "), "none")
 	case map[string]any:
 		for _, field := range fields(v) {
-			parts = append(parts, field.Name+": "+spell(field.Value))
+			parts = append(parts, field.Name+": "+display(field.Value))
 		}
 		return cmp.Or(strings.Join(parts, ", "), "none")
 	}
@@ -73,7 +75,7 @@ func spell(v any) string {
 func (f Field) Label() string { return label(f.Name) }
 
 // Text is the field's value for people.
-func (f Field) Text() string { return cut(spell(f.Value), longValue) }
+func (f Field) Text() string { return cut(display(f.Value), longValue) }
 
 func stamp(at time.Time) string {
 	if at.IsZero() {
@@ -104,8 +106,8 @@ func (s *Subject) Title() string { return title(s.Server, s.Name) }
 // Title is the name of the issue's subject for people.
 func (i Issue) Title() string { return title(i.Server, i.Subject) }
 
-// Standing says whether the issue is open.
-func (i Issue) Standing() string {
+// Status says whether the issue is open.
+func (i Issue) Status() string {
 	if i.Closed {
 		return "closed"
 	}
@@ -131,21 +133,21 @@ func (c *Check) Wait() string {
 	return ""
 }
 
-func (c *Change) spell(v value.Optional) string {
+func (c *Change) display(v value.Optional) string {
 	if !v.Set {
 		return "not known"
 	}
 	if _, isNumber := value.Float(v.Value); isNumber && c.point.unit != stateUnit {
-		return joinText(" ", spell(v.Value), c.point.unit)
+		return joinText(" ", display(v.Value), c.point.unit)
 	}
-	return cut(spell(v.Value), longValue)
+	return cut(display(v.Value), longValue)
 }
 
 // AsFound is the target's value before the first write.
-func (c *Change) AsFound() string { return c.spell(c.Found) }
+func (c *Change) AsFound() string { return c.display(c.Found) }
 
 // AsLeft is the value that was last read from it.
-func (c *Change) AsLeft() string { return c.spell(c.Left) }
+func (c *Change) AsLeft() string { return c.display(c.Left) }
 
 // Ord is the target's full address.
 func (c *Change) Ord() string { return c.point.ord }
@@ -154,7 +156,7 @@ func (c *Change) Ord() string { return c.point.ord }
 func (c *Change) Written() string {
 	var parts []string
 	for _, write := range c.Writes {
-		text := c.spell(write.Value)
+		text := c.display(write.Value)
 		if !write.Value.Set {
 			text = cut(write.Says, longValue)
 		}
@@ -252,13 +254,11 @@ func (r *Report) Incomplete() string {
 // Aftermath says how the equipment was left.
 func (r *Report) Aftermath() string {
 	fates := map[Fate]int{}
-	for _, subject := range r.Subjects {
-		for _, attempt := range subject.Attempts {
-			for _, change := range attempt.Changes {
-				fates[change.Fate]++
-			}
+	r.attempts(func(_ *Subject, attempt *Attempt) {
+		for _, change := range attempt.Changes {
+			fates[change.Fate]++
 		}
-	}
+	})
 	if len(fates) == 0 {
 		return "Nothing was written."
 	}
@@ -301,7 +301,7 @@ func (a *Attempt) reasons() (parts []string) {
 // Reasons lists the first few things that keep the subject from passing.
 func (s *Subject) Reasons() []string {
 	const most = 3
-	reasons := s.standing.reasons()
+	reasons := s.decisive.reasons()
 	if len(reasons) > most {
 		return append(reasons[:most-1], fmt.Sprintf("And %d more", len(reasons)-most+1))
 	}
