@@ -3,8 +3,8 @@ package engine
 import "strings"
 
 // An address names a step or loop item by its path, as in boxes[KEY]/open.
-// The plan itself has the empty address. Keys are often ORDs, so a slash may
-// stand inside brackets; a closing bracket or backslash there is escaped.
+// The plan itself has the empty address. Keys are often paths, so a slash may
+// appear inside brackets; a closing bracket or backslash there is escaped.
 
 var (
 	keyEscapes   = strings.NewReplacer(`\`, `\\`, `]`, `\]`)

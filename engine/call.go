@@ -71,7 +71,7 @@ func (t *task) call() (*End, *exit) {
 }
 
 // arguments resolves and checks a call's arguments. Null cannot slip into
-// those of a write, since on a station it releases the point.
+// those of a write, since a server may take it to clear the value.
 func (t *task) arguments(env expression.Env) (map[string]any, error) {
 	call, eval := t.step.Call, (*expression.Template).Eval
 	if call.Tool.Write {
@@ -141,7 +141,7 @@ func (t *task) accept(reply *Reply, args map[string]any, end *End) error {
 	return nil
 }
 
-// read makes a call that is safe to repeat. It gives nil once abandon holds.
+// read makes a call that is safe to repeat. It returns nil once abandon is true.
 func (m *Machine) read(call Call, retry retryPolicy, abandon func() bool) *Reply {
 	call.Timeout = retry.timeout
 	for attempt := 0; !abandon(); attempt++ {

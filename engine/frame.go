@@ -28,7 +28,7 @@ func failure(address string, err error) *exit {
 	return &exit{status: Failed, reason: address + ": " + err.Error()}
 }
 
-// recordIn records in end that the exit ends a block further out.
+// recordIn notes in end that the exit ends a block further out.
 func (e *exit) recordIn(end *End) {
 	end.Status, end.Leaves = e.endStatus, &Leaving{Block: e.target.address, Reason: e.reason, Check: e.check}
 }

@@ -22,7 +22,7 @@ type guardRound struct {
 	maxAge time.Duration
 	// oldest is the time of the oldest reading that was borrowed, if any was.
 	oldest time.Time
-	// reads holds the round's own reads, by their key in Machine.shared.
+	// reads holds the round's own reads, by their key in Machine.sharedReads.
 	reads map[string]*sharedRead
 }
 

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -13,7 +14,7 @@ import (
 // Hold is a target that a block has written temporarily and must restore.
 type Hold struct {
 	// Write is the first write, and Change its effect on this target: the
-	// value first found and the way back to it.
+	// original value, and the undo that restores it.
 	Write  *approvals.Write
 	Change approvals.Change
 	Since  time.Time
@@ -33,7 +34,7 @@ type Hold struct {
 }
 
 type heldWrite struct {
-	step    string
+	write   *approvals.Write
 	becomes value.Optional
 	// readBack is set once the target has been read after the write.
 	readBack bool
@@ -50,19 +51,71 @@ func (h *Hold) leftNote(now any) Note {
 
 func (h *Hold) ref() *Restore { return &Restore{Target: h.Change.Target, Scope: h.scope} }
 
-// holds indexes a run's holds. Nested blocks may hold one target, the outermost first.
-type holds struct {
+// HoldSet is what a run holds, folded from its events. A State has one; a view that
+// follows the events without a State keeps its own. The zero value holds nothing.
+type HoldSet struct {
+	// byTarget has a stack for each target, since nested blocks may hold the same one. The outermost is first.
 	byTarget map[string][]*Hold
-	inScope  map[string]int
-	taken    int
+	// inScope counts the holds of each block, and taken all that there have ever been.
+	inScope map[string]int
+	taken   int
 }
 
-func (hs *holds) take(write *approvals.Write, at time.Time) {
+// Apply folds in the run's next event, at a cost that does not grow with the run.
+// A resolved event must have its Write set, as a new one does.
+func (hs *HoldSet) Apply(e Event) {
+	switch e.Kind {
+	case KindIntended:
+		if e.Intent.Write.Temporary {
+			hs.add(e.Intent.Write, e.At)
+		}
+	case KindResolved:
+		switch {
+		case e.Write == nil, e.Outcome == Doubted:
+		case e.Outcome == Applied, e.Outcome == Faulted:
+			hs.noteReadBack(e.Write, e.Seen)
+		case e.Write.Temporary:
+			hs.withdraw(e.Write)
+		}
+	case KindRestoring, KindStuck, KindReleased:
+		hs.applyRestore(e)
+	}
+}
+
+// Has reports whether any block holds the target.
+func (hs *HoldSet) Has(target string) bool { return len(hs.byTarget[target]) > 0 }
+
+// InEffect lists the latest write to each held target, the oldest hold first.
+func (hs *HoldSet) InEffect() []*approvals.Write {
+	stacks := slices.SortedFunc(maps.Values(hs.byTarget), func(a, b []*Hold) int { return newestFirst(b[0], a[0]) })
+	writes := make([]*approvals.Write, len(stacks))
+	for i, stack := range stacks {
+		innermost := stack[len(stack)-1]
+		writes[i] = innermost.writes[len(innermost.writes)-1].write
+	}
+	return writes
+}
+
+// CloneHolds returns a copy of what the run holds, to which later events can be applied.
+func (s *State) CloneHolds() *HoldSet {
+	clone := &HoldSet{byTarget: map[string][]*Hold{}, inScope: map[string]int{}, taken: s.holds.taken}
+	maps.Copy(clone.inScope, s.holds.inScope)
+	for target, stack := range s.holds.byTarget {
+		for _, original := range stack {
+			hold := *original
+			hold.writes, hold.seen = slices.Clone(hold.writes), slices.Clone(hold.seen)
+			clone.byTarget[target] = append(clone.byTarget[target], &hold)
+		}
+	}
+	return clone
+}
+
+func (hs *HoldSet) add(write *approvals.Write, at time.Time) {
 	if hs.byTarget == nil {
 		hs.byTarget, hs.inScope = map[string][]*Hold{}, map[string]int{}
 	}
 	for _, change := range write.Changes {
-		held := heldWrite{step: write.Step}
+		held := heldWrite{write: write}
 		if change.Probe != nil {
 			held.becomes = change.Probe.Becomes
 		}
@@ -90,14 +143,14 @@ func (hs *holds) take(write *approvals.Write, at time.Time) {
 }
 
 // withdraw takes back a write that turned out not to have been applied.
-func (hs *holds) withdraw(write *approvals.Write) {
+func (hs *HoldSet) withdraw(write *approvals.Write) {
 	for _, change := range write.Changes {
 		stack := hs.byTarget[change.Target]
 		if len(stack) == 0 {
 			continue
 		}
 		top := stack[len(stack)-1]
-		top.writes = slices.DeleteFunc(top.writes, func(w heldWrite) bool { return w.step == write.Step })
+		top.writes = slices.DeleteFunc(top.writes, func(w heldWrite) bool { return w.write.Step == write.Step })
 		if len(top.writes) == 0 {
 			hs.drop(change.Target, len(stack)-1)
 		}
@@ -105,7 +158,7 @@ func (hs *holds) withdraw(write *approvals.Write) {
 }
 
 // drop ends the holds on a target from the given depth inwards.
-func (hs *holds) drop(target string, from int) {
+func (hs *HoldSet) drop(target string, from int) {
 	stack := hs.byTarget[target]
 	for _, hold := range stack[from:] {
 		hs.inScope[hold.scope]--
@@ -120,7 +173,7 @@ func (hs *holds) drop(target string, from int) {
 }
 
 // noteReadBack notes a write's read-back, since a device may clamp or round what it is sent.
-func (hs *holds) noteReadBack(write *approvals.Write, seen map[string]any) {
+func (hs *HoldSet) noteReadBack(write *approvals.Write, seen map[string]any) {
 	for _, change := range write.Changes {
 		v, wasRead := seen[change.Target]
 		stack := hs.byTarget[change.Target]
@@ -136,7 +189,7 @@ func (hs *holds) noteReadBack(write *approvals.Write, seen map[string]any) {
 
 // noteOurValue notes the value that one of the run's calls left in a target. What was
 // there before the change may be someone else's, and does not become ours.
-func (hs *holds) noteOurValue(change approvals.Change, v any) {
+func (hs *HoldSet) noteOurValue(change approvals.Change, v any) {
 	stack := hs.byTarget[change.Target]
 	if len(stack) > 0 && (!change.Before.Set || !change.Probe.Same(change.Before.Value, v)) {
 		top := stack[len(stack)-1]
@@ -145,16 +198,16 @@ func (hs *holds) noteOurValue(change approvals.Change, v any) {
 }
 
 // stackFrom lists a hold and those that inner blocks took on top of it.
-func (hs *holds) stackFrom(name *Restore) []*Hold {
-	stack := hs.byTarget[name.Target]
-	if i := slices.IndexFunc(stack, func(h *Hold) bool { return h.scope == name.Scope }); i >= 0 {
+func (hs *HoldSet) stackFrom(ref *Restore) []*Hold {
+	stack := hs.byTarget[ref.Target]
+	if i := slices.IndexFunc(stack, func(h *Hold) bool { return h.scope == ref.Scope }); i >= 0 {
 		return stack[i:]
 	}
 	return nil
 }
 
 // isOurValue reports whether v is a value that the hold's own calls could have left.
-func (hs *holds) isOurValue(hold *Hold, v any) bool {
+func (hs *HoldSet) isOurValue(hold *Hold, v any) bool {
 	same := func(other any) bool { return hold.Change.Probe.Same(other, v) }
 	return slices.ContainsFunc(hs.stackFrom(hold.ref()), func(h *Hold) bool {
 		return slices.ContainsFunc(h.seen, same) || slices.ContainsFunc(h.writes, func(w heldWrite) bool {
@@ -164,7 +217,7 @@ func (hs *holds) isOurValue(hold *Hold, v any) bool {
 }
 
 // mayHoldAnyValue reports whether one of the hold's writes may have left any value at all.
-func (hs *holds) mayHoldAnyValue(hold *Hold) bool {
+func (hs *HoldSet) mayHoldAnyValue(hold *Hold) bool {
 	return slices.ContainsFunc(hs.stackFrom(hold.ref()), func(h *Hold) bool {
 		return slices.ContainsFunc(h.writes, func(w heldWrite) bool { return !w.becomes.Set && !w.readBack })
 	})
@@ -173,7 +226,7 @@ func (hs *holds) mayHoldAnyValue(hold *Hold) bool {
 // repeatsHeldValue reports whether a temporary write only sets again what the run
 // holds. Reading that value does not show that it landed, and if it landed
 // after the restore it would stay.
-func (hs *holds) repeatsHeldValue(write *approvals.Write) bool {
+func (hs *HoldSet) repeatsHeldValue(write *approvals.Write) bool {
 	overrides := false
 	for _, change := range write.Changes {
 		stack, probe := hs.byTarget[change.Target], change.Probe
@@ -197,8 +250,8 @@ func (s *State) Holds() []*Hold {
 	return all
 }
 
-func (s *State) applyToHold(e Event) {
-	stack := s.holds.stackFrom(e.Restore)
+func (hs *HoldSet) applyRestore(e Event) {
+	stack := hs.stackFrom(e.Restore)
 	if len(stack) == 0 {
 		return
 	}
@@ -215,17 +268,10 @@ func (s *State) applyToHold(e Event) {
 			hold.seen = append(hold.seen, e.Value.Value)
 		}
 	case KindReleased:
-		s.holds.drop(e.Restore.Target, len(s.holds.byTarget[e.Restore.Target])-len(stack))
-		if e.Outcome == Left {
-			s.notRestored = append(s.notRestored, hold.leftNote(e.Value.Value))
-		}
+		hs.drop(e.Restore.Target, len(hs.byTarget[e.Restore.Target])-len(stack))
 		if e.Outcome == Restored && e.Value.Set {
-			// A plan's own undo may leave another value, which a hold further out must know for ours.
-			s.holds.noteOurValue(hold.Change, e.Value.Value)
-		}
-		// If the block starts again, it does so under new grants.
-		if e.Outcome != Superseded && s.holds.inScope[hold.scope] == 0 {
-			s.record(hold.scope).voidGrants()
+			// A plan's own undo may leave another value, which a hold further out must recognise as ours.
+			hs.noteOurValue(hold.Change, e.Value.Value)
 		}
 	}
 }

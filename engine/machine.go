@@ -148,8 +148,8 @@ func (m *Machine) emit(events ...Event) {
 	}
 }
 
-// perform asks the driver for an effect and waits for its reply, or gives nil
-// if abandon comes to hold first.
+// perform asks the driver for an effect and waits for its reply, or returns nil
+// if abandon becomes true first.
 func (m *Machine) perform(effect Effect, abandon func() bool) *Reply {
 	m.effects++
 	effect.ID = m.effects

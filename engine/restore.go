@@ -103,8 +103,8 @@ func released(hold *Hold, outcome Outcome, found value.Optional) Event {
 func (s *State) unresolvedOn(hold *Hold) []*Intent {
 	var doubts []*Intent
 	for _, h := range s.holds.stackFrom(hold.ref()) {
-		for _, write := range h.writes {
-			if intent := s.unresolved[write.step]; intent != nil {
+		for _, held := range h.writes {
+			if intent := s.unresolved[held.write.Step]; intent != nil {
 				doubts = append(doubts, intent)
 			}
 		}

@@ -136,14 +136,14 @@ func (s *scheduler) park() {
 	}
 }
 
-// await parks the coroutine until ready holds. Whoever makes it hold wakes the coroutine.
+// await parks the coroutine until ready is true. Whoever makes it true wakes the coroutine.
 func (s *scheduler) await(ready func() bool) {
 	for !ready() {
 		s.park()
 	}
 }
 
-// sleep parks the coroutine until the deadline, or until early holds.
+// sleep parks the coroutine until the deadline, or until early is true.
 func (s *scheduler) sleep(deadline time.Time, early func() bool) {
 	if !deadline.After(s.now) {
 		return

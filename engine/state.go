@@ -28,7 +28,7 @@ type State struct {
 	unresolved map[string]*Intent
 	permanent  []*Intent
 	writes     int
-	holds      holds
+	holds      HoldSet
 	// notRestored warns of each hold that was not restored because someone else changed it.
 	notRestored []Note
 	rejection   *Event
@@ -70,8 +70,10 @@ func (s *State) Apply(e Event) {
 		s.applyIntended(e)
 	case KindResolved:
 		s.applyResolved(e)
-	case KindRestoring, KindStuck, KindReleased:
-		s.applyToHold(e)
+	case KindRestoring, KindStuck:
+		s.holds.Apply(e)
+	case KindReleased:
+		s.applyReleased(e)
 	default:
 		s.applyToRun(e)
 	}
@@ -201,8 +203,8 @@ func (s *State) applyIntended(e Event) {
 	r.grant = nil
 	if intent.Write.Temporary {
 		s.record(intent.Write.Scope).held++
-		s.holds.take(intent.Write, e.At)
 	}
+	s.holds.Apply(e)
 }
 
 func (s *State) applyResolved(e Event) {
@@ -216,9 +218,10 @@ func (s *State) applyResolved(e Event) {
 	}
 	delete(s.unresolved, e.Step)
 	write, r := intent.Write, s.record(e.Step)
+	e.Write = write
+	s.holds.Apply(e)
 	if e.Outcome == Applied || e.Outcome == Faulted {
 		r.partly = e.Outcome == Faulted
-		s.holds.noteReadBack(write, e.Seen)
 		if !write.Temporary {
 			s.permanent = append(s.permanent, intent)
 			s.supersedeHolds(intent)
@@ -229,7 +232,6 @@ func (s *State) applyResolved(e Event) {
 	if write.Temporary {
 		scope := s.record(write.Scope)
 		scope.held = max(scope.held-1, 0)
-		s.holds.withdraw(write)
 		if e.Outcome == NotApplied {
 			// The rest of the block has been restored, so it starts again under new grants.
 			scope.voidGrants()
@@ -239,6 +241,22 @@ func (s *State) applyResolved(e Event) {
 	personal := intent.Grant.How != approvals.ByYes && intent.Grant.How != approvals.ByPolicy
 	if e.Outcome == Unsent && personal && s.rejection == nil && !s.cancelling {
 		r.grant = intent.Grant
+	}
+}
+
+func (s *State) applyReleased(e Event) {
+	stack := s.holds.stackFrom(e.Restore)
+	if len(stack) == 0 {
+		return
+	}
+	hold := stack[0]
+	s.holds.Apply(e)
+	if e.Outcome == Left {
+		s.notRestored = append(s.notRestored, hold.leftNote(e.Value.Value))
+	}
+	// If the block starts again, it does so under new grants.
+	if e.Outcome != Superseded && s.holds.inScope[hold.scope] == 0 {
+		s.record(hold.scope).voidGrants()
 	}
 }
 

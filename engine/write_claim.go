@@ -91,7 +91,7 @@ func (m *Machine) unlock(targets []string) {
 
 // free lets other runs have those of the targets that this one does not hold.
 func (m *Machine) free(targets []string) {
-	targets = slices.DeleteFunc(slices.Clone(targets), func(target string) bool { return len(m.state.holds.byTarget[target]) > 0 })
+	targets = slices.DeleteFunc(slices.Clone(targets), m.state.holds.Has)
 	if len(targets) > 0 {
 		m.decision.Effects = append(m.decision.Effects, Effect{Free: targets})
 	}

@@ -28,7 +28,7 @@ func (wt *writeTask) prepare() *exit {
 	if wt.write.Temporary && wt.readErr != nil {
 		return failure(wt.stepAddr, wt.unreadable())
 	}
-	if stop := wt.checkRefuseIf(func(target string) bool { return len(wt.state.holds.byTarget[target]) > 0 }); stop != nil {
+	if stop := wt.checkRefuseIf(wt.state.holds.Has); stop != nil {
 		return stop
 	}
 	if err := wt.checkForbid(); err != nil {

@@ -100,7 +100,7 @@ func (wt *writeTask) recordPending() {
 
 func (wt *writeTask) mayBeSkipped() bool { return wt.write.Possible || wt.step.ContinueOnError }
 
-// rememberRestore remembers what a target goes back to when the block ends. Where a
+// rememberRestore notes what a target goes back to when the block ends. Where a
 // plan's own undo leads is known only later.
 func (f *frame) rememberRestore(target string, ownUndo bool) {
 	if _, known := f.restoresTo[target]; known {

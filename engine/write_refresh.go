@@ -102,7 +102,7 @@ func (m *Machine) refreshAndProbe(call Call, stage *schemas.Stage, abandon func(
 	}
 	fresh, ok := m.probe(call, stage.Awaits, abandon)
 	if errors.Is(fresh.err, expression.ErrMissing) {
-		// The profile's expression would only be in the way of the cause.
+		// Report only the cause, without the text of the profile's expression.
 		fresh.err = errors.New(expression.Reason(fresh.err))
 	}
 	return fresh, ok

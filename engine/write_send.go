@@ -94,7 +94,7 @@ func (h *Hold) survives(change approvals.Change) bool {
 	return becomes && h.Change.WriteBack() != nil && change.Probe.Same(h.Change.Before.Value, change.Probe.Becomes.Value)
 }
 
-// settlement settles a write that got no reply. If it was applied, its step is done, with no result.
+// settlement is the events that resolve a write that got no reply. If it was applied, its step is done, with no result.
 func (s *State) settlement(intent *Intent, outcome Outcome, note string, seen map[string]any) []Event {
 	if outcome != Applied {
 		return []Event{intent.resolved(outcome, note, seen)}

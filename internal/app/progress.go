@@ -1,8 +1,6 @@
 package app
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -51,8 +49,7 @@ type Tracker struct {
 	mu      sync.Mutex
 	order   []*trackedLoop
 	loops   map[string]*trackedLoop
-	held    map[string]heldWrite
-	writes  int
+	holds   *engine.HoldSet
 	waiting activity
 }
 
@@ -71,11 +68,6 @@ type trackedItem struct {
 	activity activity
 }
 
-type heldWrite struct {
-	says, scope string
-	sequence    int
-}
-
 // activity is a step that takes time.
 type activity struct {
 	step  string
@@ -84,7 +76,7 @@ type activity struct {
 
 // NewTracker takes up a run where it stands.
 func NewTracker(state *engine.State) *Tracker {
-	t := &Tracker{loops: map[string]*trackedLoop{}, held: map[string]heldWrite{}}
+	t := &Tracker{loops: map[string]*trackedLoop{}, holds: state.CloneHolds()}
 	var ends []engine.StepRecord
 	for _, step := range state.Steps() {
 		if step.Start != nil {
@@ -103,9 +95,6 @@ func NewTracker(state *engine.State) *Tracker {
 	for _, l := range t.order {
 		l.widest = len(l.active)
 	}
-	for _, hold := range slices.Backward(state.Holds()) {
-		t.hold(hold.Change.Target, hold.Write.Says, hold.Write.Scope)
-	}
 	return t
 }
 
@@ -116,6 +105,7 @@ func (r *Run) Progress() Progress { return NewTracker(r.State).Progress(r.State.
 func (t *Tracker) Observe(e engine.Event) (*ItemProgress, LoopProgress) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.holds.Apply(e)
 	switch e.Kind {
 	case engine.KindBegan:
 		t.began(e.Step, e.Start, e.At)
@@ -126,30 +116,8 @@ func (t *Tracker) Observe(e engine.Event) (*ItemProgress, LoopProgress) {
 		}
 	case engine.KindReopened, engine.KindRestarted:
 		t.reopened(e)
-	case engine.KindResolved:
-		if e.Write != nil && e.Write.Temporary && e.Outcome != engine.Unsent && e.Outcome != engine.NotApplied {
-			for _, change := range e.Write.Changes {
-				t.hold(change.Target, e.Write.Says, e.Write.Scope)
-			}
-		}
-	case engine.KindReleased:
-		// An inner block's release leaves an outer block's hold.
-		if len(e.Restore.Scope) <= len(t.held[e.Restore.Target].scope) {
-			delete(t.held, e.Restore.Target)
-		}
 	}
 	return nil, LoopProgress{}
-}
-
-func (t *Tracker) hold(target, says, scope string) {
-	held, isHeld := t.held[target]
-	if t.writes++; !isHeld {
-		held = heldWrite{scope: scope, sequence: t.writes}
-	}
-	if held.says = says; len(scope) < len(held.scope) {
-		held.scope = scope
-	}
-	t.held[target] = held
 }
 
 // item finds or begins the item that an address lies in, if any.
@@ -270,8 +238,8 @@ func (t *Tracker) Progress(now time.Time) Progress {
 		}
 		progress.Loops = append(progress.Loops, summary)
 	}
-	for _, held := range slices.SortedFunc(maps.Values(t.held), func(a, b heldWrite) int { return cmp.Compare(a.sequence, b.sequence) }) {
-		progress.Held = append(progress.Held, held.says)
+	for _, write := range t.holds.InEffect() {
+		progress.Held = append(progress.Held, write.Says)
 	}
 	return progress
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"nmcp/approvals"
 	"nmcp/engine"
@@ -33,12 +34,15 @@ var releaseFates = map[engine.Outcome]Fate{engine.Restored: restored, engine.Unc
 
 // changeLog pairs writes with their outcomes and releases.
 type changeLog struct {
-	// held is by target, and sent by step.
+	holds engine.HoldSet
+	// held has the report's row for each target in holds.
 	held map[string]*Change
+	// sent has the rows of each step's latest write.
 	sent map[string][]sent
 }
 
 type sent struct {
+	call   *approvals.Write
 	target string
 	change *Change
 	write  *Write
@@ -47,6 +51,7 @@ type sent struct {
 func (rd *reading) intended(e engine.Event) {
 	w := e.Intent.Write
 	name, attempt := rd.attempt(e.Step, true)
+	rd.changes.holds.Apply(e)
 	delete(rd.changes.sent, e.Step)
 	for _, effect := range w.Changes {
 		change := rd.changes.held[effect.Target]
@@ -57,20 +62,17 @@ func (rd *reading) intended(e engine.Event) {
 		if w.Temporary {
 			rd.changes.held[effect.Target] = change
 		}
-		if len(w.Scope) < len(change.scope) {
-			change.scope = w.Scope
-		}
 		write := &Write{At: rd.local(e.At), Step: e.Step, Tool: w.Tool, Args: w.Args, Says: w.Says, Outcome: engine.Doubted}
 		if effect.Probe != nil {
 			write.Value = effect.Probe.Becomes
 		}
 		change.Writes = append(change.Writes, write)
-		rd.changes.sent[e.Step] = append(rd.changes.sent[e.Step], sent{effect.Target, change, write})
+		rd.changes.sent[e.Step] = append(rd.changes.sent[e.Step], sent{w, effect.Target, change, write})
 	}
 }
 
 func (rd *reading) newChange(subject string, w *approvals.Write, effect approvals.Change) *Change {
-	change := &Change{Server: w.Server, Temporary: w.Temporary, Found: effect.Before, Fate: inDoubt, scope: w.Scope, readable: effect.Probe != nil}
+	change := &Change{Server: w.Server, Temporary: w.Temporary, Found: effect.Before, Fate: inDoubt, readable: effect.Probe != nil}
 	if w.Temporary {
 		change.Fate = stillHeld
 	}
@@ -82,7 +84,15 @@ func (rd *reading) newChange(subject string, w *approvals.Write, effect approval
 }
 
 func (rd *reading) resolved(e engine.Event) {
-	for _, s := range rd.changes.sent[e.Step] {
+	rows := rd.changes.sent[e.Step]
+	if len(rows) > 0 {
+		e.Write = rows[0].call
+		rd.changes.holds.Apply(e)
+	}
+	for _, s := range rows {
+		if !rd.changes.holds.Has(s.target) {
+			delete(rd.changes.held, s.target)
+		}
 		change := s.change
 		s.write.Outcome, s.write.Reason = e.Outcome, e.Reason
 		seen, wasRead := e.Seen[s.target]
@@ -92,12 +102,9 @@ func (rd *reading) resolved(e engine.Event) {
 		switch {
 		case e.Outcome == engine.Doubted:
 		case !slices.ContainsFunc(change.Writes, (*Write).mayHaveLanded):
-			change.Fate, change.Left, change.Settled = notApplied, change.Found, rd.local(e.At)
-			if rd.changes.held[s.target] == change {
-				delete(rd.changes.held, s.target)
-			}
+			change.settle(notApplied, change.Found, rd.local(e.At))
 		case !change.Temporary:
-			change.Fate, change.Left, change.Settled = permanent, value.Optional{Value: seen, Set: wasRead}, rd.local(e.At)
+			change.settle(permanent, value.Optional{Value: seen, Set: wasRead}, rd.local(e.At))
 			if e.Outcome == engine.Faulted {
 				change.Fate = refused
 			}
@@ -110,25 +117,33 @@ func (w *Write) mayHaveLanded() bool {
 }
 
 func (rd *reading) released(e engine.Event) {
+	rd.changes.holds.Apply(e)
 	change := rd.changes.held[e.Restore.Target]
 	if change == nil {
 		return
 	}
-	if len(e.Restore.Scope) > len(change.scope) {
+	if rd.changes.holds.Has(e.Restore.Target) {
 		// An inner block has gone back to what an outer one holds.
 		change.note(Sample{At: rd.local(e.At)}, e.Value)
 		return
 	}
 	delete(rd.changes.held, e.Restore.Target)
-	change.Fate, change.Left, change.Settled = releaseFates[e.Outcome], e.Value, rd.local(e.At)
+	change.settle(releaseFates[e.Outcome], e.Value, rd.local(e.At))
 	if change.Fate == restored && !change.readable {
 		change.Fate = unverified
 	}
 }
 
+// settle records the change's fate, the value that it left, and when that became known.
+func (c *Change) settle(fate Fate, left value.Optional, at time.Time) {
+	c.Fate, c.Left, c.Settled = fate, left, at
+}
+
+// note adds a numeric value to the levels that the chart draws.
 func (c *Change) note(level Sample, v value.Optional) {
 	var known bool
-	if level.Value, _, known = amount(v.Value); known {
+	level.Value, _, known = amount(v.Value)
+	if known {
 		c.levels = append(c.levels, level)
 	}
 }

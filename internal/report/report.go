@@ -210,8 +210,7 @@ type Change struct {
 	Settled time.Time `json:"settled,omitzero"`
 
 	point point
-	// scope is the outermost block that holds it, and readable whether it can be read back.
-	scope    string
+	// readable is set if the target can be read back.
 	readable bool
 	// levels holds each value that it was given, by a write or by the end of an inner block.
 	levels []Sample
