@@ -8,7 +8,7 @@ import (
 	"nmcp/schemas"
 )
 
-// MaxIdle is how long a run may lie idle before its grants expire.
+// MaxIdle is how long a run may be idle before its grants expire.
 const MaxIdle = 24 * time.Hour
 
 // Terms is everything that a grant is bound to.
@@ -28,7 +28,7 @@ type Terms struct {
 	Undo *schemas.Call
 }
 
-// Digest names the terms. It reports false if they cannot be granted, because
+// Digest hashes the terms. It reports false if they cannot be granted, because
 // an argument is neither known nor bounded.
 func (t Terms) Digest() (string, bool) {
 	exact := maps.Clone(t.Args)
@@ -42,7 +42,7 @@ func (t Terms) Digest() (string, bool) {
 	return value.Digest(t), true
 }
 
-// How a grant came about, where no person answered for that write.
+// The values of Grant.How when no person approved that write.
 const (
 	ByYes    = "--yes"
 	ByPolicy = "policy"
@@ -69,7 +69,7 @@ func (g Grant) Drifted(changes []Change) bool {
 	return false
 }
 
-// Covers reports whether the grant is for this very write, as things stand.
+// Covers reports whether the grant is for this exact write, with the old values that the approver saw.
 func (g *Grant) Covers(w *Write) bool {
 	return g != nil && w.Digest != "" && g.Digest == w.Digest && !g.Drifted(w.Changes)
 }

@@ -31,7 +31,7 @@ type Rule struct {
 // Policy is an ordered list of rules.
 type Policy []Rule
 
-// Subject is what a rule can see of a write.
+// Subject is what a policy rule can see of a write.
 type Subject struct {
 	Server, Tool string
 	Args         map[string]any

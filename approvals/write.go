@@ -28,11 +28,11 @@ type Write struct {
 	Blocker string `json:"blocker,omitempty"`
 	// Group is shared by the writes that are granted together.
 	Group string `json:"group,omitempty"`
-	// Possible writes stand behind a condition that is known later.
+	// Possible is set if the write depends on a condition that is known later.
 	Possible bool `json:"possible,omitempty"`
 	// Partly is set if an earlier attempt was sent and failed.
 	Partly bool `json:"partly,omitempty"`
-	// Waiting is set if the run stands at this write now.
+	// Waiting is set if the run has stopped at this write.
 	Waiting bool `json:"waiting,omitempty"`
 }
 
@@ -43,7 +43,7 @@ type Change struct {
 	// Before is unset if the old value is unknown.
 	Before value.Optional `json:"before,omitzero"`
 	Undo   []schemas.Call `json:"undo,omitempty"`
-	// Stages lie between the calls of the undo.
+	// Stages say what to wait for after each call of the undo.
 	Stages []schemas.Stage `json:"stages,omitempty"`
 	// UndoLater is set if the undo depends on a value that is known later.
 	UndoLater bool `json:"undo_later,omitempty"`

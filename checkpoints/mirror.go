@@ -31,7 +31,7 @@ func positionOf(q database.Querier, id string) (string, error) {
 func (r *Run) Mirror(advance func(position string) ([]engine.Event, string, error)) (news []engine.Event, err error) {
 	state := r.State
 	take := func(event engine.Event) {
-		news = append(news, state.WithSubject(event))
+		news = append(news, state.Annotate(event))
 		state.Apply(event)
 	}
 	err = r.write(func(tx *sql.Tx) ([]engine.Event, error) {

@@ -95,7 +95,7 @@ func load(t *testing.T, s *Store, id string) *Run {
 // apply does what the engine does before a driver commits.
 func apply(run *Run, events ...engine.Event) []engine.Event {
 	for i, event := range events {
-		events[i] = run.State.WithSubject(event)
+		events[i] = run.State.Annotate(event)
 		run.State.Apply(event)
 	}
 	return events

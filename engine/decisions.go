@@ -207,16 +207,16 @@ func (s *State) releasedByHand(step string) (events []Event, err error) {
 	for _, hold := range holds {
 		for _, intent := range s.unresolvedOn(hold) {
 			events = append(events, Event{Kind: KindResolved, Step: intent.Write.Step, Write: intent.Write,
-				Outcome: Faulted, Reason: "its outcome was never known; a person released the target"})
+				Outcome: WriteFailed, Reason: "its outcome was never known; a person released the target"})
 		}
 		events = append(events, released(hold, Released, value.Optional{}))
 	}
 	return events, nil
 }
 
-// Rest returns the event, if any, that updates the status of a run with no
+// SyncStatus returns the event, if any, that updates the status of a run with no
 // driver. It is needed after a crash, and after a person settles a write.
-func (s *State) Rest(at time.Time) []Event {
+func (s *State) SyncStatus(at time.Time) []Event {
 	if s.Status != Running && s.Status != InDoubt && s.Status != NeedsAttention {
 		return nil
 	}

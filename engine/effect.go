@@ -63,17 +63,17 @@ type Reservation struct {
 	Keep    bool
 }
 
-// Fault is the way in which an effect failed.
-type Fault string
+// FaultKind is the way in which an effect failed.
+type FaultKind string
 
 // The faults.
 const (
 	// FaultRefused is an error result, or a reservation that another run holds.
-	FaultRefused Fault = "refused"
+	FaultRefused FaultKind = "refused"
 	// FaultUnsent is a call that cannot have reached the tool.
-	FaultUnsent Fault = "unsent"
+	FaultUnsent FaultKind = "unsent"
 	// FaultLost is any other call without a result.
-	FaultLost Fault = "lost"
+	FaultLost FaultKind = "lost"
 )
 
 // Reply answers an effect.
@@ -81,7 +81,7 @@ type Reply struct {
 	ID     int
 	Result any
 	Text   string
-	Fault  Fault
+	Fault  FaultKind
 	Error  string
 	// Transient is set on a fault that may pass by itself.
 	Transient bool

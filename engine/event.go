@@ -222,11 +222,11 @@ type Outcome string
 
 // The outcomes of a write, then those of a hold.
 const (
-	Applied    Outcome = "applied"
-	NotApplied Outcome = "not-applied"
-	Unsent     Outcome = "unsent"
-	Faulted    Outcome = "failed"
-	Doubted    Outcome = "in-doubt"
+	Applied      Outcome = "applied"
+	NotApplied   Outcome = "not-applied"
+	Unsent       Outcome = "unsent"
+	WriteFailed  Outcome = "failed"
+	WriteInDoubt Outcome = "in-doubt"
 
 	Restored   Outcome = "restored"
 	Unchanged  Outcome = "unchanged"

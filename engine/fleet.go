@@ -89,7 +89,7 @@ func (s *State) addMember(m Member, own *State) {
 	}
 	for _, intent := range own.Unresolved() {
 		// A member that is being driven has writes in flight, which are in no doubt.
-		if own.Status != Running || intent.Outcome == Doubted {
+		if own.Status != Running || intent.Outcome == WriteInDoubt {
 			s.unresolved[m.Address(intent.Write.Step)] = m.intent(intent)
 		}
 	}
@@ -163,5 +163,5 @@ func MostUrgent(statuses ...Status) Status {
 // Resumption is the event with which a process begins to drive a fleet.
 func (s *State) Resumption() Event { return Event{Kind: KindResumed, Rejections: s.rejections} }
 
-// CalledOff reports whether a person has rejected or cancelled the run since it was resumed.
-func (s *State) CalledOff() bool { return s.rejection != nil || s.cancelling }
+// StopRequested reports whether a person has rejected or cancelled the run since it was resumed.
+func (s *State) StopRequested() bool { return s.rejection != nil || s.cancelling }

@@ -71,8 +71,8 @@ func (hs *HoldSet) Apply(e Event) {
 		}
 	case KindResolved:
 		switch {
-		case e.Write == nil, e.Outcome == Doubted:
-		case e.Outcome == Applied, e.Outcome == Faulted:
+		case e.Write == nil, e.Outcome == WriteInDoubt:
+		case e.Outcome == Applied, e.Outcome == WriteFailed:
 			hs.noteReadBack(e.Write, e.Seen)
 		case e.Write.Temporary:
 			hs.withdraw(e.Write)

@@ -22,7 +22,7 @@ steps:
 
 	var got []string
 	for _, event := range s.log[applied:] {
-		holds.Apply(state.WithSubject(event))
+		holds.Apply(state.Annotate(event))
 		state.Apply(event)
 		var says []string
 		for _, write := range holds.InEffect() {

@@ -95,8 +95,8 @@ func (s *server) execute(call *engine.Call) engine.Reply {
 	return engine.Reply{Result: result, Text: value.JSON(result)}
 }
 
-func faulted(fault engine.Fault) engine.Reply {
-	words := map[engine.Fault]string{
+func faulted(fault engine.FaultKind) engine.Reply {
+	words := map[engine.FaultKind]string{
 		engine.FaultRefused: "the server says no", engine.FaultUnsent: "no connection", engine.FaultLost: "no reply",
 	}
 	return engine.Reply{Fault: fault, Error: words[fault], Transient: fault != engine.FaultRefused}

@@ -108,7 +108,7 @@ func (s *schedule) serve(r *request) {
 		r.answer(s.apply(r))
 		return
 	}
-	fault := []engine.Fault{engine.FaultRefused, engine.FaultLost, engine.FaultLost}[s.random.IntN(3)]
+	fault := []engine.FaultKind{engine.FaultRefused, engine.FaultLost, engine.FaultLost}[s.random.IntN(3)]
 	switch s.random.IntN(3) {
 	case 0:
 		s.apply(r)

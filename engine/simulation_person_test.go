@@ -61,7 +61,7 @@ func (s *schedule) look() *engine.State {
 		return s.stored
 	}
 	state := s.load()
-	state.Apply(state.Rest(s.now)[0])
+	state.Apply(state.SyncStatus(s.now)[0])
 	return state
 }
 

@@ -213,15 +213,15 @@ func (s *State) applyResolved(e Event) {
 		return
 	}
 	intent.Outcome, intent.Reason, intent.Seen = e.Outcome, e.Reason, e.Seen
-	if e.Outcome == Doubted {
+	if e.Outcome == WriteInDoubt {
 		return
 	}
 	delete(s.unresolved, e.Step)
 	write, r := intent.Write, s.record(e.Step)
 	e.Write = write
 	s.holds.Apply(e)
-	if e.Outcome == Applied || e.Outcome == Faulted {
-		r.partly = e.Outcome == Faulted
+	if e.Outcome == Applied || e.Outcome == WriteFailed {
+		r.partly = e.Outcome == WriteFailed
 		if !write.Temporary {
 			s.permanent = append(s.permanent, intent)
 			s.supersedeHolds(intent)
@@ -270,9 +270,9 @@ func (s *State) fork() *State {
 	return fork
 }
 
-// WithSubject fills in a stored event's Write or Hold, which are not stored with it.
+// Annotate fills in a stored event's Write or Hold, which are not stored with it.
 // Call it before the event is applied to the state.
-func (s *State) WithSubject(e Event) Event {
+func (s *State) Annotate(e Event) Event {
 	switch {
 	case e.Intent != nil:
 		e.Write = e.Intent.Write

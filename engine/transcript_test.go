@@ -46,7 +46,7 @@ func (s *scenario) sayGranted(events []engine.Event) {
 func (s *scenario) report() {
 	state := s.load()
 	if state.Status == engine.Running {
-		for _, event := range state.Rest(s.now) {
+		for _, event := range state.SyncStatus(s.now) {
 			state.Apply(event)
 		}
 	}

@@ -86,7 +86,7 @@ func (w *world) settle(step string, outcome engine.Outcome) error {
 	events, err := w.person().Settle(w.load(), step, outcome)
 	w.commit(events)
 	if err == nil {
-		w.commit(w.load().Rest(w.now))
+		w.commit(w.load().SyncStatus(w.now))
 	}
 	return err
 }

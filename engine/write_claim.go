@@ -60,7 +60,7 @@ func (wt *writeTask) checkHeldByOtherItem() *exit {
 func (wt *writeTask) checkInDoubt() *exit {
 	overlaps := func(change approvals.Change) bool { return slices.Contains(wt.locked, change.Target) }
 	for _, intent := range wt.state.unresolved {
-		if intent.Outcome == Doubted && slices.ContainsFunc(intent.Write.Changes, overlaps) {
+		if intent.Outcome == WriteInDoubt && slices.ContainsFunc(intent.Write.Changes, overlaps) {
 			return &exit{status: InDoubt, reason: wt.stepAddr + ": not sent, because an earlier write to the same target was in doubt"}
 		}
 	}

@@ -51,7 +51,7 @@ func (wt *writeTask) send(grant *approvals.Grant, retry retryPolicy) (end *End, 
 		err = back.wrong
 	}
 	if err != nil {
-		m.emit(intent.resolved(Faulted, err.Error(), back.seen))
+		m.emit(intent.resolved(WriteFailed, err.Error(), back.seen))
 		return end, failure(wt.stepAddr, err), false
 	}
 	note := ""
@@ -110,8 +110,8 @@ func (m *Machine) settleByReading(intent *Intent, why string, tries int) bool {
 		m.emit(m.state.settlement(intent, Applied, "its reply was lost, but the new value was read back", back.seen)...)
 		return true
 	}
-	if intent.Outcome != Doubted {
-		m.emit(intent.resolved(Doubted, why, back.seen))
+	if intent.Outcome != WriteInDoubt {
+		m.emit(intent.resolved(WriteInDoubt, why, back.seen))
 	}
 	return false
 }

@@ -31,7 +31,9 @@ func (a *App) record(run *checkpoints.Run, how string, decide decision) (events 
 
 // rest records the true status of a claimed run whose last driver could not.
 func (a *App) rest(run *checkpoints.Run) error {
-	_, err := a.record(run, "", func(d engine.Decider, state *engine.State) ([]engine.Event, error) { return state.Rest(d.At), nil })
+	_, err := a.record(run, "", func(d engine.Decider, state *engine.State) ([]engine.Event, error) {
+		return state.SyncStatus(d.At), nil
+	})
 	return err
 }
 

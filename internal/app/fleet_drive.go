@@ -104,13 +104,13 @@ func (c *campaign) calledOff() bool {
 	defer c.mu.Unlock()
 	if c.busyThere(c.run.State.ID) {
 		_, err := c.catchUp(c.run)
-		return err != nil || c.run.State.CalledOff()
+		return err != nil || c.run.State.StopRequested()
 	}
 	news, err := c.run.News()
 	for _, event := range news {
 		c.run.State.Apply(event)
 	}
-	return err != nil || c.run.State.CalledOff()
+	return err != nil || c.run.State.StopRequested()
 }
 
 func (a *App) note(run *checkpoints.Run, event engine.Event) error {

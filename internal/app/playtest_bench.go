@@ -302,7 +302,7 @@ func (b *bench) settle(run *Run) error {
 	write := run.Pending[0]
 	unexplained := b.network.Arrivals(write.Tool, write.Args)
 	err := b.Audit(run.ID, func(entry AuditEntry) error {
-		if ended := engine.Outcome(entry.Action); (ended == engine.Applied || ended == engine.Faulted) &&
+		if ended := engine.Outcome(entry.Action); (ended == engine.Applied || ended == engine.WriteFailed) &&
 			value.Digest(entry.Tool, entry.Args) == value.Digest(write.Tool, write.Args) {
 			unexplained--
 		}

@@ -135,7 +135,7 @@ func (a *App) driven(state *engine.State) bool {
 // correctStatus gives a run whose driver has died the status that it could not record.
 func correctStatus(state *engine.State, driven bool) {
 	if state.Status == engine.Running && !driven {
-		for _, event := range state.Rest(state.Updated) {
+		for _, event := range state.SyncStatus(state.Updated) {
 			state.Apply(event)
 		}
 	}
@@ -194,7 +194,7 @@ func orNone[T any](list []T) []T {
 func (r *Run) addWrites(driven bool) {
 	state := r.State
 	for _, intent := range state.Unresolved() {
-		if !driven || intent.Outcome == engine.Doubted {
+		if !driven || intent.Outcome == engine.WriteInDoubt {
 			write := Describe(intent.Write, InDoubt)
 			write.Reason = intent.Reason
 			r.Pending = append(r.Pending, write)

@@ -174,7 +174,7 @@ func (rd *reading) held() (list []Held) {
 	}
 	for _, intent := range state.Unresolved() {
 		// A temporary one is listed as held, and one that a live run has in flight is in no doubt.
-		if !intent.Write.Temporary && (state.Status != engine.Running || intent.Outcome == engine.Doubted) {
+		if !intent.Write.Temporary && (state.Status != engine.Running || intent.Outcome == engine.WriteInDoubt) {
 			list = append(list, Held{Run: state.ID, Server: intent.Write.Server, Says: intent.Write.Says, InDoubt: true, Problem: intent.Reason})
 		}
 	}

@@ -62,7 +62,7 @@ func (rd *reading) intended(e engine.Event) {
 		if w.Temporary {
 			rd.changes.held[effect.Target] = change
 		}
-		write := &Write{At: rd.local(e.At), Step: e.Step, Tool: w.Tool, Args: w.Args, Says: w.Says, Outcome: engine.Doubted}
+		write := &Write{At: rd.local(e.At), Step: e.Step, Tool: w.Tool, Args: w.Args, Says: w.Says, Outcome: engine.WriteInDoubt}
 		if effect.Probe != nil {
 			write.Value = effect.Probe.Becomes
 		}
@@ -100,12 +100,12 @@ func (rd *reading) resolved(e engine.Event) {
 			change.note(Sample{At: s.write.At}, s.write.Value)
 		}
 		switch {
-		case e.Outcome == engine.Doubted:
+		case e.Outcome == engine.WriteInDoubt:
 		case !slices.ContainsFunc(change.Writes, (*Write).mayHaveLanded):
 			change.settle(notApplied, change.Found, rd.local(e.At))
 		case !change.Temporary:
 			change.settle(permanent, value.Optional{Value: seen, Set: wasRead}, rd.local(e.At))
-			if e.Outcome == engine.Faulted {
+			if e.Outcome == engine.WriteFailed {
 				change.Fate = refused
 			}
 		}

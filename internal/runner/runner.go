@@ -194,7 +194,7 @@ func (d *drive) checkSendable(call *engine.Call) error {
 	return nil
 }
 
-func (d *drive) reply(effect engine.Effect, fault engine.Fault, err error) {
+func (d *drive) reply(effect engine.Effect, fault engine.FaultKind, err error) {
 	reply := engine.Reply{ID: effect.ID}
 	if err != nil {
 		reply.Fault, reply.Error = fault, err.Error()

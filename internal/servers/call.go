@@ -60,7 +60,7 @@ func (c Caller) Call(ctx context.Context, call *engine.Call, withdraw <-chan str
 	return reply
 }
 
-func (c Caller) fault(fault engine.Fault, message string, transient bool) engine.Reply {
+func (c Caller) fault(fault engine.FaultKind, message string, transient bool) engine.Reply {
 	text, omitted := value.Cut(c.Vault.ConcealText(message), 2000)
 	if omitted > 0 {
 		text += fmt.Sprintf("… (%d more characters)", omitted)

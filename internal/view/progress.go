@@ -91,7 +91,7 @@ func (p *Progress) resolved(e engine.Event) {
 		if !e.Write.Temporary || !p.summarises(e) {
 			p.say(green("written"), e.Write.Says)
 		}
-	case engine.Doubted:
+	case engine.WriteInDoubt:
 		p.say(alarm("in doubt"), e.Write.Says+": "+e.Reason)
 	default:
 		p.say(alarm(string(e.Outcome)), e.Write.Says+": "+e.Reason)

@@ -49,12 +49,12 @@ type turn struct {
 
 // reply is an engine.Reply whose numbers stay exact in JSON.
 type reply struct {
-	ID        int            `json:"id,omitempty"`
-	Result    value.Optional `json:"result,omitzero"`
-	Text      string         `json:"text,omitempty"`
-	Fault     engine.Fault   `json:"fault,omitempty"`
-	Error     string         `json:"error,omitempty"`
-	Transient bool           `json:"transient,omitempty"`
+	ID        int              `json:"id,omitempty"`
+	Result    value.Optional   `json:"result,omitzero"`
+	Text      string           `json:"text,omitempty"`
+	Fault     engine.FaultKind `json:"fault,omitempty"`
+	Error     string           `json:"error,omitempty"`
+	Transient bool             `json:"transient,omitempty"`
 	// Size is set on a large one.
 	Size int `json:"size,omitempty"`
 }

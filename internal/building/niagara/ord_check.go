@@ -102,7 +102,7 @@ func field(mapping *yaml.Node, key string) string {
 // writtenORDs lists the literal ORDs that can reach a write: all but those in the arguments of reads.
 func writtenORDs(root *yaml.Node, plan *steps.Plan) (found []literalORD) {
 	writesOn := map[int]bool{}
-	eachStep(plan.Body.Steps, func(step *steps.Step) { writesOn[step.Line] = writesOn[step.Line] || step.MayWrite })
+	steps.Walk(plan.Body.Steps, func(step *steps.Step) { writesOn[step.Line] = writesOn[step.Line] || step.MayWrite })
 	eachEntry(root, func(key string, node *yaml.Node) bool {
 		if writes, isStep := writesOn[node.Line]; isStep && !writes && key == "steps" && cmp.Or(field(node, "call"), field(node, "use")) != "" {
 			return false
@@ -208,17 +208,4 @@ func (f *ordFinder) hint(ctx context.Context, slot string) string {
 		return advice + "; in " + path.Dir(slot) + ", " + diag.Suggest(path.Base(slot), names)
 	}
 	return advice + "; " + path.Dir(slot) + " has " + strings.Join(names, ", ")
-}
-
-// eachStep visits the steps of a plan's own text.
-func eachStep(list []*steps.Step, visit func(*steps.Step)) {
-	for _, step := range list {
-		visit(step)
-		if step.Guard != nil {
-			eachStep(step.Guard.Steps, visit)
-		}
-		if step.Block != nil {
-			eachStep(step.Block.Steps, visit)
-		}
-	}
 }
