@@ -23,7 +23,7 @@ var (
 
 func isBlank(c cell) bool {
 	const longest = 12
-	return len(c.text) <= longest && noValue.MatchString(c.text) && !c.unsolved
+	return len(c.text) <= longest && noValue.MatchString(c.text) && !c.uncalculated
 }
 
 func (c *column) takes(types ...string) bool {
@@ -44,9 +44,10 @@ func isPlainAmount(c cell) bool {
 	return ok && !leadingZero.MatchString(c.text) && !touches && (c.number != "" || len(c.text) < longestExact || strings.ContainsAny(c.text, ".,"))
 }
 
-// settleTypes gives a column of which the schema says nothing the one type that all of its cells have.
-func (r *reader) settleTypes(c *column, rows []row) {
-	if c.types = c.field.types; c.types != nil {
+// inferTypes gives a column of which the schema says nothing the one type that all of its cells have.
+func (r *reader) inferTypes(c *column, rows []row) {
+	c.types = c.field.types
+	if c.types != nil {
 		return
 	}
 	all := func(holds func(cell) bool) bool {
@@ -90,7 +91,7 @@ func (r *reader) valueOf(c *column, at place, one cell) any {
 	}
 	truth, isTruth := truths[strings.ToLower(one.text)]
 	switch {
-	case one.unsolved:
+	case one.uncalculated:
 		r.fail(at, "bad-row", "open the workbook in a spreadsheet, and save it again", "%s has a formula that has never been calculated", c)
 	case strings.HasPrefix(one.text, "#") && excelError.MatchString(one.text):
 		r.fail(at, "bad-row", "correct the formula, or empty the cell", "%s has the spreadsheet error %s", c, one.text)
@@ -127,13 +128,13 @@ func (r *reader) textIn(c *column, at place, one cell) string {
 		r.warn(at, "changed-by-excel", hint, "%s has %s, which Excel makes of a long number or a name such as 1E5", c, quote(one.text))
 	}
 	choices := texts(c.field.choices)
-	if i := slices.IndexFunc(choices, func(choice string) bool { return isSpelling(one.text, choice) }); i >= 0 && !slices.Contains(choices, one.text) {
+	if i := slices.IndexFunc(choices, func(choice string) bool { return matchesChoice(one.text, choice) }); i >= 0 && !slices.Contains(choices, one.text) {
 		return choices[i]
 	}
 	return cmp.Or(one.date, one.text)
 }
 
-// isSpelling takes "Hot Water" for hot_water, but not 1-10 for 11-0.
-func isSpelling(text, choice string) bool {
+// matchesChoice takes "Hot Water" for hot_water, but not 1-10 for 11-0.
+func matchesChoice(text, choice string) bool {
 	return key(text) != "" && slices.Equal(words(text), words(choice)) && strings.ContainsAny(text, "+<>") == strings.ContainsAny(choice, "+<>")
 }

@@ -38,12 +38,13 @@ func (r *reader) readText(data []byte) []row {
 	if declared := declaration.FindStringSubmatch(text); declared != nil {
 		given, text = cmp.Or(given, declared[1]), text[len(declared[0])-1:]
 	}
-	if r.delimiter = r.chooseDelimiter(text, given); r.failed() {
+	r.delimiter = r.chooseDelimiter(text, given)
+	if r.failed() {
 		return nil
 	}
 	rows, cells, err := parse(text, r.delimiter, maxRows+1)
-	if fault := (*csv.ParseError)(nil); errors.As(err, &fault) {
-		r.fail(place{row: fault.StartLine}, "unreadable", `close the quote, and write a " inside quotes as ""`, "a quote does not close where its cell ends")
+	if parseErr, ok := errors.AsType[*csv.ParseError](err); ok {
+		r.fail(place{row: parseErr.StartLine}, "unreadable", `close the quote, and write a " inside quotes as ""`, "a quote does not close where its cell ends")
 	}
 	r.fits(len(rows), cells)
 	return rows
@@ -63,7 +64,8 @@ func (r *reader) chooseDelimiter(text, given string) rune {
 		}
 		return c
 	}
-	chosen, tied, best := ',', rune(0), []int{0, 0}
+	chosen, tied := ',', rune(0)
+	best := []int{0, 0}
 	for _, c := range ",;\t|" {
 		rows, _, _ := parse(text, c, r.HeaderRow+headerSearch)
 		score := []int{0, 0}
@@ -76,7 +78,8 @@ func (r *reader) chooseDelimiter(text, given string) rune {
 			}
 		}
 		if order := slices.Compare(score, best); order > 0 {
-			chosen, tied, best = c, 0, score
+			chosen, best = c, score
+			tied = 0
 		} else if order == 0 && score[1] > 0 {
 			tied = c
 		}
@@ -89,7 +92,8 @@ func (r *reader) chooseDelimiter(text, given string) rune {
 
 // parse reads rows until it has enough, or too many cells. A bare quote, as in 8" duct, is text.
 func parse(text string, delimiter rune, enough int) (rows []row, cells int, err error) {
-	if rows, cells, err = parseQuoted(text, delimiter, enough, false); errors.Is(err, csv.ErrBareQuote) {
+	rows, cells, err = parseQuoted(text, delimiter, enough, false)
+	if errors.Is(err, csv.ErrBareQuote) {
 		return parseQuoted(text, delimiter, enough, true)
 	}
 	return rows, cells, err
@@ -97,25 +101,32 @@ func parse(text string, delimiter rune, enough int) (rows []row, cells int, err 
 
 func parseQuoted(text string, delimiter rune, enough int, lazy bool) (rows []row, cells int, err error) {
 	records := csv.NewReader(strings.NewReader(text))
-	records.Comma, records.FieldsPerRecord, records.LazyQuotes, records.ReuseRecord = delimiter, -1, lazy, true
+	records.Comma = delimiter
+	records.FieldsPerRecord = -1
+	records.LazyQuotes = lazy
+	records.ReuseRecord = true
 	records.TrimLeadingSpace = trim(string(delimiter)) != ""
 	// Rows are numbered as a spreadsheet shows them, so a line break inside a cell does not count.
-	for inside := 0; len(rows) < enough; {
+	breaksInCells := 0
+	for len(rows) < enough {
 		record, err := records.Read()
-		if cells += len(record); errors.Is(err, io.EOF) || cells > maxCells {
+		cells += len(record)
+		if errors.Is(err, io.EOF) || cells > maxCells {
 			break
 		} else if err != nil {
 			return rows, cells, err
 		}
 		line, _ := records.FieldPos(0)
-		next := row{number: line - inside, cells: make([]cell, len(record))}
+		next := row{number: line - breaksInCells, cells: make([]cell, len(record))}
 		for i, field := range record {
 			breaks := strings.Count(field, "\n")
-			if inside += breaks; lazy && breaks > 0 && strings.ContainsRune(field, delimiter) {
+			breaksInCells += breaks
+			if lazy && breaks > 0 && strings.ContainsRune(field, delimiter) {
 				// Reading leniently, a quote that never closes swallows the rows after it.
 				return rows, cells, &csv.ParseError{StartLine: line, Err: csv.ErrQuote}
 			}
-			if next.cells[i].text = trim(field); strings.HasPrefix(next.cells[i].text, "=") {
+			next.cells[i].text = trim(field)
+			if strings.HasPrefix(next.cells[i].text, "=") {
 				next.cells[i].text = keptAsText.ReplaceAllString(next.cells[i].text, "$1")
 			}
 		}

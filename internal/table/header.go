@@ -106,7 +106,7 @@ func (h *header) isPlausible(widest int) bool {
 // headerAt reads a header from a row, and from those below that go on with it.
 func (r *reader) headerAt(rows []row, start int) *header {
 	h := r.newHeader(rows, start, start+1)
-	for h.end < len(rows) && h.end-start < tallestHeader && rows[h.end].number == rows[h.end-1].number+1 && !isCaption(rows[start]) && isWording(rows[h.end]) {
+	for h.end < len(rows) && h.end-start < tallestHeader && rows[h.end].number == rows[h.end-1].number+1 && !isCaption(rows[start]) && hasNoFigures(rows[h.end]) {
 		taller := r.newHeader(rows, start, h.end+1)
 		if taller.matched < h.matched || taller.matched == h.matched && !continues(rows[h.end-1], rows[h.end]) {
 			break
@@ -121,8 +121,8 @@ func isUnitCell(c cell) bool {
 	return name == "" && unit != ""
 }
 
-// isWording reports whether a row has no figures, as a row of data nearly always has.
-func isWording(line row) bool {
+// hasNoFigures reports whether a row has no digits outside its units. A row of data nearly always has some.
+func hasNoFigures(line row) bool {
 	return !slices.ContainsFunc(line.cells, func(c cell) bool { return strings.ContainsAny(c.text, "0123456789") && !isUnitCell(c) })
 }
 
@@ -141,7 +141,9 @@ func continues(upper, lower row) bool {
 			divides = divides || above.text == "" || above.spans
 		}
 	}
-	return hasUnits && !hasOthers || divides && (leavesWhole || slices.ContainsFunc(upper.cells, func(c cell) bool { return c.spans }) || upper.at(0).text == "" && 2*len(upper.filled()) <= len(lower.filled()))
+	merged := slices.ContainsFunc(upper.cells, func(c cell) bool { return c.spans })
+	sparse := upper.at(0).text == "" && 2*len(upper.filled()) <= len(lower.filled())
+	return hasUnits && !hasOthers || divides && (leavesWhole || merged || sparse)
 }
 
 func (r *reader) newHeader(rows []row, start, end int) *header {
@@ -161,7 +163,8 @@ func (r *reader) newHeader(rows []row, start, end int) *header {
 			} else if divided {
 				text = headings[level]
 			}
-			if headings[level] = ""; divided {
+			headings[level] = ""
+			if divided {
 				headings[level] = text
 			}
 			if text != "" && !slices.Contains(cells, text) {
@@ -178,7 +181,8 @@ func newColumn(index int, cells []string) *column {
 	c := &column{index: index, header: strings.Join(cells, " ")}
 	for _, text := range cells {
 		name, unit := cutUnit(text)
-		if c.stated = cmp.Or(unit, c.stated); key(name) != "" {
+		c.stated = cmp.Or(unit, c.stated)
+		if key(name) != "" {
 			c.parts = append(c.parts, name)
 		}
 	}
@@ -205,7 +209,9 @@ func (r *reader) match(h *header) {
 		if settled[f] || len(found) == 0 {
 			return
 		}
-		if settled[f], found[0].field = true, f; len(found) > 1 {
+		settled[f] = true
+		found[0].field = f
+		if len(found) > 1 {
 			h.rivals[f] = found
 		}
 		h.matched++
@@ -309,7 +315,9 @@ func (r *reader) addExtras(h *header) {
 		for n := 2; taken[name]; n++ {
 			name = base + "_" + strconv.Itoa(n)
 		}
-		if taken[name], c.field = true, r.shape.extra(name); name != base {
+		taken[name] = true
+		c.field = r.shape.extra(name)
+		if name != base {
 			r.warn(place{h.rows[0].number, c.index + 1}, "assumed", "name it with --column FIELD="+c.letter(), "%s is read as %s, since %s is taken", c, name, base)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/width"
 
+	"nmcp/internal/expression"
 	"nmcp/internal/value"
 )
 
@@ -44,8 +45,8 @@ func (a amount) with(mark string) any {
 	return a.withPoint
 }
 
-// shows is the decimal mark that the number has to have, if it can have only one.
-func (a amount) shows() string {
+// requiredMark is the decimal mark that the number has to have, if it can have only one.
+func (a amount) requiredMark() string {
 	switch {
 	case a.withComma == nil:
 		return point
@@ -105,25 +106,28 @@ func number(text string) any {
 	return v
 }
 
-// settleDecimals finds each column's decimal mark from its own numbers, or else from those of the other columns.
-func (r *reader) settleDecimals(columns []*column, rows []row) {
+// inferDecimals finds each column's decimal mark from its own numbers, or else from those of the other columns.
+func (r *reader) inferDecimals(columns []*column, rows []row) {
 	inFile := map[string]bool{}
 	for _, c := range columns {
-		if c.decimal = r.Decimal; r.Decimal != "" || !c.isNumeric() {
+		c.decimal = r.Decimal
+		if r.Decimal != "" || !c.isNumeric() {
 			continue
 		}
 		var first row
 		for _, line := range rows {
 			a, ok := readAmount(line.at(c.index))
-			if !ok || a.shows() == "" || a.shows() == c.decimal {
+			if !ok || a.requiredMark() == "" || a.requiredMark() == c.decimal {
 				continue
 			}
 			if c.decimal != "" {
 				r.fail(place{line.number, c.index + 1}, "ambiguous", "write them alike, and say which is meant with --decimal comma or --decimal point",
-					"%s has %s, with a decimal %s, but row %d has %s", c, quote(line.at(c.index).text), a.shows(), first.number, quote(first.at(c.index).text))
+					"%s has %s, with a decimal %s, but row %d has %s", c, quote(line.at(c.index).text), a.requiredMark(), first.number, quote(first.at(c.index).text))
 				break
 			}
-			c.decimal, first, inFile[a.shows()] = a.shows(), line, true
+			c.decimal = a.requiredMark()
+			first = line
+			inFile[c.decimal] = true
 		}
 	}
 	for _, c := range columns {
@@ -136,14 +140,14 @@ func (r *reader) settleDecimals(columns []*column, rows []row) {
 // numberIn settles a cell's decimal mark and unit. It gives nil after a fault.
 func (r *reader) numberIn(c *column, at place, text string, a amount) any {
 	const hint = "say which with --decimal comma or --decimal point"
-	v := a.with(cmp.Or(c.decimal, a.shows()))
+	v := a.with(cmp.Or(c.decimal, a.requiredMark()))
 	switch {
 	case v == nil && r.Decimal != "":
 		r.fail(at, "bad-row", "correct the cell, or --decimal", "%s has %s, which is not a number with a decimal %s", c, quote(text), c.decimal)
 		return nil
 	case v == nil:
-		return nil // settleDecimals has said why
-	case c.decimal != "" || a.shows() != "" || a.withPoint == a.withComma:
+		return nil // inferDecimals has said why
+	case c.decimal != "" || a.requiredMark() != "" || a.withPoint == a.withComma:
 	case r.delimiter != ',':
 		r.fail(at, "ambiguous", hint, "%s has %s, which could be %s or %s", c, quote(text), value.Text(a.withPoint), value.Text(a.withComma))
 		return nil
@@ -157,10 +161,11 @@ func (r *reader) numberIn(c *column, at place, text string, a amount) any {
 
 // inColumnsUnit converts to the unit that the schema asks for, or else to the header's.
 func (r *reader) inColumnsUnit(c *column, at place, text string, v any, unit string) any {
-	if c.unit = cmp.Or(c.unit, c.field.unit, c.stated, unit); unit == "" || sameUnit(unit, c.unit) {
+	c.unit = cmp.Or(c.unit, c.field.unit, c.stated, unit)
+	if unit == "" || sameUnit(unit, c.unit) {
 		return v
 	}
-	converted, ok := convert(v, unit, c.unit)
+	converted, ok := expression.Convert(v, unit, c.unit)
 	if !ok || c.field.unit == "" && c.stated == "" {
 		r.fail(at, "bad-row", "give the whole column in one unit", "%s has %s in %s, where %s is wanted", c, quote(text), unit, c.unit)
 		return nil

@@ -19,9 +19,9 @@ func (r *reader) readRows(h *header, body []row) []any {
 		return nil
 	}
 	for _, c := range used {
-		r.settleTypes(c, body)
+		r.inferTypes(c, body)
 	}
-	r.settleDecimals(used, body)
+	r.inferDecimals(used, body)
 	tag := r.tagColumn(h, used)
 	rows := make([]any, 0, len(body))
 	for _, line := range body {
@@ -56,7 +56,9 @@ func (r *reader) dataRows(h *header, body []row) (data []row) {
 	for width > 0 && h.columns[width-1].header == "" && h.columns[width-1].field == nil {
 		width--
 	}
-	usual, previous, inNotes := usualLength(h, body), h.rows[len(h.rows)-1].number, false
+	usual := usualLength(h, body)
+	previous := h.rows[len(h.rows)-1].number
+	inNotes := false
 	for _, line := range body {
 		filled, what := line.filled(), ""
 		isAlone := len(filled) == 1 && width > 1

@@ -79,10 +79,10 @@ type row struct {
 type cell struct {
 	text string // as it is shown, trimmed
 	// The rest is known only in a workbook.
-	number           string // what a numeric cell holds, with a decimal point
-	date             string // in ISO form, if it is shown as a date
-	struck, unsolved bool
-	spans            bool // it is merged with the cell to its left, and repeats its text
+	number               string // what a numeric cell holds, with a decimal point
+	date                 string // in ISO form, if it is shown as a date
+	struck, uncalculated bool
+	spans                bool // it is merged with the cell to its left, and repeats its text
 }
 
 func (r row) at(column int) cell {
@@ -99,7 +99,7 @@ func (r row) isTooWide() bool {
 // filled lists the cells that say something of their own.
 func (r row) filled() (cells []cell) {
 	for _, c := range r.cells {
-		if (c.text != "" || c.unsolved) && !c.spans {
+		if (c.text != "" || c.uncalculated) && !c.spans {
 			cells = append(cells, c)
 		}
 	}
@@ -112,7 +112,7 @@ type reader struct {
 	name      string
 	shape     shape
 	delimiter rune // 0 for a workbook
-	faults    diag.List
+	diags     diag.List
 	counts    map[diag.Severity]int
 }
 
@@ -121,22 +121,23 @@ type reader struct {
 func Read(name string, data []byte, schema *schemas.Schema, options Options) (*Table, error) {
 	r := &reader{Options: options, name: name, shape: shapeOf(schema.Items()), counts: map[diag.Severity]int{}}
 	t := r.read(data)
-	faults := r.faults.Sorted()
+	diags := r.diags.Sorted()
 	for _, severity := range []diag.Severity{diag.Error, diag.Warning} {
-		if more := r.counts[severity] - mostFaults; more > 0 {
-			last := faults[slices.IndexFunc(faults, func(d diag.Diagnostic) bool { return d.Severity == severity })]
-			faults = append(faults, diag.Diagnostic{File: name, Code: last.Code, Severity: severity, Message: fmt.Sprintf("and %d more %ss", more, severity)})
+		if more := r.counts[severity] - maxDiagnostics; more > 0 {
+			last := diags[slices.IndexFunc(diags, func(d diag.Diagnostic) bool { return d.Severity == severity })]
+			diags = append(diags, diag.Diagnostic{File: name, Code: last.Code, Severity: severity, Message: fmt.Sprintf("and %d more %ss", more, severity)})
 		}
 	}
 	if r.failed() {
-		return nil, faults
+		return nil, diags
 	}
-	t.Warnings = faults
+	t.Warnings = diags
 	return t, nil
 }
 
 func (r *reader) read(data []byte) *Table {
-	if r.checkOptions(); len(data) > MaxSize {
+	r.checkOptions()
+	if len(data) > MaxSize {
 		r.tooLarge("the file is over the limit of %d MiB", MaxSize>>20)
 	}
 	var rows []row
@@ -157,7 +158,8 @@ func (r *reader) read(data []byte) *Table {
 		return nil
 	}
 	h := r.findHeader(rows)
-	if r.checkHeader(h, rows); r.failed() {
+	r.checkHeader(h, rows)
+	if r.failed() {
 		return nil
 	}
 	t.HeaderRow = rows[h.start].number
@@ -191,18 +193,19 @@ func (r *reader) checkOptions() {
 // place is a row and column from 1. Either may be 0.
 type place struct{ row, column int }
 
-// mostFaults keeps one bad column of a long table from filling the screen.
-const mostFaults = 200
+// maxDiagnostics keeps one bad column of a long table from filling the screen.
+const maxDiagnostics = 200
 
 func (r *reader) record(severity diag.Severity, at place, code, hint, format string, args ...any) {
-	if r.counts[severity]++; r.counts[severity] > mostFaults {
+	r.counts[severity]++
+	if r.counts[severity] > maxDiagnostics {
 		return
 	}
 	message := fmt.Sprintf(format, args...)
 	if at.row > 0 {
 		message, at.column = fmt.Sprintf("row %d: %s", at.row, message), max(at.column, 1)
 	}
-	r.faults = append(r.faults, diag.Diagnostic{File: r.name, Line: at.row, Column: at.column, Code: code, Severity: severity, Message: message, Hint: hint})
+	r.diags = append(r.diags, diag.Diagnostic{File: r.name, Line: at.row, Column: at.column, Code: code, Severity: severity, Message: message, Hint: hint})
 }
 
 func (r *reader) fail(at place, code, hint, format string, args ...any) {

@@ -35,9 +35,9 @@ func fileText(t testing.TB, path string) string {
 
 func compile(t testing.TB, text string) *schemas.Schema {
 	t.Helper()
-	doc, faults := yamldoc.Parse("schema", []byte(text))
-	if len(faults) > 0 {
-		t.Fatal(faults)
+	doc, diags := yamldoc.Parse("schema", []byte(text))
+	if len(diags) > 0 {
+		t.Fatal(diags)
 	}
 	schema, err := schemas.Compile(doc.Value(doc.Root))
 	must(t, err)
@@ -55,11 +55,11 @@ func expect(t *testing.T, data []byte, schema *schemas.Schema, options table.Opt
 	for line := range strings.Lines(strings.TrimSpace(lines)) {
 		want = append(want, strings.TrimSpace(line))
 	}
-	var faults diag.List
+	var diags diag.List
 	read, err := table.Read("file", data, schema, options)
-	if !errors.As(err, &faults) {
+	if !errors.As(err, &diags) {
 		must(t, err)
-		faults = read.Warnings
+		diags = read.Warnings
 		for _, row := range read.Rows {
 			got = append(got, value.JSON(row))
 		}
@@ -67,7 +67,7 @@ func expect(t *testing.T, data []byte, schema *schemas.Schema, options table.Opt
 			t.Errorf("the rows do not fit their schema: %v", violations)
 		}
 	}
-	for _, fault := range faults {
+	for _, fault := range diags {
 		kind, text := fmt.Sprintf("%s %s: ", fault.Severity, fault.Code), fault.Message+"; "+fault.Hint
 		if i := len(got); i < len(want) && strings.Contains(text, strings.TrimPrefix(want[i], kind)) {
 			text = strings.TrimPrefix(want[i], kind)

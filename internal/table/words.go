@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
@@ -41,24 +40,12 @@ func quoteAll(texts []string) string {
 	return strings.Join(quoted, ", ")
 }
 
-// conversion is the function of plans, so that a unit means here what it does there.
-var conversion = sync.OnceValues(func() (*expression.Expr, error) { return expression.Compile("convert(amount, from, to)") })
-
-func convert(amount any, from, to string) (any, bool) {
-	compiled, err := conversion()
-	if err != nil {
-		return nil, false
-	}
-	converted, err := compiled.Eval(expression.Env{Names: map[string]any{"amount": amount, "from": from, "to": to}})
-	return converted, err == nil
-}
-
 func isUnit(text string) bool {
 	const longest = 12
 	if len(text) > longest || text == "" {
 		return false
 	}
-	_, ok := convert(1, text, text)
+	_, ok := expression.Convert(1, text, text)
 	return ok
 }
 
@@ -66,7 +53,7 @@ func sameUnit(a, b string) bool {
 	if strings.EqualFold(a, b) {
 		return true
 	}
-	converted, ok := convert(1, a, b)
+	converted, ok := expression.Convert(1, a, b)
 	one, _ := value.Float(converted)
 	return ok && one == 1
 }

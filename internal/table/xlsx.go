@@ -45,10 +45,12 @@ func (r *reader) readWorkbook(data []byte) (sheet string, rows []row) {
 		return "", nil
 	}
 	w := workbook{reader: r, file: file, styles: map[int]style{}}
-	if sheet = w.chooseSheet(); r.failed() {
+	sheet = w.chooseSheet()
+	if r.failed() {
 		return "", nil
 	}
-	if rows = w.scan(sheet, maxRows+1); !r.failed() {
+	rows = w.scan(sheet, maxRows+1)
+	if !r.failed() {
 		r.unreadable(w.refine(sheet, rows))
 	}
 	return sheet, rows
@@ -137,7 +139,8 @@ func (w workbook) scan(sheet string, enough int) (rows []row) {
 	for number, cells := 1, 0; len(rows) < enough && stream.Next(); number++ {
 		next := row{number: number, hidden: stream.GetRowOpts().Hidden}
 		values, err := stream.Columns(excelize.Options{RawCellValue: true})
-		if w.unreadable(err); err != nil {
+		w.unreadable(err)
+		if err != nil {
 			return nil
 		}
 		for _, v := range values {
@@ -146,7 +149,8 @@ func (w workbook) scan(sheet string, enough int) (rows []row) {
 		if len(next.filled()) > 0 {
 			rows = append(rows, next)
 		}
-		if cells += len(values); !w.fits(len(rows), cells) {
+		cells += len(values)
+		if !w.fits(len(rows), cells) {
 			return nil
 		}
 	}
@@ -198,7 +202,7 @@ func (w workbook) refineCell(sheet string, at place, c *cell, shown string) erro
 	}
 	if c.text == "" {
 		formula, err := w.file.GetCellFormula(sheet, name)
-		c.unsolved = formula != "" && !isText()
+		c.uncalculated = formula != "" && !isText()
 		return err
 	}
 	s, err := w.style(sheet, name)
@@ -269,7 +273,8 @@ func (w workbook) spread(merged []excelize.MergeCell, rows []row) {
 		}
 		shown := rows[first].at(left - 1)
 		for i := first; i < len(rows) && rows[i].number <= bottom && shown.text != ""; i++ {
-			if cells += right; !w.fits(0, cells) {
+			cells += right
+			if !w.fits(0, cells) {
 				return
 			}
 			rows[i].cells = append(rows[i].cells, make([]cell, max(right-len(rows[i].cells), 0))...)
