@@ -2,7 +2,10 @@ GO      ?= go
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 LDFLAGS := -X main.version=$(VERSION)
 
-.PHONY: build install dist demo test lint node test-servers test-models soak fuzz conformance eval bench clean
+# gotestsum runs `go test`, and ends with a list of the tests that were skipped, and why.
+GOTESTSUM ?= $(GO) run gotest.tools/gotestsum@v1.13.0
+
+.PHONY: build install dist demo test test-all lint node test-servers test-models soak fuzz conformance eval bench clean
 
 build:
 	$(GO) build -ldflags '$(LDFLAGS)' -o bin/nmcp ./cmd/nmcp
@@ -18,10 +21,16 @@ dist:
 demo: build
 	bin/nmcp demo
 
-# The playbooks' cases run whole only without the race detector, which slows the simulator tenfold.
+# The quick tier needs no program but Go. The journeys mostly wait, so more run at once than there are cores.
 test:
-	$(GO) test -race -timeout 40m ./...
-	$(GO) test -timeout 30m ./playbooks
+	$(GO) test -short -parallel 8 ./...
+
+# The race detector slows the simulator tenfold, so under it each playbook runs only one case.
+test-all: export PATH := $(CURDIR)/.tools/temporal/bin:$(PATH)
+test-all: test-servers
+	$(GOTESTSUM) -- -race -timeout 40m $$($(GO) list ./... | grep -v '/playbooks$$')
+	$(GOTESTSUM) -- -race -timeout 20m -short ./playbooks
+	$(GOTESTSUM) -- -timeout 30m ./playbooks
 
 lint:
 	@unformatted=$$(gofmt -l $$($(GO) list -f '{{.Dir}}' ./...)); test -z "$$unformatted" || { echo "gofmt: $$unformatted"; exit 1; }
@@ -29,7 +38,7 @@ lint:
 	golangci-lint run ./...
 	cd bench && $(GO) vet ./... && golangci-lint run ./...
 
-# The real MCP servers that some tests use. Without them those tests skip.
+# The real MCP servers, for test-all and eval.
 test-servers:
 	npm install --prefix testdata/npm --no-audit --no-fund
 

@@ -22,6 +22,9 @@ func TestSimulationCatchesIntentCommittedAfterSend(t *testing.T) {
 }
 
 func TestSimulationCatchesDigestWithoutArguments(t *testing.T) {
+	if testing.Short() {
+		t.Skip("`make test-all` runs this, which compiles the engine again")
+	}
 	const line, broken = "t.Args = exact\n", "t.Args = nil\n"
 	original, err := filepath.Abs("../approvals/grant.go")
 	if err != nil {

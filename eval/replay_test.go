@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"nmcp/internal/testserver"
 )
 
 const npmServers = "../testdata/npm/node_modules/@modelcontextprotocol"
@@ -26,8 +28,9 @@ func TestReplay(t *testing.T) {
 			}
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()
-				if _, err := os.Stat(npmServers); err != nil && c.Server != "" {
-					t.Skip("`make test-servers` installs its server")
+				if c.Server != "" {
+					_, missing := os.Stat(npmServers)
+					testserver.RequireProgram(t, "the servers that `make test-servers` installs", missing)
 				}
 				r, err := options{replay: "replies", servers: npmServers}.try(t.Context(), c, who)
 				if err != nil || r.unanswered || len(r.faults) > 0 != slices.Contains(recordedWrong, name) {

@@ -1,8 +1,6 @@
 package playbooks_test
 
 import (
-	"runtime/debug"
-	"slices"
 	"strings"
 	"testing"
 
@@ -10,12 +8,7 @@ import (
 	"nmcp/internal/view"
 )
 
-// underRace reports whether the race detector is on, which makes the simulator ten times slower.
-func underRace() bool {
-	info, known := debug.ReadBuildInfo()
-	return known && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-}
-
+// TestPlaybooks runs every case with every seed. With -short it runs each playbook's first case, once.
 func TestPlaybooks(t *testing.T) {
 	a := app.New(app.Options{Home: t.TempDir(), Warn: func(text string) { t.Error(text) }})
 	t.Cleanup(a.Close)
@@ -30,7 +23,7 @@ func TestPlaybooks(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if underRace() {
+			if testing.Short() {
 				cases = cases[:1]
 				cases[0].Seeds = 1
 			}

@@ -17,6 +17,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"nmcp/internal/testserver"
 	"nmcp/internal/value"
 	"nmcp/schemas"
 )
@@ -184,13 +185,8 @@ func (u *scriptedUser) Elicit(_ context.Context, request mcp.ElicitationRequest)
 func inspectorCommand(ts *testscript.TestScript, negated bool, args []string) {
 	script := filepath.Join(ts.Getenv("REPO"), "testdata/npm/node_modules/@modelcontextprotocol/inspector/clients/launcher/build/index.js")
 	node, err := newerNode(ts.Getenv("REPO"))
-	if _, missing := os.Stat(script); err != nil || missing != nil {
-		stop := scriptOf(ts).t.Skipf
-		if os.Getenv("CI") == "true" {
-			stop = ts.Fatalf
-		}
-		stop("the Inspector needs `make test-servers`, and Node 22.19 or later, which `make node` fetches: %v", errors.Join(err, missing))
-	}
+	_, missing := os.Stat(script)
+	testserver.RequireProgram(scriptOf(ts).t, "the Inspector (`make test-servers`) and Node 22.19 or later (`make node`)", errors.Join(err, missing))
 	if err := ts.Exec(node, append([]string{script, "--cli"}, args...)...); (err != nil) != negated {
 		ts.Fatalf("the error is %v", err)
 	}

@@ -8,8 +8,7 @@ import (
 )
 
 // NPM returns the entry script of a real server that testdata/npm pins, such
-// as "server-filesystem", to be run with node. Without Node or the install it
-// skips the test, or in CI fails it.
+// as "server-filesystem", to be run with node. It calls RequireProgram.
 func NPM(t testing.TB, name string) string {
 	t.Helper()
 	script := filepath.Join(moduleRoot(), "testdata", "npm", "node_modules", "@modelcontextprotocol", name, "dist", "index.js")
@@ -17,13 +16,7 @@ func NPM(t testing.TB, name string) string {
 	if err == nil {
 		_, err = os.Stat(script)
 	}
-	if err != nil {
-		stop := t.Skipf
-		if os.Getenv("CI") == "true" {
-			stop = t.Fatalf
-		}
-		stop("the real %s needs Node and `npm install --prefix testdata/npm`: %v", name, err)
-	}
+	RequireProgram(t, "Node and the "+name+" that `make test-servers` installs", err)
 	return script
 }
 

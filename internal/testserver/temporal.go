@@ -1,9 +1,7 @@
 package testserver
 
 import (
-	"errors"
 	"net"
-	"os"
 	"os/exec"
 	"strconv"
 	"testing"
@@ -22,9 +20,11 @@ func FreePort(t testing.TB) string {
 }
 
 // StartTemporal starts a real Temporal server with these namespaces, and gives its address. It asks
-// workflows to continue as new after so many events. Outside CI, the test skips if there is no temporal on PATH.
+// workflows to continue as new after so many events. It calls RequireProgram.
 func StartTemporal(t testing.TB, continueAfter int, namespaces ...string) string {
 	t.Helper()
+	_, err := exec.LookPath("temporal")
+	RequireProgram(t, "temporal on PATH", err)
 	port := FreePort(t)
 	args := []string{"server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", port,
 		"--dynamic-config-value", "limit.historyCount.suggestContinueAsNew=" + strconv.Itoa(continueAfter)}
@@ -33,9 +33,8 @@ func StartTemporal(t testing.TB, continueAfter int, namespaces ...string) string
 	}
 	server := exec.Command("temporal", args...)
 	server.Env = []string{"HOME=" + t.TempDir(), "TEMPORAL_VERSION_CHECK_DISABLED=1"}
-	if err := server.Start(); errors.Is(err, exec.ErrNotFound) && os.Getenv("CI") == "" {
-		t.Skip("temporal is not on PATH")
-	} else if err != nil {
+	err = server.Start()
+	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {

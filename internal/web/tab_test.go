@@ -3,7 +3,6 @@ package web
 import (
 	"context"
 	"fmt"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -11,6 +10,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"nmcp/internal/testserver"
 )
 
 // tab is a page in headless Chromium, worked as a person would work it.
@@ -29,9 +30,8 @@ func openTab(b *bench) tab {
 			program, _ = exec.LookPath(name)
 		}
 	}
-	if program == "" && os.Getenv("CI") == "" {
-		t.Skip("chromium is not on PATH")
-	}
+	_, missing := exec.LookPath(program)
+	testserver.RequireProgram(t, "chromium on PATH", missing)
 	// chromedp adds --no-sandbox, and only for root.
 	options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]), chromedp.ExecPath(program), chromedp.DisableGPU, chromedp.WindowSize(1280, 900),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-proxy-server", true),
