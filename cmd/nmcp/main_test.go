@@ -61,6 +61,8 @@ type script struct {
 	gates     map[string]chan struct{}
 	processes map[string]*process
 	model     *testserver.Model
+	// workerConfig is the path of its worker's config, on Temporal.
+	workerConfig string
 	// workerSettings is what its worker was started with, on Temporal.
 	workerSettings string
 }

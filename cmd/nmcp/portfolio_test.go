@@ -168,8 +168,9 @@ func (p *portfolio) attend(config string, run app.Run) {
 
 func TestFiftyStationsOutliveAWorker(t *testing.T) {
 	p := &portfolio{T: t, home: t.TempDir(), approved: map[string]bool{}, received: map[string]int{}, held: map[string]bool{}, overrides: portfolioSize / 2}
-	laptop := fmt.Sprintf("temporal: {address: %q, site: campus}\n", testserver.StartTemporal(t, 4000))
-	site := laptop + "mcpServers:\n"
+	address := testserver.StartTemporal(t, 4000)
+	laptop := fmt.Sprintf("temporal: {address: %q}\n", address)
+	site := fmt.Sprintf("temporal: {address: %q, site: campus}\nmcpServers:\n", address)
 	for i := range portfolioSize {
 		site += p.startStation(fmt.Sprintf("school-%02d", i+1))
 	}

@@ -25,8 +25,18 @@ func parseYAML[T any](ts *testscript.TestScript, text string) (parsed T) {
 }
 
 // setConfig puts a value at a path of keys in the script's config file.
+// On Temporal, servers and policy go to the worker's config instead.
 func setConfig(ts *testscript.TestScript, setting any, keys ...string) {
 	path := filepath.Join(ts.Getenv("NMCP_HOME"), "config.yaml")
+	workerConfig := scriptOf(ts).workerConfig
+	if workerConfig != "" && slices.Contains(workerKeys, keys[0]) {
+		path = workerConfig
+	}
+	setInFile(ts, path, setting, keys...)
+}
+
+// setInFile puts a value at a path of keys in a YAML file. A nil value removes the last key.
+func setInFile(ts *testscript.TestScript, path string, setting any, keys ...string) {
 	root := map[string]any{}
 	if text, err := os.ReadFile(path); err == nil {
 		root = parseYAML[map[string]any](ts, string(text))
@@ -38,8 +48,10 @@ func setConfig(ts *testscript.TestScript, setting any, keys ...string) {
 		}
 		parent = parent[key].(map[string]any)
 	}
-	if parent[keys[len(keys)-1]] = setting; setting == nil {
-		delete(parent, keys[len(keys)-1])
+	last := keys[len(keys)-1]
+	parent[last] = setting
+	if setting == nil {
+		delete(parent, last)
 	}
 	text, err := yaml.Marshal(root)
 	ts.Check(errors.Join(err, os.WriteFile(path, text, 0o600)))

@@ -2,6 +2,7 @@ package main
 
 import (
 	"maps"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -19,6 +20,9 @@ import (
 var onBothDrivers = []string{"audit", "changed-server", "chat-gates", "drafts", "edits", "exact-values", "failed-step", "files-profile", "fleet",
 	"forged-prompt", "grants", "holds-interrupted", "lost-replies", "main-job", "policy", "real-two-servers", "report", "rollback", "secrets", "serve-approval",
 	"table-inputs", "terminal-approval", "waits"}
+
+// workerKeys are the config's keys that only a worker has, as in docs/temporal.md.
+var workerKeys = []string{"mcpServers", "policy"}
 
 // workerVariables are those of a script's that its worker is given.
 var workerVariables = []string{"PATH", "HVAC_TOKEN", "DOOR_CODE"}
@@ -42,15 +46,31 @@ func TestScriptsOnTemporal(t *testing.T) {
 	commands := maps.Clone(scriptCommands)
 	for _, name := range []string{"exits", "start", "terminal"} {
 		commands[name] = func(ts *testscript.TestScript, negated bool, args []string) {
-			keepWorker(ts, address)
+			setConfig(ts, temporalSettings(ts), "temporal")
+			keepWorker(ts)
 			scriptCommands[name](ts, negated, args)
 		}
 	}
 	commands["eventually"] = eventuallyCommand
-	testscript.Run(t, testscript.Params{Files: files, Cmds: commands, Setup: func(env *testscript.Env) error {
+	commands["workbench"] = workbenchCommand
+	setUp := func(env *testscript.Env) error {
+		err := setUpScript(env)
+		if err != nil {
+			return err
+		}
 		env.Setenv("TEMPORAL", address)
-		return setUpScript(env)
-	}, Condition: driverIs("temporal")})
+		env.Values[scriptKey{}].(*script).workerConfig = filepath.Join(env.WorkDir, "worker.yaml")
+		return nil
+	}
+	testscript.Run(t, testscript.Params{Files: files, Cmds: commands, Setup: setUp, Condition: driverIs("temporal")})
+}
+
+// temporalSettings is all that a laptop knows of Temporal. Each script has a namespace of its own.
+func temporalSettings(ts *testscript.TestScript) map[string]any {
+	return map[string]any{
+		"address":   ts.Getenv("TEMPORAL"),
+		"namespace": filepath.Base(ts.Getenv("WORK")),
+	}
 }
 
 func eventuallyCommand(ts *testscript.TestScript, negated bool, args []string) {
@@ -62,35 +82,36 @@ func eventuallyCommand(ts *testscript.TestScript, negated bool, args []string) {
 	}
 }
 
-// keepWorker points the script's config at Temporal, and sees that a worker with a home of its own has the config and variables as they are now.
-func keepWorker(ts *testscript.TestScript, address string) {
-	if ts.Getenv("OWN_WORKERS") != "" {
+// keepWorker sees that a worker, with a home of its own, runs with its config and variables as they are now.
+func keepWorker(ts *testscript.TestScript) {
+	s := scriptOf(ts)
+	_, err := os.Stat(s.workerConfig)
+	if err != nil || ts.Getenv("OWN_WORKERS") != "" {
 		return
 	}
-	namespace := filepath.Base(ts.Getenv("WORK"))
-	setConfig(ts, map[string]any{"address": address, "namespace": namespace, "site": "test"}, "temporal")
-	config := filepath.Join(ts.Getenv("NMCP_HOME"), "config.yaml")
-	if !strings.Contains(ts.ReadFile(config), "mcpServers") {
-		return
-	}
-	s, variables := scriptOf(ts), isolation(ts.MkAbs("worker-home"))
+	link := temporalSettings(ts)
+	link["site"] = "test"
+	setInFile(ts, s.workerConfig, link, "temporal")
+
+	variables := isolation(ts.MkAbs("worker-home"))
 	for _, name := range workerVariables {
 		if text := ts.Getenv(name); text != "" {
 			variables = append(variables, name+"="+text)
 		}
 	}
-	settings := ts.ReadFile(config) + strings.Join(variables, "\n")
+	settings := ts.ReadFile(s.workerConfig) + strings.Join(variables, "\n")
 	if s.workerSettings == settings {
 		return
 	}
 	if worker := s.processes["worker"]; worker != nil {
 		ts.Check(worker.Process.Signal(syscall.SIGTERM))
-		_, err := worker.finish()
+		_, err = worker.finish()
 		ts.Check(err)
 	}
-	command := exec.Command("nmcp", "--config", config, "worker")
+	command := exec.Command("nmcp", "--config", s.workerConfig, "worker")
 	command.Env = variables
-	s.processes["worker"], s.workerSettings = startProcess(s.t, command, false), settings
-	_, err := s.processes["worker"].expect("Serving site")
+	s.processes["worker"] = startProcess(s.t, command, false)
+	s.workerSettings = settings
+	_, err = s.processes["worker"].expect("Serving site")
 	ts.Check(err)
 }
