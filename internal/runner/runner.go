@@ -76,7 +76,7 @@ type drive struct {
 }
 
 // Drive runs the machine until it finishes. Cancelling ctx interrupts the run,
-// which restores before Drive returns. So does a log that cannot be written.
+// which restores before Drive returns. So does a failure of the log or the clock.
 func Drive(ctx context.Context, driver Driver) error {
 	defer driver.Machine.Close()
 	d := &drive{Driver: driver, replies: make(chan engine.Reply), stopping: make(chan struct{})}
@@ -221,10 +221,11 @@ func (d *drive) wait(ctx context.Context, decision engine.Decision, tick <-chan 
 	if d.stopped {
 		interrupt = nil
 	}
-	// After a failure of the log, decide again at once, so that the run starts to stop.
-	idle := d.failure == nil || d.stopped
-	for idle && len(d.next.Replies)+len(d.next.Events) == 0 {
-		idle = d.waitOnce(decision, interrupt, tick)
+	// A failure of the log or the clock ends the wait, so that the run starts to stop.
+	for (d.failure == nil || d.stopped) && len(d.next.Replies)+len(d.next.Events) == 0 {
+		if !d.waitOnce(decision, interrupt, tick) {
+			break
+		}
 	}
 	// Whatever else has arrived shares the next commit.
 	for {
