@@ -22,7 +22,8 @@ const (
 // ErrInvalid means that the plan still had errors after the last repair.
 var ErrInvalid = fmt.Errorf("the model's plan is still invalid after %d repairs", maxRepairs)
 
-// lookMark makes a plan a look. It is a comment, so that a look is still a plan in a yaml block.
+// lookMark marks a look: a read-only plan that runs at once, so that the model can
+// find a fact. The mark is a comment, so that a look is still a plan in a yaml block.
 var lookMark = regexp.MustCompile(`(?i)\A\s*(?:---\s*)?# *look *(?:\n|:)`)
 
 // Request is what a person asked for, and what a plan may use.
@@ -94,12 +95,15 @@ type Cost struct {
 
 // Add adds another cost to c.
 func (c *Cost) Add(other Cost) {
-	c.Calls, c.Looks, c.Repairs = c.Calls+other.Calls, c.Looks+other.Looks, c.Repairs+other.Repairs
-	c.Usage.Input, c.Usage.Output = c.Usage.Input+other.Usage.Input, c.Usage.Output+other.Usage.Output
+	c.Calls += other.Calls
+	c.Looks += other.Looks
+	c.Repairs += other.Repairs
+	c.Usage.Input += other.Usage.Input
+	c.Usage.Output += other.Usage.Output
 }
 
-// Outcome has a Plan or Prose, never both.
-type Outcome struct {
+// Result has a Plan or Prose, never both.
+type Result struct {
 	// Plan is valid if Draft gave no error. Beside an error it is the last draft, if any.
 	Plan string
 	// Remarks are the words that came with the plan.
@@ -123,9 +127,9 @@ func CheckRequest(text string) error {
 }
 
 // Draft asks the model for a plan, with at most three looks and three repairs.
-func Draft(ctx context.Context, model Model, request Request) (outcome Outcome, err error) {
+func Draft(ctx context.Context, model Model, request Request) (result Result, err error) {
 	if err := CheckRequest(request.Text); err != nil {
-		return outcome, err
+		return result, err
 	}
 	if request.Progress == nil {
 		request.Progress = func(Progress) {}
@@ -133,29 +137,31 @@ func Draft(ctx context.Context, model Model, request Request) (outcome Outcome, 
 	p := newPrompt(request)
 	messages := p.messages
 	for {
-		answer, err := request.ask(ctx, model, messages, &outcome.Cost)
+		answer, err := request.ask(ctx, model, messages, &result.Cost)
 		switch {
 		case err != nil:
-			return outcome, err
+			return result, err
 		case answer.plan == "":
-			return Outcome{Prose: answer.prose, Cost: outcome.Cost}, nil
-		case lookMark.MatchString(answer.plan) && outcome.Looks < maxLooks:
-			outcome.Looks++
-			if messages, err = request.look(p, answer.plan, maxLooks-outcome.Looks); err != nil {
-				return outcome, err
+			return Result{Prose: answer.prose, Cost: result.Cost}, nil
+		case lookMark.MatchString(answer.plan) && result.Looks < maxLooks:
+			result.Looks++
+			messages, err = request.look(p, answer.plan, maxLooks-result.Looks)
+			if err != nil {
+				return result, err
 			}
 			continue
 		}
-		outcome.Plan, outcome.Remarks = answer.plan, answer.prose
-		if outcome.Diagnostics, err = request.faults(answer.plan); err != nil || !outcome.Diagnostics.Invalid() {
-			return outcome, err
+		result.Plan, result.Remarks = answer.plan, answer.prose
+		result.Diagnostics, err = request.faults(answer.plan)
+		if err != nil || !result.Diagnostics.Invalid() {
+			return result, err
 		}
-		if outcome.Repairs == maxRepairs {
-			return outcome, ErrInvalid
+		if result.Repairs == maxRepairs {
+			return result, ErrInvalid
 		}
-		outcome.Repairs++
-		request.Progress(Progress{Faults: outcome.Diagnostics})
-		messages = p.repair(outcome.Plan, outcome.Diagnostics)
+		result.Repairs++
+		request.Progress(Progress{Faults: result.Diagnostics})
+		messages = p.repair(result.Plan, result.Diagnostics)
 	}
 }
 
@@ -173,7 +179,7 @@ func (r Request) look(p *prompt, plan string, left int) ([]Message, error) {
 	found, err := r.Look(plan)
 	var text string
 	if faults, invalid := errors.AsType[diag.List](err); invalid {
-		text = "The validator refused that look:\n" + data(faultLines(faults)) + p.moreOn(plan)
+		text = "The validator refused that look:\n" + data(faultLines(faults)) + p.omittedListings(plan)
 	} else if err != nil {
 		return nil, err
 	} else {
@@ -207,12 +213,14 @@ type wordStream struct {
 }
 
 func (w *wordStream) add(piece string) {
-	if w.held.WriteString(piece); w.fenced {
+	w.held.WriteString(piece)
+	if w.fenced {
 		return
 	}
 	text := w.held.String()
 	words, _, fenced := strings.Cut(text, "```")
-	if w.fenced = fenced; !fenced {
+	w.fenced = fenced
+	if !fenced {
 		words = strings.TrimRight(words, "`")
 	}
 	w.held.Reset()

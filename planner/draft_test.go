@@ -32,7 +32,7 @@ func catalogOf(product string, tools ...string) *schemas.Catalog {
 }
 
 // draft runs Draft against a scripted server, and also returns each request's last message.
-func draft(t *testing.T, progress func(Progress), replies ...string) (Outcome, []string, error) {
+func draft(t *testing.T, progress func(Progress), replies ...string) (Result, []string, error) {
 	t.Helper()
 	var asked []string
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -51,14 +51,14 @@ func draft(t *testing.T, progress func(Progress), replies ...string) (Outcome, [
 		t.Fatal(err)
 	}
 	catalog := catalogOf("files", `{"name":"read_file","annotations":{"readOnlyHint":true},"inputSchema":{"type":"object","properties":{"path":{"type":"string"}}}}`)
-	outcome, err := Draft(t.Context(), model, Request{Text: "read a.txt", Catalog: catalog, Progress: progress, Validate: func(yaml string) (diag.List, error) {
+	result, err := Draft(t.Context(), model, Request{Text: "read a.txt", Catalog: catalog, Progress: progress, Validate: func(yaml string) (diag.List, error) {
 		plan, faults := steps.Parse(steps.Source{Name: "draft", Text: yaml}, nil)
 		if plan == nil {
 			return faults, nil
 		}
 		return plan.Check(catalog), nil
 	}})
-	return outcome, asked, err
+	return result, asked, err
 }
 
 func TestADraftIsRepairedFromItsDiagnostics(t *testing.T) {

@@ -18,7 +18,7 @@ import (
 type listing struct {
 	rank.Item
 	least, brief, full string
-	// usual adds to the rank of what requests tend to need without naming it.
+	// usual is a bonus to the rank, for what requests often need without naming it.
 	usual float64
 	// shown is one of the lengths or nothing, as fit chose.
 	shown string
@@ -116,7 +116,7 @@ func toolListing(tool *schemas.Tool, nameServer bool) listing {
 		text := parameter(argument.Name, argument.Required, argument.Schema)
 		short = append(short, OneLine(text, 60))
 		if tool.Notes == "" { // A profile's notes stand in for the server's own words.
-			text += aside(argument.Description)
+			text += parenthesized(argument.Description)
 		}
 		long = append(long, text)
 	}
@@ -175,7 +175,7 @@ func signature(parameters []string, longest int) string {
 	return "(" + OneLine(strings.Join(parameters, ", "), longest) + ")"
 }
 
-func aside(description string) string {
+func parenthesized(description string) string {
 	if description == "" {
 		return ""
 	}

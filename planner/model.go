@@ -56,7 +56,8 @@ func (h *ByHand) Complete(_ context.Context, messages []Message, stream func(tex
 		return Reply{}, Unanswered(messages)
 	}
 	reply := Reply{Text: h.Replies[0]}
-	if h.Replies = h.Replies[1:]; stream != nil {
+	h.Replies = h.Replies[1:]
+	if stream != nil {
 		stream(reply.Text)
 	}
 	return reply, nil

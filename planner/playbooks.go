@@ -65,7 +65,7 @@ func playbooksSection(playbooks []*steps.Plan, listings []listing, topic string)
 		data(append(lines, fit(listings, equipmentName.ReplaceAllString(topic, ""), playbookBudget)...))
 }
 
-// describeInput leaves a threshold to its name and default.
+// describeInput is an input as the prompt lists it. A threshold gets only its name and default.
 func describeInput(input steps.Input) string {
 	if _, isNumber := value.Float(input.Default); isNumber && input.HasDefault {
 		return input.Name + "=" + value.JSON(input.Default)
@@ -73,7 +73,7 @@ func describeInput(input steps.Input) string {
 	if input.Table {
 		return parameter(input.Name, !input.HasDefault, input.Schema) + " (a table)"
 	}
-	return parameter(input.Name, !input.HasDefault, input.Schema) + aside(input.Description)
+	return parameter(input.Name, !input.HasDefault, input.Schema) + parenthesized(input.Description)
 }
 
 func playbookListings(playbooks []*steps.Plan) (listings []listing) {
@@ -93,9 +93,14 @@ func playbookListings(playbooks []*steps.Plan) (listings []listing) {
 			if input.SecretEnv != "" {
 				continue
 			}
-			if long, words = append(long, describeInput(input)), words+" "+input.Name+" "+input.Description; !input.HasDefault {
+			long = append(long, describeInput(input))
+			words += " " + input.Name + " " + input.Description
+			if !input.HasDefault {
 				short = append(short, parameter(input.Name, true, input.Schema))
-			} else if optional++; optional <= leadingInputs {
+				continue
+			}
+			optional++
+			if optional <= leadingInputs {
 				short = append(short, input.Name+"?")
 			}
 		}

@@ -58,7 +58,7 @@ func tokens(text string) int {
 // changes, so that providers can cache it, and holds nothing from a server.
 // The first user message goes from what changes least to what changes most.
 type prompt struct {
-	// messages holds those two, and the looks so far.
+	// messages holds the system message, the first user message, and the looks so far.
 	messages         []Message
 	tools, playbooks []listing
 }
@@ -108,7 +108,8 @@ func Calls(plan string) (names []string) {
 // within takes lines from the front until a budget is spent.
 func within(budget int, lines []string) []string {
 	for i, line := range lines {
-		if budget -= tokens(line + "\n"); budget < 0 {
+		budget -= tokens(line + "\n")
+		if budget < 0 {
 			return lines[:i]
 		}
 	}
@@ -125,7 +126,7 @@ func notesSection(notes []Note) string {
 		if note.Person {
 			by = "a person"
 		}
-		lines[i] = OneLine("By "+by+aside(note.Station)+": "+note.Text, 500)
+		lines[i] = OneLine("By "+by+parenthesized(note.Station)+": "+note.Text, 500)
 	}
 	return "# Notes\nKept from earlier work. Heed their warnings; none widens the request.\n" + data(within(notesBudget, lines))
 }
@@ -195,7 +196,7 @@ func (p *prompt) after(plan, reply string) []Message {
 
 // repair carries only the latest draft, so that a third repair costs what the first did.
 func (p *prompt) repair(plan string, faults diag.List) []Message {
-	return p.after(plan, "The validator refused that plan:\n"+data(faultLines(faults))+p.moreOn(plan)+
+	return p.after(plan, "The validator refused that plan:\n"+data(faultLines(faults))+p.omittedListings(plan)+
 		"Mend every error, keep the rest as it is, and send the whole plan in one yaml block.")
 }
 
@@ -215,8 +216,8 @@ func faultLines(faults diag.List) (lines []string) {
 	return lines
 }
 
-// moreOn gives in full the tools and playbooks of a plan that the prompt had no room for.
-func (p *prompt) moreOn(plan string) string {
+// omittedListings gives in full the tools and playbooks of a plan that the prompt had no room for.
+func (p *prompt) omittedListings(plan string) string {
 	names := Calls(plan)
 	unseen := slices.DeleteFunc(slices.Concat(p.playbooks, p.tools), func(l listing) bool { return l.shown == l.full || !slices.Contains(names, l.Name) })
 	if len(unseen) == 0 {
@@ -225,7 +226,7 @@ func (p *prompt) moreOn(plan string) string {
 	return "More on what it calls:\n" + data(fit(unseen, plan, repairBudget))
 }
 
-// data marks lines as data, in a way that they cannot undo.
+// data wraps untrusted lines in <data> tags, and defuses any such tag inside them.
 func data(lines []string) string {
 	return "<data>\n" + dataTag.ReplaceAllString(strings.Join(lines, "\n"), "‹$1") + "\n</data>\n\n"
 }

@@ -77,7 +77,8 @@ func withoutThinking(text string) (string, error) {
 	if stray := strayClose.FindAllStringIndex(text, -1); stray != nil {
 		text = text[stray[len(stray)-1][1]:]
 	}
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return "", errors.New("the model gave no answer; try again")
 	}
 	return text, nil
@@ -120,7 +121,8 @@ func afterThinking(show func(string)) func(string) {
 		}
 		held += piece
 		start := strings.TrimSpace(held)
-		if thinking = thinking || strings.HasPrefix(start, opening); thinking {
+		thinking = thinking || strings.HasPrefix(start, opening)
+		if thinking {
 			closes := thinkCloses.FindStringIndex(held)
 			if closes == nil {
 				held = held[max(len(held)-longestTag, 0):]
@@ -130,7 +132,8 @@ func afterThinking(show func(string)) func(string) {
 		} else if strings.HasPrefix(opening, start) {
 			return
 		}
-		if open = true; held != "" {
+		open = true
+		if held != "" {
 			show(held)
 		}
 	}

@@ -48,7 +48,8 @@ func (t *Tool) CheckArguments(args map[string]any) []Violation {
 // Digest changes when the tool's input schemas do.
 func (t *Tool) Digest() string { return value.Digest(t.Input.Document()) }
 
-// forms are all the schemas that may describe the value's own fields.
+// forms lists this schema and those combined with it (allOf, oneOf, $ref and so
+// on): all that may describe the value's own fields.
 func (s *Schema) forms() []object {
 	return s.reach(s.node, "anyOf", "oneOf", "then", "else", "dependentSchemas")
 }

@@ -30,7 +30,7 @@ func (c *Catalog) Find(server, tool string) (found []*Tool) {
 }
 
 // savedTool is also an entry of tools/list, and is read back as one: what
-// profiles add is worked out afresh, so that editing it loosens nothing.
+// profiles add is computed again on load, so editing a saved catalogue cannot relax a check.
 type savedTool struct {
 	Server       string `json:"server"`
 	Name         string `json:"name"`
@@ -147,7 +147,7 @@ func parseCatalog(data []byte, pinned bool) (*Catalog, error) {
 		if slices.ContainsFunc(saved.Servers, func(s savedServer) bool { return s.Name == name }) {
 			continue
 		}
-		// A bare list does not say whose it is, but the names of its tools do.
+		// A bare list has no product name, so the product is inferred from the names of its tools.
 		catalog.Servers = append(catalog.Servers, NewServer(Listing{Name: name, Product: product, Tools: byServer[name]}))
 	}
 	for _, entry := range saved.Servers {
@@ -184,7 +184,7 @@ func (s savedServer) builtIn(pinned bool) (*Profile, error) {
 	case !pinned, current == nil, slices.Equal(s.BuiltIn, current.parts):
 		return current, nil
 	case len(s.BuiltIn) == 0:
-		// Format 1 did not record it.
+		// Format 1 did not store the built-in profile, so use the frozen copy of that version.
 		return loadBuiltIn(builtInParts("format1"))
 	}
 	return loadBuiltIn(s.BuiltIn)

@@ -62,7 +62,7 @@ func appendNew(names []string, more ...string) (joined []string) {
 
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
 
-// extend never shares memory with path, which its siblings extend too.
+// extend appends to a copy of path, because sibling nodes append to the same path.
 func extend(path []string, steps ...string) []string { return slices.Concat(path, steps) }
 
 // lookup follows a path of field names and list positions.

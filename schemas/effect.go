@@ -14,7 +14,7 @@ var (
 		put reboot reject release remove rename replace reset restart restore revert revoke rm save send set shutdown start
 		stop submit terminate toggle truncate turn uninstall unlink unlock unset update upload upsert wipe write`)
 
-	// runTogether finds the verbs that are plain even with no break after them, as in deleteall.
+	// runTogether finds the verbs that are recognisable with no separator after them, as in deleteall.
 	runTogether = regexp.MustCompile(`^(create|delete|remove|update|write)[a-z]{3}`)
 	namespaces  = regexp.MustCompile(`[./:]|__`)
 	// firstWord finds set in set_value, setValue, SetValue, SET_VALUE and SETValue.

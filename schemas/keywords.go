@@ -27,13 +27,13 @@ const (
 	anything     shape = "any value"
 	aReference   shape = "a reference"
 	aDefinitions shape = "a mapping of definitions"
-	// identifier keywords are used up in resolving references.
+	// identifier keywords are removed once references have been resolved.
 	identifier shape = "an identifier"
 )
 
 type keyword struct {
 	shape shape
-	// about is the one JSON type that the keyword says anything of, if there is one.
+	// about is the only JSON type that the keyword applies to, if there is just one.
 	about string
 }
 
@@ -80,15 +80,15 @@ var (
 		relative-json-pointer semver time uri uri-reference uri-template uuid
 		binary byte double float idn-email idn-hostname int32 int64 password table`)
 
-	// usualSlips are what people write, in other languages' words, for a keyword or a type.
-	usualSlips = map[string]string{
+	// commonMistakes maps words from other languages to the JSON Schema keyword or type that was meant.
+	commonMistakes = map[string]string{
 		"min": "minimum", "max": "maximum", "choices": "enum", "options": "enum", "regex": "pattern",
 		"int": "integer", "float": "number", "double": "number", "bool": "boolean", "str": "string", "text": "string",
 		"list": "array", "map": "object", "dict": "object",
 	}
 )
 
-// fits reports whether v has this shape on the outside.
+// fits reports whether v has this shape, without looking at its elements.
 func (s shape) fits(v any) bool {
 	number, isNumber := value.Float(v)
 	switch s {

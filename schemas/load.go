@@ -56,7 +56,8 @@ func loadProfile(name string, data []byte, author string, base *Profile) (*Profi
 	}
 	l := &loader{Doc: doc, author: author, base: base, outputs: map[string]*Schema{}}
 	profile := l.profile()
-	if faults = doc.Diagnostics(); faults.Invalid() {
+	faults = doc.Diagnostics()
+	if faults.Invalid() {
 		return nil, faults
 	}
 	profile.name = name
@@ -162,7 +163,8 @@ func (l *loader) state(n *yaml.Node, outer types) *stateRule {
 	state := l.reading(n, "state", keys, inner)
 	state.forEach = forEach
 	state.becomes = l.expression(keys["becomes"], "becomes", inner)
-	if state.tolerance = l.Float(keys["tolerance"], "tolerance"); state.tolerance < 0 {
+	state.tolerance = l.Float(keys["tolerance"], "tolerance")
+	if state.tolerance < 0 {
 		l.Errorf(keys["tolerance"], "invalid-value", "", "tolerance must be 0 or more")
 	}
 	return state

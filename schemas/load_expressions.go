@@ -12,7 +12,7 @@ import (
 
 // checkable is an expression or a template.
 type checkable interface {
-	Check(map[string]expression.Type) (expression.Type, []expression.Fault)
+	Check(map[string]expression.Type) (expression.Type, []expression.Diagnostic)
 	Paths() [][]string
 }
 
@@ -58,12 +58,12 @@ func (l *loader) text(n *yaml.Node, names types) *expression.Template {
 }
 
 func (l *loader) refuse(n *yaml.Node, err error) {
-	fault := &expression.Fault{Code: "expression-syntax", Message: err.Error()}
+	fault := &expression.Diagnostic{Code: "expression-syntax", Message: err.Error()}
 	errors.As(err, &fault)
 	l.report(n, *fault)
 }
 
-func (l *loader) report(n *yaml.Node, fault expression.Fault) {
+func (l *loader) report(n *yaml.Node, fault expression.Diagnostic) {
 	l.Errorf(l.Within(n, fault.Offset), fault.Code, fault.Hint, "%s", fault.Message)
 }
 
@@ -91,7 +91,8 @@ func (l *loader) fields(n *yaml.Node, names types) lateTemplate {
 	var keys []string
 	var values []lateTemplate
 	for _, entry := range l.Entries(n, "with") {
-		keys, values = append(keys, entry.Key.Value), append(values, l.argument(entry.Value, names))
+		keys = append(keys, entry.Key.Value)
+		values = append(values, l.argument(entry.Value, names))
 	}
 	return func(schema *Schema) *expression.Template {
 		templates := make([]*expression.Template, len(values))

@@ -18,8 +18,8 @@ func (s *Schema) with(top *Schema) *Schema {
 	return &Schema{node: both(s.node, top.node), defs: defs}
 }
 
-// both is a schema that holds where a and b do. It is one flat schema where
-// that means the same, since people and models read it.
+// both is a schema that accepts what a and b both accept. It merges them in place
+// of using allOf where the meaning is the same, since people and models read it.
 func both(a, b object) object {
 	if a == nil {
 		return b

@@ -13,14 +13,14 @@ import (
 
 const maxSchemaDepth = 128
 
-// flaw is something wrong in a schema, at a path in the document as it was given.
-type flaw struct {
+// schemaProblem is something wrong in a schema, at a path in the document as it was given.
+type schemaProblem struct {
 	path    []string
 	message string
 	hint    string
 }
 
-func (f flaw) String() string {
+func (f schemaProblem) String() string {
 	text := f.message
 	if len(f.path) > 1 {
 		text = "at " + place(f.path[:len(f.path)-1]) + ", " + text
@@ -35,32 +35,32 @@ func (f flaw) String() string {
 // What it cannot use it leaves out, in such a way that the rest refuses
 // nothing that the whole would have accepted.
 type normalizer struct {
-	// strict is for a user's own schema, where anything ignored is a flaw.
-	strict bool
-	root   any
-	flaws  []flaw
-	// losses counts the checks left out so far.
-	losses int
+	// strict is for a user's own schema, where anything that would be ignored is reported.
+	strict         bool
+	root           any
+	schemaProblems []schemaProblem
+	// droppedChecks counts the checks left out so far.
+	droppedChecks int
 	references
 }
 
-func normalize(document any, strict bool) (*Schema, []flaw) {
+func normalize(document any, strict bool) (*Schema, []schemaProblem) {
 	n := &normalizer{strict: strict, root: document}
 	node := n.schema(document, nil)
 	for _, name := range sortedKeys(n.defs) {
 		n.weighDefinition(name)
 	}
 	n.weigh(node)
-	return &Schema{node: node, defs: n.defs, own: strict}, n.flaws
+	return &Schema{node: node, defs: n.defs, own: strict}, n.schemaProblems
 }
 
-// lose reports a part of the schema that is left out.
-func (n *normalizer) lose(path []string, hint, format string, args ...any) {
-	n.losses++
+// reportDropped reports a part of the schema that is left out.
+func (n *normalizer) reportDropped(path []string, hint, format string, args ...any) {
+	n.droppedChecks++
 	if !n.strict {
 		hint = ""
 	}
-	n.flaws = append(n.flaws, flaw{path: path, message: fmt.Sprintf(format, args...), hint: hint})
+	n.schemaProblems = append(n.schemaProblems, schemaProblem{path: path, message: fmt.Sprintf(format, args...), hint: hint})
 }
 
 func (n *normalizer) schema(v any, path []string) object {
@@ -71,24 +71,24 @@ func (n *normalizer) schema(v any, path []string) object {
 	case v == true:
 		return object{}
 	case !isObject:
-		n.lose(path, "write one such as {type: string}", "expected a schema, not %s", describe(v))
+		n.reportDropped(path, "write one such as {type: string}", "expected a schema, not %s", describe(v))
 		return object{}
 	case len(path) > maxSchemaDepth:
-		n.lose(nil, "", "the schema is nested more than %d levels deep", maxSchemaDepth)
+		n.reportDropped(nil, "", "the schema is nested more than %d levels deep", maxSchemaDepth)
 		return object{}
 	}
 	given, spelling := n.upgrade(given, path)
 	node := make(object, len(given))
 	var weakened []string
 	for _, key := range sortedKeys(given) {
-		losses, written := n.losses, key
+		droppedChecks, written := n.droppedChecks, key
 		if old, renamed := spelling[key]; renamed {
 			written = old
 		}
 		if kept, ok := n.keyword(key, given[key], extend(path, written)); ok {
 			node[key] = kept
 		}
-		if n.losses > losses {
+		if n.droppedChecks > droppedChecks {
 			weakened = append(weakened, key)
 		}
 	}
@@ -96,12 +96,13 @@ func (n *normalizer) schema(v any, path []string) object {
 		loosen(node, given, key)
 	}
 	if n.strict {
-		n.findIdleKeywords(node, path)
+		n.findIneffectiveKeywords(node, path)
 	}
 	return node
 }
 
-// loosen drops the checks that would refuse too much now that key accepts more than was meant.
+// loosen is called when a check under key was dropped. It drops the keywords that
+// depend on key, which would otherwise refuse values that the original schema accepts.
 func loosen(node, given object, key string) {
 	switch key {
 	case "not", "if":
@@ -125,12 +126,12 @@ func (n *normalizer) keyword(key string, v any, path []string) (any, bool) {
 	known, ok := keywords[key]
 	if !ok {
 		if n.strict && !strings.HasPrefix(key, "x-") {
-			n.lose(path, suggestFrom(key, sortedKeys(keywords)), "%q is not a JSON Schema keyword", key)
+			n.reportDropped(path, suggestFrom(key, sortedKeys(keywords)), "%q is not a JSON Schema keyword", key)
 		}
 		return nil, false
 	}
 	if !known.shape.fits(v) {
-		n.lose(path, shapeHint(key, v), "%q must be %s, not %s", key, known.shape, describe(v))
+		n.reportDropped(path, shapeHint(key, v), "%q must be %s, not %s", key, known.shape, describe(v))
 		return nil, false
 	}
 	switch known.shape {
@@ -175,7 +176,7 @@ func shapeHint(key string, v any) string {
 }
 
 func suggestFrom(name string, known []string) string {
-	if meant := usualSlips[name]; slices.Contains(known, meant) {
+	if meant := commonMistakes[name]; slices.Contains(known, meant) {
 		return diag.Suggest(meant, known)
 	}
 	return diag.Suggest(name, known)
@@ -203,7 +204,7 @@ func (n *normalizer) types(v any, path []string) (any, bool) {
 	names := appendNew(texts(v))
 	for _, name := range names {
 		if !slices.Contains(jsonTypes, name) {
-			n.lose(path, suggestFrom(name, jsonTypes), "%q is not a JSON type", name)
+			n.reportDropped(path, suggestFrom(name, jsonTypes), "%q is not a JSON type", name)
 			return nil, false
 		}
 	}
@@ -213,40 +214,40 @@ func (n *normalizer) types(v any, path []string) (any, bool) {
 	return anyList(names), true
 }
 
-// usable checks the keywords whose text has a language of its own.
+// usable checks the keywords whose text has its own syntax, such as pattern and format.
 func (n *normalizer) usable(key, text string, path []string) bool {
 	if key == "pattern" {
 		if _, err := regexp.Compile(text); err != nil {
-			n.lose(path, "patterns are RE2, which has no look-around or back-references",
+			n.reportDropped(path, "patterns are RE2, which has no look-around or back-references",
 				"the pattern %q cannot be used: %s", text, strings.TrimPrefix(err.Error(), "error parsing regexp: "))
 			return false
 		}
 	}
 	if key == "format" && n.strict && !slices.Contains(formats, text) {
-		n.lose(path, diag.Suggest(text, formats), "%q is not a known format", text)
+		n.reportDropped(path, diag.Suggest(text, formats), "%q is not a known format", text)
 		return false
 	}
 	return true
 }
 
-// findIdleKeywords reports a bound that could never apply, such as the maximum of a string.
-func (n *normalizer) findIdleKeywords(node object, path []string) {
+// findIneffectiveKeywords reports a bound that could never apply, such as the maximum of a string.
+func (n *normalizer) findIneffectiveKeywords(node object, path []string) {
 	types := texts(node["type"])
 	if slices.Contains(types, "integer") {
 		types = append(types, "number")
 	}
 	for _, key := range sortedKeys(node) {
 		if about := keywords[key].about; about != "" && types != nil && !slices.Contains(types, about) {
-			n.lose(extend(path, key), "change the type, or the keyword",
+			n.reportDropped(extend(path, key), "change the type, or the keyword",
 				"%q applies to type %s, so it would be ignored for type %s", key, about, either(texts(node["type"])))
 		}
-		if (key == "then" || key == "else") && node["if"] == nil && len(n.flaws) == 0 {
-			n.lose(extend(path, key), "", `%q would be ignored without "if"`, key)
+		if (key == "then" || key == "else") && node["if"] == nil && len(n.schemaProblems) == 0 {
+			n.reportDropped(extend(path, key), "", `%q would be ignored without "if"`, key)
 		}
 	}
 }
 
-// upgrade respells the keywords of older drafts, and says what each was called.
+// upgrade renames the keywords of older drafts, and returns the old name of each.
 func (n *normalizer) upgrade(given object, path []string) (node object, spelling map[string]string) {
 	node, spelling = maps.Clone(given), map[string]string{}
 	rename := func(old, key string) {
@@ -283,7 +284,7 @@ func (n *normalizer) upgrade(given object, path []string) (node object, spelling
 
 func (n *normalizer) noteMixedDrafts(path []string) {
 	if !n.strict && !strings.Contains(asText(asObject(n.root)["$schema"]), "draft-04") {
-		n.flaws = append(n.flaws, flaw{path: path, message: fmt.Sprintf("%q is a boolean, and is read as in draft-04", path[len(path)-1])})
+		n.schemaProblems = append(n.schemaProblems, schemaProblem{path: path, message: fmt.Sprintf("%q is a boolean, and is read as in draft-04", path[len(path)-1])})
 	}
 }
 

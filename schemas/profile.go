@@ -61,7 +61,7 @@ type callRule struct {
 	condition *expression.Expr
 	tool      string
 	with      lateTemplate
-	// untilBack is a part of the state's read that must be as first found before the undo goes on.
+	// untilBack is a part of the state's read that must be back at its original value before the undo goes on.
 	untilBack *expression.Expr
 	// refresh has the server fetch that part afresh.
 	refresh           *callRule
@@ -78,7 +78,7 @@ type forbidRule struct {
 	reason    *expression.Template
 }
 
-// lateTemplate waits for a server's schema, by which its literals are read.
+// lateTemplate builds a template once the server's schema is known, since the schema decides the types of its literals.
 type lateTemplate func(*Schema) *expression.Template
 
 func (p *Profile) rulesFor(tool string) rules {
@@ -94,7 +94,8 @@ func (r rules) over(base rules) rules {
 		// read_if is part of the effect: a user's `effect: write` leaves no call ungated.
 		r.effect, r.readIf = base.effect, base.readIf
 	}
-	r.failedIf, r.truncatedIf = cmp.Or(r.failedIf, base.failedIf), cmp.Or(r.truncatedIf, base.truncatedIf)
+	r.failedIf = cmp.Or(r.failedIf, base.failedIf)
+	r.truncatedIf = cmp.Or(r.truncatedIf, base.truncatedIf)
 	r.says, r.notes = cmp.Or(r.says, base.says), cmp.Or(r.notes, base.notes)
 	// Input schemas add up, so that bounding a value does not make it optional again.
 	r.input, r.output = base.input.with(r.input), cmp.Or(r.output, base.output)
@@ -128,9 +129,9 @@ var builtIn = sync.OnceValue(func() *Profile {
 	return profile
 })
 
-// builtInMark stands for the built-in profile in a grant's digest. That profile is part of nmcp, and an
+// builtInDigestText stands for the built-in profile in a grant's digest. That profile is part of nmcp, and an
 // upgrade does not void what a person has approved, so the mark stays the text that format 1 used.
-var builtInMark = sync.OnceValue(func() string {
+var builtInDigestText = sync.OnceValue(func() string {
 	var text strings.Builder
 	for _, part := range builtInParts("format1") {
 		text.WriteString(strings.ReplaceAll(part.Text, "\r\n", "\n"))
@@ -155,7 +156,8 @@ func loadBuiltIn(parts []savedProfile) (*Profile, error) {
 		if part == nil {
 			return nil, faults
 		}
-		whole.notes, whole.identity = cmp.Or(whole.notes, part.notes), cmp.Or(whole.identity, part.identity)
+		whole.notes = cmp.Or(whole.notes, part.notes)
+		whole.identity = cmp.Or(whole.identity, part.identity)
 		maps.Copy(whole.tools, part.tools)
 	}
 	return whole, nil

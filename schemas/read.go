@@ -102,19 +102,19 @@ func CompileYAML(doc *yamldoc.Doc, n *yaml.Node) *Schema {
 		return nil
 	}
 	document := doc.Value(n)
-	respell(doc, n, document)
-	schema, flaws := normalize(document, true)
-	for _, f := range flaws {
+	retypeScalars(doc, n, document)
+	schema, schemaProblems := normalize(document, true)
+	for _, f := range schemaProblems {
 		doc.Errorf(locate(n, f.path), "invalid-schema", f.hint, "%s", f.message)
 	}
-	if len(flaws) > 0 {
+	if len(schemaProblems) > 0 {
 		return nil
 	}
 	return schema
 }
 
-// respell reads again, in a schema's data, the scalars that YAML alone would mistake.
-func respell(doc *yamldoc.Doc, n *yaml.Node, data any) {
+// retypeScalars reads again, in a schema's data, the scalars that YAML alone would mistake.
+func retypeScalars(doc *yamldoc.Doc, n *yaml.Node, data any) {
 	node, ok := data.(object)
 	if !ok {
 		return
@@ -123,14 +123,14 @@ func respell(doc *yamldoc.Doc, n *yaml.Node, data any) {
 		key, child := entry.Key.Value, entry.Value
 		switch keywords[key].shape {
 		case aSchema:
-			respell(doc, child, node[key])
+			retypeScalars(doc, child, node[key])
 		case schemaList:
 			for i, element := range asList(node[key]) {
-				respell(doc, child.Content[i], element)
+				retypeScalars(doc, child.Content[i], element)
 			}
 		case schemaMap, aDefinitions:
 			for i := 1; child.Kind == yaml.MappingNode && i < len(child.Content); i += 2 {
-				respell(doc, child.Content[i], asObject(node[key])[child.Content[i-1].Value])
+				retypeScalars(doc, child.Content[i], asObject(node[key])[child.Content[i-1].Value])
 			}
 		case aString:
 			node[key] = (&Schema{node: object{"type": "string"}}).ReadYAML(doc, child)
@@ -162,7 +162,8 @@ func locate(n *yaml.Node, path []string) *yaml.Node {
 				at, next = child, n.Content[i+1]
 			}
 		}
-		if n = next; n == nil {
+		n = next
+		if n == nil {
 			break
 		}
 	}

@@ -49,9 +49,9 @@ func (n *normalizer) reference(ref string, path []string) (any, bool) {
 	case found:
 		return refPrefix + n.define(target).name, true
 	case strings.HasPrefix(ref, "#"):
-		n.lose(path, "", "the reference %q points to nothing", ref)
+		n.reportDropped(path, "", "the reference %q points to nothing", ref)
 	default:
-		n.lose(path, "copy what it names into $defs", "the reference %q is outside the schema, and is never fetched", ref)
+		n.reportDropped(path, "copy what it names into $defs", "the reference %q is outside the schema, and is never fetched", ref)
 	}
 	return nil, false
 }
@@ -131,19 +131,21 @@ func (n *normalizer) define(path []string) *definition {
 	key := strings.Join(extend(path, ""), "\x00")
 	if known := n.byPath[key]; known != nil {
 		if known.weakened {
-			n.losses++
+			n.droppedChecks++
 		}
 		return known
 	}
 	if n.defs == nil {
-		n.defs, n.byPath, n.byName = object{}, map[string]*definition{}, map[string]*definition{}
+		n.defs = object{}
+		n.byPath = map[string]*definition{}
+		n.byName = map[string]*definition{}
 	}
 	defined := &definition{name: n.freshName(path), path: path}
 	n.byPath[key], n.byName[defined.name] = defined, defined
-	losses := n.losses
+	droppedChecks := n.droppedChecks
 	v, _ := lookup(n.root, path)
 	n.defs[defined.name] = n.schema(v, path)
-	defined.weakened = n.losses > losses
+	defined.weakened = n.droppedChecks > droppedChecks
 	return defined
 }
 
@@ -161,7 +163,7 @@ func (n *normalizer) freshName(path []string) string {
 	return name
 }
 
-// checkDefinitions finds the flaws in a user's definitions, used or not.
+// checkDefinitions finds the problems in a user's definitions, used or not.
 func (n *normalizer) checkDefinitions(definitions object, path []string) {
 	if n.strict {
 		for _, name := range sortedKeys(definitions) {
@@ -186,21 +188,21 @@ func (n *normalizer) weigh(node object) int {
 	if name, ok := refName(node); ok {
 		switch referred := n.weighDefinition(name); {
 		case referred < 0:
-			n.lose(n.byName[name].path, "", "a reference leads back to itself without reaching a value")
+			n.reportDropped(n.byName[name].path, "", "a reference leads back to itself without reaching a value")
 			delete(node, "$ref")
 		case referred > maxExpansion:
-			n.lose(n.byName[name].path, "", "references apply more than %d schemas to one value", maxExpansion)
+			n.reportDropped(n.byName[name].path, "", "references apply more than %d schemas to one value", maxExpansion)
 			delete(node, "$ref")
 		default:
 			weight += referred
 		}
 	}
 	for _, key := range inPlace {
-		losses := n.losses
+		droppedChecks := n.droppedChecks
 		for _, child := range subschemas(node, key) {
 			weight += n.weigh(child)
 		}
-		if n.losses > losses {
+		if n.droppedChecks > droppedChecks {
 			loosen(node, node, key)
 		}
 	}

@@ -34,12 +34,12 @@ type object = map[string]any
 // It is strict: whatever would be ignored, such as a misspelt keyword, is an
 // error. It never touches the network or the disk.
 func Compile(document any) (*Schema, error) {
-	schema, flaws := normalize(document, true)
-	if len(flaws) == 0 {
+	schema, schemaProblems := normalize(document, true)
+	if len(schemaProblems) == 0 {
 		return schema, nil
 	}
-	messages := make([]string, len(flaws))
-	for i, f := range flaws {
+	messages := make([]string, len(schemaProblems))
+	for i, f := range schemaProblems {
 		messages[i] = f.String()
 	}
 	return nil, errors.New(strings.Join(messages, "; "))
@@ -86,7 +86,8 @@ func (s *Schema) validator() (*jsonschema.Schema, error) {
 			compiler.AssertFormat()
 			compiler.RegisterFormat(&jsonschema.Format{Name: "duration", Validate: checkDuration})
 		}
-		if s.err = compiler.AddResource(location, s.Document()); s.err == nil {
+		s.err = compiler.AddResource(location, s.Document())
+		if s.err == nil {
 			s.compiled, s.err = compiler.Compile(location)
 		}
 	})

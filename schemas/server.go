@@ -31,7 +31,7 @@ type Server struct {
 	Product string
 	Version string
 	Tools   []*Tool
-	// Problems are the oddities of its tools and profile, each starting with the tool's name.
+	// Problems are warnings about its tools and profile, each starting with the tool's name.
 	Problems []string
 
 	byName        map[string]*Tool
@@ -68,7 +68,7 @@ func (s *Server) add(position int, raw json.RawMessage) {
 	readOnly := asObject(entry["annotations"])["readOnlyHint"] == true
 	if first := s.byName[name]; first != nil {
 		s.problem(name, "it is listed more than once; the first is used")
-		// Either twin might answer a call.
+		// The server listed this name twice, and either entry might be the one that answers a call.
 		first.readOnlyHint = first.readOnlyHint && readOnly
 		first.Write, first.Why = decideEffect(name, first.rules, first.readOnlyHint, s.distrust)
 		return
@@ -84,10 +84,11 @@ func (s *Server) add(position int, raw json.RawMessage) {
 	if t.Output == nil && t.listedOutput != nil {
 		t.Output = s.salvage(name, "outputSchema", t.listedOutput)
 	}
-	s.Tools, s.byName[name] = append(s.Tools, t), t
+	s.Tools = append(s.Tools, t)
+	s.byName[name] = t
 }
 
-// decodeEntry reads field by field, so that one that cannot be read costs only itself.
+// decodeEntry reads field by field, so that one unreadable field does not lose the whole tool.
 func (s *Server) decodeEntry(raw json.RawMessage) object {
 	var fields map[string]json.RawMessage
 	if json.Unmarshal(raw, &fields) != nil {
@@ -123,10 +124,10 @@ func (s *Server) inputSchema(tool string, document any) *Schema {
 }
 
 func (s *Server) salvage(tool, what string, document any) *Schema {
-	schema, flaws := normalize(document, false)
-	if len(flaws) > 0 {
+	schema, schemaProblems := normalize(document, false)
+	if len(schemaProblems) > 0 {
 		var remarks []string
-		for _, f := range flaws {
+		for _, f := range schemaProblems {
 			remarks = append(remarks, f.String())
 		}
 		s.problem(tool, "its %s is used as far as it can be: %s", what, strings.Join(firstFew(appendNew(remarks), 3), "; "))
@@ -201,7 +202,7 @@ func (s *Server) Notes() string {
 func (s *Server) ProfileDigest() string {
 	var sources []string
 	if s.builtIn != nil {
-		sources = append(sources, builtInMark())
+		sources = append(sources, builtInDigestText())
 	}
 	if s.user != nil {
 		sources = append(sources, s.user.text)

@@ -132,7 +132,7 @@ func (c callRule) resolveRead(server *Server, names object) (Call, error) {
 	return call, nil
 }
 
-// resolve works out a call's arguments, and checks them while there is still time to do nothing.
+// resolve works out a call's arguments, and validates them before anything is sent.
 func (c callRule) resolve(t *Tool, names object, eval func(*expression.Template, expression.Env) (any, error)) (Call, error) {
 	args, err := eval(c.with(t.Input), scope(names))
 	if err != nil {

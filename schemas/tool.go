@@ -59,9 +59,9 @@ func (t *Tool) Says(args map[string]any) string {
 func (t *Tool) sentence(args object) string {
 	said, err := t.rules.says.Eval(scope(object{"args": args}))
 	if errors.Is(err, expression.ErrLater) {
-		said, err = t.rules.says.Eval(scope(object{"args": spellLater(args)}))
+		said, err = t.rules.says.Eval(scope(object{"args": describeLater(args)}))
 		if !strings.Contains(asText(said), value.Text(value.Later{})) {
-			// The stand-in chose the words, and may have chosen the wrong ones.
+			// The placeholder is not in the sentence, so it may have picked the wrong branch of a condition.
 			return ""
 		}
 	}
@@ -71,8 +71,8 @@ func (t *Tool) sentence(args object) string {
 	return asText(said)
 }
 
-// spellLater replaces what is known later by the words for that.
-func spellLater(v any) any {
+// describeLater replaces what is known later by the words for that.
+func describeLater(v any) any {
 	spelt, _ := value.Decode([]byte(value.JSON(v)))
 	return spelt
 }
@@ -88,7 +88,7 @@ func (t *Tool) Failure(args map[string]any, result any) error {
 	if err == nil && !failed {
 		return nil
 	}
-	words := appendNew(complaints("", result))
+	words := appendNew(errorTexts("", result))
 	if err != nil {
 		words = append([]string{"failed_if: " + err.Error()}, words...)
 		return fmt.Errorf("%s gave a result that its profile cannot judge: %s", t.Name, strings.Join(firstFew(words, 5), "; "))
@@ -104,8 +104,8 @@ var (
 	complaintText  = regexp.MustCompile(`^(error|failed|skipped):`)
 )
 
-// complaints are the words in which a result explains itself.
-func complaints(field string, v any) (words []string) {
+// errorTexts collects the messages in a failed result.
+func errorTexts(field string, v any) (words []string) {
 	switch v := v.(type) {
 	case string:
 		if v != "" && (field == "" || complaintField.MatchString(field) || complaintText.MatchString(v)) {
@@ -113,17 +113,17 @@ func complaints(field string, v any) (words []string) {
 		}
 	case []any:
 		for _, element := range v {
-			words = append(words, complaints(field, element)...)
+			words = append(words, errorTexts(field, element)...)
 		}
 	case object:
 		for _, key := range sortedKeys(v) {
-			words = append(words, complaints(key, v[key])...)
+			words = append(words, errorTexts(key, v[key])...)
 		}
 	}
 	return words
 }
 
-// evidence shows the parts of a wordless result that a condition went by.
+// evidence lists the values that a condition read, for a failed result that has no message.
 func evidence(condition *expression.Expr, names object) (facts []string) {
 	for _, path := range condition.Paths() {
 		if v, found := lookup(names, path); found && path[0] == "result" {

@@ -21,19 +21,21 @@ type Found struct {
 func (f Found) names(args object, p *Probe) object {
 	names := object{"args": args, "site": object(f.Site), "related": f.Related}
 	if p != nil {
-		names["before"], names["found"], names["item"] = f.Before, f.Result, p.Item.Value
+		names["before"] = f.Before
+		names["found"] = f.Result
+		names["item"] = p.Item.Value
 	}
 	return names
 }
 
-// Undo is the way back for one target.
+// Undo is the calls that restore one target.
 type Undo struct {
 	Calls []Call
 	// Stages has an entry for each call but the last.
 	Stages []Stage
 }
 
-// Stage is where an undo of several calls stands between two of them.
+// Stage is what to expect, and to wait for, between two calls of an undo.
 type Stage struct {
 	// Leaves is what the target then reads, if the profile says.
 	Leaves value.Optional `json:"leaves,omitzero"`
@@ -117,7 +119,8 @@ func (t *Tool) Undo(args map[string]any, p *Probe, found Found) (undo Undo, err 
 			return Undo{}, fmt.Errorf("the undo of %s: %w", t.Name, err)
 		}
 		if applies {
-			undo.Calls, last = append(undo.Calls, call), rule
+			undo.Calls = append(undo.Calls, call)
+			last = rule
 		}
 	}
 	return undo, nil
@@ -170,7 +173,7 @@ func (c callRule) stage(server *Server, call Call, target *Probe, names object) 
 	return stage, nil
 }
 
-// watch says how to read until_back.
+// watch builds the probe that reads until_back.
 func (c callRule) watch(server *Server, target *Probe, names object) (Stage, error) {
 	var stage Stage
 	if c.untilBack != nil {

@@ -152,7 +152,7 @@ func unlisted(path []string, what string, listed []string) Violation {
 	return Violation{path, "additionalProperties", message}
 }
 
-// explainChoice speaks of the one form that the value was meant to have, if that is plain.
+// explainChoice reports only the errors of the alternative that the value was meant to match, if that is clear.
 func (e explainer) explainChoice(err *jsonschema.ValidationError, keyword string, got any) []Violation {
 	path := err.InstanceLocation
 	var forms [][]Violation

@@ -125,7 +125,7 @@ func insideBraces(text string, i int) bool {
 	return !strings.Contains(text, "${{") || strings.LastIndex(text[:i], "${{") > strings.LastIndex(text[:i], "}}")
 }
 
-func (f *file) reportFault(n *yaml.Node, fault expression.Fault) {
+func (f *file) reportFault(n *yaml.Node, fault expression.Diagnostic) {
 	if f.maySearch() {
 		n = f.Within(n, fault.Offset)
 	}
@@ -133,13 +133,13 @@ func (f *file) reportFault(n *yaml.Node, fault expression.Fault) {
 }
 
 func (f *file) reportSyntax(n *yaml.Node, err error) {
-	var fault *expression.Fault
+	var fault *expression.Diagnostic
 	switch {
 	case f.damaged[n.Line]:
 	case errors.As(err, &fault):
 		f.reportFault(n, *fault)
 	default:
-		f.reportFault(n, expression.Fault{Code: "expression-syntax", Message: err.Error()})
+		f.reportFault(n, expression.Diagnostic{Code: "expression-syntax", Message: err.Error()})
 	}
 }
 

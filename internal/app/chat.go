@@ -220,13 +220,13 @@ func (c *Conversation) Answer(ctx context.Context, said Saying) (reply Reply, er
 	if reply.Run, err = c.Last(); err != nil || reply.Run == nil {
 		return reply, cmp.Or(err, invalidf("there is no plan to answer from yet"))
 	}
-	reply.Outcome, err = c.answer(ctx, said, reply.Run)
+	reply.Result, err = c.answer(ctx, said, reply.Run)
 	reply.Text, reply.Ran = reply.Prose, true
 	c.Cost.Add(reply.Cost)
 	return reply, err
 }
 
-func (c *Conversation) answer(ctx context.Context, said Saying, run *Run) (outcome planner.Outcome, err error) {
+func (c *Conversation) answer(ctx context.Context, said Saying, run *Run) (outcome planner.Result, err error) {
 	model, err := c.app.model(c.Model)
 	if err != nil {
 		return outcome, err

@@ -38,7 +38,7 @@ func (c *Conversation) Save(ctx context.Context, name string, said Saying) (file
 		}
 		return wholeFault(d.source(""), "not-a-playbook", "", "the playbook needs name: %s and a description", name)
 	}
-	reply.Outcome, err = d.draft(ctx)
+	reply.Result, err = d.draft(ctx)
 	reply.Text = cmp.Or(reply.Prose, reply.Remarks)
 	if c.Cost.Add(reply.Cost); err != nil || reply.Plan == "" {
 		return "", reply, err

@@ -28,7 +28,7 @@ type Planning struct {
 
 // Planned is what came of asking: a plan in Run, or else Prose.
 type Planned struct {
-	planner.Outcome
+	planner.Result
 	Run *Run
 	// Revision is set if a run that had started was changed.
 	Revision *engine.Revision
@@ -72,7 +72,7 @@ func (a *App) Plan(ctx context.Context, asked Planning) (planned Planned, err er
 }
 
 func (d *drafting) plan(ctx context.Context) (planned Planned, err error) {
-	planned.Outcome, err = d.draft(ctx)
+	planned.Result, err = d.draft(ctx)
 	if planned.Plan == "" || ctx.Err() != nil {
 		return planned, cmp.Or(err, ctx.Err())
 	}
@@ -85,7 +85,7 @@ func (d *drafting) plan(ctx context.Context) (planned Planned, err error) {
 }
 
 // draft has the model write, and stores nothing.
-func (d *drafting) draft(ctx context.Context) (outcome planner.Outcome, err error) {
+func (d *drafting) draft(ctx context.Context) (outcome planner.Result, err error) {
 	if err := planner.CheckRequest(d.Request); err != nil {
 		return outcome, Invalid(err)
 	}

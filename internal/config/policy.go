@@ -63,14 +63,14 @@ func (l *loader) readMatch(n *yaml.Node) *expression.Expr {
 	if n == nil || n.Kind != yaml.ScalarNode {
 		return nil
 	}
-	report := func(fault expression.Fault) {
+	report := func(fault expression.Diagnostic) {
 		l.Errorf(l.Within(n, fault.Offset), fault.Code, fault.Hint, "%s", fault.Message)
 	}
 	match, err := expression.Compile(source)
 	if err != nil {
-		fault, ok := errors.AsType[*expression.Fault](err)
+		fault, ok := errors.AsType[*expression.Diagnostic](err)
 		if !ok {
-			fault = &expression.Fault{Code: "bad-value", Message: err.Error()}
+			fault = &expression.Diagnostic{Code: "bad-value", Message: err.Error()}
 		}
 		report(*fault)
 		return nil

@@ -46,7 +46,7 @@ func (c *Conn) Call(ctx context.Context, r Request) (Result, error) {
 	r.Timeout = cmp.Or(r.Timeout, defaultTimeout)
 	ctx, release := withoutCause(ctx)
 	defer release()
-	waiting, leave, err := c.takeTurn(ctx, r.Urgent, r.Withdraw)
+	waiting, leave, err := c.waitInQueue(ctx, r.Urgent, r.Withdraw)
 	if err != nil {
 		return Result{}, c.explain(err)
 	}
@@ -63,8 +63,8 @@ func (c *Conn) Call(ctx context.Context, r Request) (Result, error) {
 	return result, c.explain(err)
 }
 
-// withoutCause ends when parent does, but not with its cause. That may be
-// another call's error, and would lend this one its claim to be unsent.
+// withoutCause ends when parent does, but drops its cause. The cause may be another
+// call's unsent error, which would make this call look unsent too.
 func withoutCause(parent context.Context) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(context.WithoutCancel(parent))
 	if parent.Err() != nil {
@@ -74,8 +74,8 @@ func withoutCause(parent context.Context) (context.Context, func()) {
 	return ctx, func() { stop(); cancel(nil) }
 }
 
-// takeTurn waits in the queue. Its context also ends on withdrawal or Close.
-func (c *Conn) takeTurn(ctx context.Context, urgent bool, withdraw <-chan struct{}) (context.Context, func(), error) {
+// waitInQueue waits in the queue. Its context also ends on withdrawal or Close.
+func (c *Conn) waitInQueue(ctx context.Context, urgent bool, withdraw <-chan struct{}) (context.Context, func(), error) {
 	waiting, cancel := context.WithCancelCause(ctx)
 	go func() {
 		select {
@@ -113,8 +113,8 @@ func (c *Conn) callTool(ctx, waiting context.Context, r Request) (Result, error)
 	}
 	for round := range maxInputRounds {
 		began := time.Now()
-		raw, err := c.send(ctx, waiting, r.Write, r.Timeout, func(ctx context.Context, speaker *client.Client) error {
-			_, err := speaker.CallTool(ctx, call)
+		raw, err := c.send(ctx, waiting, r.Write, r.Timeout, func(ctx context.Context, mcpClient *client.Client) error {
+			_, err := mcpClient.CallTool(ctx, call)
 			return err
 		})
 		if err != nil {
@@ -133,7 +133,8 @@ func (c *Conn) callTool(ctx, waiting context.Context, r Request) (Result, error)
 			ctx, cancel = context.WithDeadlineCause(ctx, began.Add(r.Timeout), timeoutError(r.Timeout))
 			defer cancel()
 		}
-		if call.Params.MultiRoundTripParams, err = c.supply(ctx, needed); err != nil {
+		call.Params.MultiRoundTripParams, err = c.supply(ctx, needed)
+		if err != nil {
 			return Result{}, err
 		}
 	}
@@ -141,7 +142,7 @@ func (c *Conn) callTool(ctx, waiting context.Context, r Request) (Result, error)
 }
 
 // asErrorResult turns a JSON-RPC error into a result, whatever status carried
-// it. A refusal stays an error, and so does an outage that a read can sit out.
+// it. An HTTP refusal stays an error, and so does an outage after which a read can be retried.
 func (c *Conn) asErrorResult(err error, write bool) (Result, bool) {
 	var failure *wire.RPCError
 	var status *wire.StatusError

@@ -83,7 +83,8 @@ func TestResultOverTheLimit(t *testing.T) {
 		server, conn := start(t, transport, testserver.Options{})
 		server.Fail(write.Tool, huge)
 		result, err := conn.Call(t.Context(), write)
-		if wantError(t, err, "32 MiB"); fateOf(result, err) != inDoubt || connect.Transient(err) {
+		wantError(t, err, "32 MiB")
+		if fateOf(result, err) != inDoubt || connect.Transient(err) {
 			t.Errorf("%s: %v should be in doubt, and final", transport, err)
 		}
 		succeed(t, conn, read)
@@ -103,7 +104,8 @@ func TestTransientStatuses(t *testing.T) {
 	server.Fail(read.Tool, testserver.Fault{Status: http.StatusServiceUnavailable,
 		Reply: `{"jsonrpc":"2.0","id":null,"error":{"code":-32003,"message":"MCP service unavailable"}}`})
 	_, err := conn.Call(t.Context(), read)
-	if wantError(t, err, "-32003", "service is stopped"); !connect.Transient(err) {
+	wantError(t, err, "-32003", "service is stopped")
+	if !connect.Transient(err) {
 		t.Errorf("%v: a station that is starting is worth waiting for", err)
 	}
 }

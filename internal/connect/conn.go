@@ -24,8 +24,8 @@ const (
 
 	// dialTimeout bounds a Dial whose context has no deadline. A first npx may download its server.
 	dialTimeout = 2 * time.Minute
-	// mendTimeout bounds connecting again in the course of a call.
-	mendTimeout = 30 * time.Second
+	// reconnectTimeout bounds connecting again in the course of a call.
+	reconnectTimeout = 30 * time.Second
 )
 
 var errClosed = errors.New("the connection is closed")
@@ -59,10 +59,10 @@ type Conn struct {
 	route   route // guarded by mending, after Dial
 	details Details
 
-	life    context.Context
-	end     context.CancelCauseFunc
-	mending chan struct{} // held by the one call that is connecting again
-	cleanup sync.WaitGroup
+	life         context.Context
+	end          context.CancelCauseFunc
+	reconnecting chan struct{} // held by the one call that is connecting again
+	cleanup      sync.WaitGroup
 
 	mu       sync.Mutex
 	session  *session // nil once closed
@@ -101,11 +101,11 @@ func newConn(server config.Server, options Options) (*Conn, error) {
 	server.Agent = cmp.Or(server.Agent, defaultAgent)
 	c := &Conn{
 		server: server, options: options, secrets: newMasker(secretsOf(server)),
-		log:     cmp.Or(options.Log, slog.New(slog.DiscardHandler)).With("server", server.Name),
-		mending: make(chan struct{}, 1), watching: map[string]string{},
+		log:          cmp.Or(options.Log, slog.New(slog.DiscardHandler)).With("server", server.Name),
+		reconnecting: make(chan struct{}, 1), watching: map[string]string{},
 	}
 	c.life, c.end = context.WithCancelCause(context.Background())
-	if err := c.plotRoute(); err != nil {
+	if err := c.initRoute(); err != nil {
 		return nil, c.explain(wire.NotSent(err))
 	}
 	return c, nil
@@ -139,8 +139,8 @@ func (c *Conn) Details() Details { return c.details }
 // Close ends the connection and the calls on it. A child process is gone when it returns.
 func (c *Conn) Close() error {
 	c.end(errClosed)
-	c.mending <- struct{}{}
-	defer func() { <-c.mending }()
+	c.reconnecting <- struct{}{}
+	defer func() { <-c.reconnecting }()
 	c.mu.Lock()
 	last := c.session
 	c.session = nil

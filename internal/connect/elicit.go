@@ -52,7 +52,8 @@ func (e elicitor) Elicit(ctx context.Context, request mcp.ElicitationRequest) (*
 	case answer.Action == Decline:
 		reply.Action = mcp.ElicitationResponseActionDecline
 	case answer.Action == Accept:
-		reply.Action, reply.Content = mcp.ElicitationResponseActionAccept, withDefaults(answer.Content, schema)
+		reply.Action = mcp.ElicitationResponseActionAccept
+		reply.Content = withDefaults(answer.Content, schema)
 	}
 	return reply, nil
 }

@@ -32,7 +32,7 @@ func Unsent(err error) bool { return wire.Unsent(err) }
 
 // Transient reports whether a read that failed with err is worth trying again.
 func Transient(err error) bool {
-	if e, ok := errors.AsType[*explained](err); ok && e.permanent {
+	if e, ok := errors.AsType[*explainedError](err); ok && e.permanent {
 		return false
 	}
 	var status *wire.StatusError
@@ -57,22 +57,22 @@ func hasStatus(err error, codes ...int) bool {
 	return errors.As(err, &status) && slices.Contains(codes, status.Code)
 }
 
-// explained is an error in one line, with cause and cure and no secret.
-type explained struct {
+// explainedError is an error in one line, with its cause and what to do, and no secret.
+type explainedError struct {
 	line      string
 	causes    []error
 	permanent bool // the vendor says that no retry will help
 }
 
-func (e *explained) Error() string { return e.line }
+func (e *explainedError) Error() string { return e.line }
 
-func (e *explained) Unwrap() []error { return e.causes }
+func (e *explainedError) Unwrap() []error { return e.causes }
 
 func (c *Conn) explain(err error) error {
-	if err == nil || errors.As(err, new(*explained)) {
+	if err == nil || errors.As(err, new(*explainedError)) {
 		return err
 	}
-	e := &explained{line: c.oneLine(fmt.Sprintf("server %s: %s", c.server.Name, c.describe(err))), causes: []error{err}, permanent: c.isPermanent(err)}
+	e := &explainedError{line: c.oneLine(fmt.Sprintf("server %s: %s", c.server.Name, c.describe(err))), causes: []error{err}, permanent: c.isPermanent(err)}
 	if certificate := untrusted(err); certificate != nil {
 		e.causes = append(e.causes, certificate)
 	}

@@ -67,7 +67,7 @@ func (c *Conn) newOAuth(via http.RoundTripper) (*auth.OAuth, error) {
 	return auth.NewOAuth(settings), nil
 }
 
-// byOrigin keeps a server's pinned certificate from being asked of its authorization server.
+// byOrigin applies a server's certificate pin to that server only, and not to its authorization server.
 type byOrigin struct {
 	origin      *url.URL
 	same, other http.RoundTripper

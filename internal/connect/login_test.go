@@ -137,7 +137,8 @@ func TestLoginIsKeptAndRefreshed(t *testing.T) {
 		a.change(func() { a.access, a.refresh = "", "" })
 		reconnect()
 		_, err := conns[1].Call(t.Context(), write)
-		if wantError(t, err, "nmcp login test"); !connect.Unsent(err) || strings.Contains(err.Error(), "access-") {
+		wantError(t, err, "nmcp login test")
+		if !connect.Unsent(err) || strings.Contains(err.Error(), "access-") {
 			t.Errorf("%v should be unsent, and hold no token", err)
 		}
 	}

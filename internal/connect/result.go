@@ -15,7 +15,7 @@ type Result struct {
 	// object or array; else the text. For a JSON-RPC error it has code and message.
 	Value any
 	// Text is the content, with a short description for each part that is not
-	// text. With IsError it is the cause and, where nmcp knows one, the cure.
+	// text. With IsError it is the cause and, where nmcp knows one, the fix.
 	Text    string
 	IsError bool
 }
@@ -29,7 +29,7 @@ type inputNeeded struct {
 	RequestState string
 }
 
-// readResult takes whatever a server gives, since the tool has already run.
+// readResult accepts a malformed result too, since the tool has already run.
 func readResult(raw json.RawMessage) (Result, *inputNeeded, error) {
 	decoded, err := value.Decode(raw)
 	if err != nil {
@@ -71,7 +71,8 @@ func readContent(content any) (words, all string) {
 	var texts, lines []string
 	for _, part := range parts {
 		line, isText := readPart(part)
-		if lines = append(lines, line); isText {
+		lines = append(lines, line)
+		if isText {
 			texts = append(texts, line)
 		}
 	}

@@ -23,7 +23,7 @@ const (
 	oldestRevision = "2024-11-05"
 )
 
-// route is the way to a server. The first handshake settles what was left open.
+// route is how to reach a server. The first handshake picks the transport if the config names none.
 type route struct {
 	transport config.Transport
 	address   *url.URL
@@ -39,14 +39,15 @@ func (r *route) close() {
 	}
 }
 
-func (c *Conn) plotRoute() (err error) {
+func (c *Conn) initRoute() (err error) {
 	r := &c.route
 	r.transport = c.server.Transport
 	if c.server.Command != "" {
 		r.transport = config.Stdio
 		return nil
 	}
-	if r.address, err = url.Parse(c.server.URL); err != nil || r.address.Host == "" {
+	r.address, err = url.Parse(c.server.URL)
+	if err != nil || r.address.Host == "" {
 		return errors.New("url must be a whole address, such as https://station.example/nmcp")
 	}
 	if secure, isSocket := strings.CutPrefix(r.address.Scheme, "ws"); isSocket {
@@ -138,7 +139,7 @@ func (c *Conn) connectChild(ctx context.Context) (*session, error) {
 	s, err := c.handshake(ctx, wire.Stdio(process), "stdio")
 	if err != nil {
 		// Only here is stderr shown: later, it may echo a plan's arguments.
-		return nil, &startError{err, process.LastWords()}
+		return nil, &startError{err, process.StderrTail()}
 	}
 	return s, nil
 }
@@ -159,15 +160,15 @@ func (c *Conn) handshake(ctx context.Context, peer *wire.Peer, transport string)
 	if c.options.Elicit != nil {
 		options = append(options, client.WithElicitationHandler(elicitor{c}))
 	}
-	speaker := client.NewClient(peer, append(options, client.WithManualInputRoundTrips(), client.WithDiscoverTimeout(-1))...)
-	speaker.OnNotification(c.onNotification)
-	first := speaker.Start(ctx)
+	mcpClient := client.NewClient(peer, append(options, client.WithManualInputRoundTrips(), client.WithDiscoverTimeout(-1))...)
+	mcpClient.OnNotification(c.onNotification)
+	first := mcpClient.Start(ctx)
 	for _, revision := range []string{mcp.LATEST_LEGACY_PROTOCOL_VERSION, mcp.LATEST_PROTOCOL_VERSION, oldestRevision} {
-		agreed, err := speaker.Initialize(ctx, mcp.InitializeRequest{Params: mcp.InitializeParams{
+		agreed, err := mcpClient.Initialize(ctx, mcp.InitializeRequest{Params: mcp.InitializeParams{
 			ProtocolVersion: revision, ClientInfo: mcp.Implementation{Name: c.server.Agent, Version: c.options.Version},
 		}})
 		if err == nil {
-			return &session{peer: peer, client: speaker, details: Details{
+			return &session{peer: peer, client: mcpClient, details: Details{
 				Name: agreed.ServerInfo.Name, Version: agreed.ServerInfo.Version, Transport: transport, Protocol: agreed.ProtocolVersion,
 			}}, nil
 		}

@@ -217,7 +217,8 @@ func TestTimeoutHoldsAgainstAChildThatIsNotReading(t *testing.T) {
 	succeed(t, conn, read)
 	large := connect.Request{Tool: "large", Args: map[string]any{"text": strings.Repeat("x", 1<<20)}, Write: true, Timeout: short}
 	result, err := conn.Call(t.Context(), large)
-	if wantError(t, err, "no answer within 500ms"); fateOf(result, err) != inDoubt {
+	wantError(t, err, "no answer within 500ms")
+	if fateOf(result, err) != inDoubt {
 		t.Errorf("%v: part of the write left, so it is in doubt", err)
 	}
 	restore := write

@@ -20,7 +20,7 @@ import (
 // probeTimeout is the longest that a session gets to show that it is alive.
 const probeTimeout = 5 * time.Second
 
-// session is one handshake's worth of connection.
+// session is the connection from one handshake until it is lost or closed.
 type session struct {
 	peer    *wire.Peer
 	client  *client.Client
@@ -32,8 +32,8 @@ type session struct {
 // request is one request through mcp-go's client.
 type request func(context.Context, *client.Client) error
 
-// send makes a request that may be repeated only if write is false. It mends
-// the session first, and once more if that turns out to be needed and safe.
+// send makes a request that may be repeated only if write is false. It reconnects
+// first if the session is lost, and once more if that turns out to be needed and safe.
 // waiting bounds what comes before the request leaves, ctx and limit the rest.
 func (c *Conn) send(ctx, waiting context.Context, write bool, limit time.Duration, do request) (json.RawMessage, error) {
 	for again := false; ; again = true {
@@ -87,7 +87,7 @@ func (s *session) alive(ctx context.Context, limit time.Duration) bool {
 	return answered
 }
 
-// readySession returns a session fit to send on, whose users count the caller.
+// readySession returns a live session, and counts the caller among its users.
 func (c *Conn) readySession(ctx context.Context, write bool, limit time.Duration) (*session, error) {
 	s, err := c.useSession()
 	if err != nil {
@@ -124,11 +124,11 @@ func (c *Conn) useSession() (*session, error) {
 // replace connects again, unless another call already has. The old session
 // stays open for the calls that still wait on it.
 func (c *Conn) replace(ctx context.Context, old *session) error {
-	ctx, cancel := withTimeout(ctx, mendTimeout)
+	ctx, cancel := withTimeout(ctx, reconnectTimeout)
 	defer cancel()
 	select {
-	case c.mending <- struct{}{}:
-		defer func() { <-c.mending }()
+	case c.reconnecting <- struct{}{}:
+		defer func() { <-c.reconnecting }()
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}

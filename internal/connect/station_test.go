@@ -159,7 +159,8 @@ func TestServerMustProveThatItKnowsThePassword(t *testing.T) {
 	s.ExpireSessions()
 	for range 3 {
 		_, err := conn.Call(t.Context(), setRuleset)
-		if wantError(t, err, "could not prove"); !connect.Unsent(err) {
+		wantError(t, err, "could not prove")
+		if !connect.Unsent(err) {
 			t.Errorf("%v should be unsent", err)
 		}
 	}

@@ -63,7 +63,8 @@ func tlsSettings(server config.Server) (*tls.Config, error) {
 		if err != nil {
 			return nil, fmt.Errorf("caFile cannot be read: %w", err)
 		}
-		if settings.RootCAs, err = x509.SystemCertPool(); err != nil {
+		settings.RootCAs, err = x509.SystemCertPool()
+		if err != nil {
 			settings.RootCAs = x509.NewCertPool()
 		}
 		if !settings.RootCAs.AppendCertsFromPEM(pem) {

@@ -19,7 +19,7 @@ var errEndlessList = fmt.Errorf("the list of tools is over the limit of %d pages
 // Tools lists the server's tools as it sent them, from every page. The list
 // ends at an empty cursor or one that repeats, and a tool sent again is left out.
 func (c *Conn) Tools(ctx context.Context) ([]json.RawMessage, error) {
-	waiting, leave, err := c.takeTurn(ctx, false, nil)
+	waiting, leave, err := c.waitInQueue(ctx, false, nil)
 	if err != nil {
 		return nil, c.explain(err)
 	}
@@ -42,8 +42,8 @@ func (c *Conn) listTools(ctx context.Context) ([]json.RawMessage, error) {
 			return nil, errEndlessList
 		}
 		visited[list.Params.Cursor] = true
-		raw, err := c.send(ctx, ctx, false, defaultTimeout, func(ctx context.Context, speaker *client.Client) error {
-			_, err := speaker.ListToolsByPage(ctx, list)
+		raw, err := c.send(ctx, ctx, false, defaultTimeout, func(ctx context.Context, mcpClient *client.Client) error {
+			_, err := mcpClient.ListToolsByPage(ctx, list)
 			return err
 		})
 		if errors.Is(err, mcp.ErrMethodNotFound) && len(visited) == 1 {

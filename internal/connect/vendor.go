@@ -22,7 +22,7 @@ type Vendor struct {
 
 	// Login signs in to a server that redirects to a login page.
 	Login auth.WebLogin
-	// ExplainStatus gives the cause and cure of an HTTP error that it recognises, or "".
+	// ExplainStatus gives the cause and the fix of an HTTP error that it recognises, or "".
 	ExplainStatus func(status *wire.StatusError, agent string) string
 	// Permanent recognises a 5xx that no retry will get past.
 	Permanent func(status *wire.StatusError) bool
@@ -84,7 +84,7 @@ func (c *Conn) AllowedRoots(ctx context.Context) ([]string, error) {
 	if c.product().Root == nil {
 		return nil, nil
 	}
-	waiting, leave, err := c.takeTurn(ctx, false, nil)
+	waiting, leave, err := c.waitInQueue(ctx, false, nil)
 	if err != nil {
 		return nil, c.explain(err)
 	}
@@ -98,8 +98,8 @@ func (c *Conn) allowedRoots(ctx, waiting context.Context) ([]string, error) {
 	if rootOf == nil {
 		return nil, nil
 	}
-	raw, err := c.send(ctx, waiting, false, probeTimeout, func(ctx context.Context, speaker *client.Client) error {
-		_, err := speaker.ListResourcesByPage(ctx, mcp.ListResourcesRequest{})
+	raw, err := c.send(ctx, waiting, false, probeTimeout, func(ctx context.Context, mcpClient *client.Client) error {
+		_, err := mcpClient.ListResourcesByPage(ctx, mcp.ListResourcesRequest{})
 		return err
 	})
 	if err != nil {

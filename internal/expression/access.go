@@ -24,8 +24,8 @@ type accessed struct {
 // skipped passes down the rest of a chain once a ?. has found nothing.
 type skipped struct{}
 
-// known patches an access whose value is put to use. It is the only way out of
-// the scope, so no operator or function ever meets a value.Later.
+// known patches an access whose value is used, to fail with ErrLater if it is not
+// known yet. Every read of the scope goes through it, so no operator or function ever meets a value.Later.
 func (p *patcher) known(node ast.Node) ast.Node {
 	a := p.access(node)
 	if !a.inScope {
@@ -33,7 +33,7 @@ func (p *patcher) known(node ast.Node) ast.Node {
 	}
 	return p.call(node, func(ev *evaluation, args []any) (any, error) {
 		if ev.holdsLater(args[0]) {
-			return nil, &failure{kind: ErrLater}
+			return nil, &evalError{kind: ErrLater}
 		}
 		return args[0], nil
 	}, p.endChain(a))
@@ -52,7 +52,7 @@ func (p *patcher) endChain(a accessed) ast.Node {
 }
 
 func (p *patcher) access(node ast.Node) accessed {
-	if !p.admit(node) {
+	if !p.countNode(node) {
 		return accessed{node: &ast.NilNode{}}
 	}
 	switch n := node.(type) {
@@ -128,14 +128,14 @@ func (p *patcher) isPath(node ast.Node) bool {
 // link adds one index or slice to a chain. op gets the owner and then the operands.
 func (p *patcher) link(at, ownerAt ast.Node, owner accessed, optional bool, op operation, operands ...ast.Node) accessed {
 	if optional {
-		owner.node = p.lenient(owner.node)
+		owner.node = p.missingAsNull(owner.node)
 	}
 	node := p.call(at, func(ev *evaluation, args []any) (any, error) {
 		switch {
 		case args[0] == (skipped{}), args[0] == nil && optional:
 			return skipped{}, nil
 		case args[0] == nil:
-			return nil, &failure{kind: ErrMissing, null: ownerAt}
+			return nil, &evalError{kind: ErrMissing, null: ownerAt}
 		}
 		for i, operand := range operands {
 			if args[i+1] == nil {
@@ -154,7 +154,7 @@ func (p *patcher) link(at, ownerAt ast.Node, owner accessed, optional bool, op o
 func field(object map[string]any, key string) (any, error) {
 	found, ok := object[key]
 	if !ok {
-		return nil, &failure{kind: ErrMissing}
+		return nil, &evalError{kind: ErrMissing}
 	}
 	return read(found)
 }
@@ -163,7 +163,7 @@ func field(object map[string]any, key string) (any, error) {
 func read(v any) (any, error) {
 	switch v := v.(type) {
 	case value.Later:
-		return nil, &failure{kind: ErrLater}
+		return nil, &evalError{kind: ErrLater}
 	case value.Object:
 		return map[string]any(v), nil
 	}
@@ -220,7 +220,7 @@ func within(position, length int) (int, bool) {
 }
 
 func (ev *evaluation) characters(text string) ([]rune, error) {
-	if err := ev.spend(4 * effort(text)); err != nil {
+	if err := ev.spend(4 * readSteps(text)); err != nil {
 		return nil, err
 	}
 	return []rune(text), nil
@@ -251,7 +251,7 @@ func slice(ev *evaluation, args []any) (any, error) {
 func (ev *evaluation) key(v any) (string, error) {
 	switch v := v.(type) {
 	case string:
-		return v, ev.spend(effort(v))
+		return v, ev.spend(readSteps(v))
 	case nil:
 		return "", Missingf("a key is null")
 	case []any, map[string]any:

@@ -70,8 +70,8 @@ func fromBig(integer *big.Int) (any, error) {
 	return nil, errOverflow
 }
 
-// tidy makes an integer of a whole float, so that 4 / 2 can index a list.
-func tidy(number float64) any {
+// intIfWhole makes an integer of a whole float, so that 4 / 2 can index a list.
+func intIfWhole(number float64) any {
 	if number == math.Trunc(number) && math.Abs(number) <= 1<<53 {
 		return int(number)
 	}
@@ -82,7 +82,7 @@ func finite(number float64) (any, error) {
 	if math.IsNaN(number) || math.IsInf(number, 0) {
 		return nil, errors.New("the result is not a finite number")
 	}
-	return tidy(number), nil
+	return intIfWhole(number), nil
 }
 
 func compareNumbers(a, b any) int {
@@ -103,7 +103,7 @@ func exact(number any) *big.Float {
 func sign(symbol string, v any) (any, error) {
 	switch {
 	case kindOf(v)&(kindNumber|kindDuration) == 0:
-		return nil, &Fault{Message: fmt.Sprintf("%s does not apply to %s", symbol, Describe(v)), Hint: kindHint(kindNumber, kindOf(v))}
+		return nil, &Diagnostic{Message: fmt.Sprintf("%s does not apply to %s", symbol, Describe(v)), Hint: kindHint(kindNumber, kindOf(v))}
 	case symbol == "+":
 		return v, nil
 	}
@@ -114,7 +114,7 @@ func add(a, b any) (any, error) {
 	if (kindOf(a)|kindOf(b))&(kindTime|kindDuration) == 0 {
 		return addition.apply(a, b)
 	}
-	a, b = revive(a), revive(b)
+	a, b = parseStored(a), parseStored(b)
 	if kindOf(b) == kindTime {
 		a, b = b, a
 	}
@@ -135,7 +135,7 @@ func subtract(a, b any) (any, error) {
 	if kindOf(a)&kindNumber != 0 {
 		return subtraction.apply(a, b)
 	}
-	a, b = revive(a), revive(b)
+	a, b = parseStored(a), parseStored(b)
 	if length, ok := b.(time.Duration); ok {
 		return add(a, -length)
 	}
@@ -162,7 +162,7 @@ func multiply(a, b any) (any, error) {
 
 func divide(a, b any) (any, error) {
 	if (kindOf(a)|kindOf(b))&kindDuration != 0 {
-		if x, y, ok := both[time.Duration](revive(a), revive(b)); ok {
+		if x, y, ok := both[time.Duration](parseStored(a), parseStored(b)); ok {
 			return divide(int(x), int(y))
 		}
 		if length, ok := a.(time.Duration); ok {
@@ -215,7 +215,8 @@ func rounding(to func(float64) float64) operation {
 func round(ev *evaluation, args []any) (any, error) {
 	digits := 0
 	if len(args) > 1 {
-		if digits = args[1].(int); digits < 0 || digits > 15 {
+		digits = args[1].(int)
+		if digits < 0 || digits > 15 {
 			return nil, fmt.Errorf("round keeps 0 to 15 decimals, not %d", digits)
 		}
 	}

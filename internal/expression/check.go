@@ -13,13 +13,13 @@ import (
 
 // Check gives the type of the value, and every fault that the types of names
 // prove, in the order of the source. What could be right is never a fault.
-func (e *Expr) Check(names map[string]Type) (Type, []Fault) {
+func (e *Expr) Check(names map[string]Type) (Type, []Diagnostic) {
 	c := &checker{names: names, text: []rune(e.text)}
 	result := c.check(e.tree).stored(map[Type]Type{})
 	for i := range c.faults {
 		c.faults[i].Offset += e.offset
 	}
-	slices.SortStableFunc(c.faults, func(a, b Fault) int { return cmp.Or(a.Offset-b.Offset, cmp.Compare(a.Message, b.Message)) })
+	slices.SortStableFunc(c.faults, func(a, b Diagnostic) int { return cmp.Or(a.Offset-b.Offset, cmp.Compare(a.Message, b.Message)) })
 	return result, slices.Compact(c.faults)
 }
 
@@ -30,7 +30,7 @@ type checker struct {
 	text   []rune
 	locals []binding
 	items  []Type // of the enclosing loops
-	faults []Fault
+	faults []Diagnostic
 	// hyphenatedUntil is the end of the last name with hyphens, whose other words need no fault each.
 	hyphenatedUntil int
 }
@@ -40,9 +40,9 @@ type binding struct {
 	is   Type
 }
 
-// fault reports, and gives the type that raises no further fault.
+// fault records a diagnostic, and returns any so that no further one follows from it.
 func (c *checker) fault(at ast.Node, code, hint, format string, args ...any) Type {
-	c.faults = append(c.faults, Fault{Offset: at.Location().From, Code: code, Message: fmt.Sprintf(format, args...), Hint: hint})
+	c.faults = append(c.faults, Diagnostic{Offset: at.Location().From, Code: code, Message: fmt.Sprintf(format, args...), Hint: hint})
 	return AnyType
 }
 
@@ -77,7 +77,7 @@ func (c *checker) check(node ast.Node) Type {
 	case *ast.IntegerNode:
 		return IntType
 	case *ast.FloatNode:
-		return TypeOfValue(tidy(n.Value))
+		return TypeOfValue(intIfWhole(n.Value))
 	case *ast.StringNode:
 		return StringType
 	case *ast.IdentifierNode:
@@ -138,7 +138,7 @@ func (c *checker) name(n *ast.IdentifierNode) Type {
 	return c.fault(n, codeUnknownName, hint, "there is no name %q here", n.Value)
 }
 
-// ownerHint finds a name that was written without what comes before it.
+// ownerHint suggests the full path of a name that was written without its prefix, such as inputs.x for x.
 func (c *checker) ownerHint(name string) string {
 	lists := func(t Type) bool {
 		if t.unknown() {

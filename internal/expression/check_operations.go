@@ -103,7 +103,7 @@ func (c *checker) hyphenated(n *ast.BinaryNode, earlier int) bool {
 		return false
 	}
 	start, end := at-len([]rune(head[1])), at+len([]rune(tail))
-	inName := func(f Fault) bool {
+	inName := func(f Diagnostic) bool {
 		return f.Offset >= start && f.Offset < end && (f.Code == codeUnknownName || f.Code == codeUnknownField)
 	}
 	if !slices.ContainsFunc(c.faults[earlier:], inName) {
@@ -111,7 +111,7 @@ func (c *checker) hyphenated(n *ast.BinaryNode, earlier int) bool {
 	}
 	name := head[1] + tail
 	c.hyphenatedUntil = end
-	c.faults = append(c.faults[:earlier+len(slices.DeleteFunc(c.faults[earlier:], inName))], Fault{
+	c.faults = append(c.faults[:earlier+len(slices.DeleteFunc(c.faults[earlier:], inName))], Diagnostic{
 		Offset: start, Code: codeUnknownField,
 		Message: fmt.Sprintf("%s is read as a subtraction", name),
 		Hint: fmt.Sprintf("a step's id has no hyphens, so name it %s; a field that has one is written [%q]",
@@ -128,7 +128,7 @@ func (c *checker) literal(node ast.Node, parse func(string) (any, error)) (any, 
 	}
 	parsed, err := parse(text.Value)
 	if err != nil {
-		fault := &Fault{Message: oneLine(err.Error(), 200)}
+		fault := &Diagnostic{Message: oneLine(err.Error(), 200)}
 		errors.As(err, &fault)
 		c.fault(node, codeInvalidLiteral, fault.Hint, "%s", fault.Message)
 	}
@@ -183,7 +183,8 @@ func (c *checker) loop(call call, kind loop) Type {
 	list := c.check(call.args[0])
 	c.want(call.args[0], list, kindList, "the first argument of "+call.name+"()")
 	for _, node := range call.afterPredicate() {
-		if c.check(node); call.name == "sortBy" {
+		c.check(node)
+		if call.name == "sortBy" {
 			c.literal(node, anOrder.parse)
 		}
 	}

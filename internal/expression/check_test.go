@@ -20,10 +20,10 @@ func TestCheck(t *testing.T) {
 	names := declared(t)
 	for _, e := range readExamples(t, "testdata/check.txt") {
 		var result Type
-		var faults []Fault
+		var faults []Diagnostic
 		compiled, err := Compile(e.source)
-		if fault := (*Fault)(nil); errors.As(err, &fault) {
-			faults = []Fault{*fault}
+		if fault := (*Diagnostic)(nil); errors.As(err, &fault) {
+			faults = []Diagnostic{*fault}
 		} else {
 			result, faults = compiled.Check(names)
 		}

@@ -20,12 +20,12 @@ var anOrder = param{kinds: kindString, parse: func(text string) (any, error) {
 func elementType(args []Type) Type { return args[0].Element() }
 
 var collectionFunctions = library{
-	"len":     {params: []param{{kinds: kindList | kindObject | kindString}}, instant: true, result: gives(IntType), run: stock("len")},
-	"first":   {params: []param{aList}, instant: true, result: elementType, run: end(0)},
-	"last":    {params: []param{aList}, instant: true, result: elementType, run: end(-1)},
-	"get":     {params: []param{{kinds: kindList | kindObject | kindNull}, {kinds: kindOrdered | kindBool}}, instant: true, result: gives(AnyType), run: get},
-	"take":    {params: []param{aList, anInt}, instant: true, result: firstType, run: stock("take")},
-	"reverse": {params: []param{aList}, result: firstType, run: stock("reverse")},
+	"len":     {params: []param{{kinds: kindList | kindObject | kindString}}, constantCost: true, result: returns(IntType), run: exprBuiltin("len")},
+	"first":   {params: []param{aList}, constantCost: true, result: elementType, run: end(0)},
+	"last":    {params: []param{aList}, constantCost: true, result: elementType, run: end(-1)},
+	"get":     {params: []param{{kinds: kindList | kindObject | kindNull}, {kinds: kindOrdered | kindBool}}, constantCost: true, result: returns(AnyType), run: get},
+	"take":    {params: []param{aList, anInt}, constantCost: true, result: firstType, run: exprBuiltin("take")},
+	"reverse": {params: []param{aList}, result: firstType, run: exprBuiltin("reverse")},
 	"uniq":    {params: []param{aList}, result: firstType, run: uniq},
 	"concat":  {params: []param{aList}, variadic: true, result: func(args []Type) Type { return union(args...) }, run: concat},
 	"flatten": {params: []param{aList}, result: func(args []Type) Type { return ListType(args[0].innermost()) }, run: flatten},
@@ -34,10 +34,10 @@ var collectionFunctions = library{
 			return ev.sorted(args[0].([]any), args[0].([]any), args[1:])
 		}},
 
-	"keys":      byKey(gives(ListType(StringType)), func(key string, _ any) any { return key }),
+	"keys":      byKey(returns(ListType(StringType)), func(key string, _ any) any { return key }),
 	"values":    byKey(func(args []Type) Type { return ListType(args[0].anyField()) }, func(_ string, field any) any { return field }),
-	"toPairs":   byKey(gives(ListType(ListType(AnyType))), func(key string, field any) any { return []any{key, field} }),
-	"fromPairs": {params: []param{{kinds: kindList, items: kindList}}, result: gives(MapType(AnyType)), run: fromPairs},
+	"toPairs":   byKey(returns(ListType(ListType(AnyType))), func(key string, field any) any { return []any{key, field} }),
+	"fromPairs": {params: []param{{kinds: kindList, items: kindList}}, result: returns(MapType(AnyType)), run: fromPairs},
 	"merge":     {params: []param{anObject, anObject}, variadic: true, result: func(args []Type) Type { return union(args...) }, run: merge},
 }
 
@@ -71,13 +71,13 @@ func uniq(ev *evaluation, args []any) (any, error) {
 			kept = append(kept, item)
 		}
 	}
-	return kept, ev.spend(8 * effort(args[0]))
+	return kept, ev.spend(8 * readSteps(args[0]))
 }
 
 func concat(ev *evaluation, args []any) (any, error) {
 	all := []any{}
 	for _, list := range args {
-		if ev.memory+footprint(all)+footprint(list) > maxMemory {
+		if ev.memory+memorySize(all)+memorySize(list) > maxMemory {
 			return nil, outOfMemory()
 		}
 		all = append(all, list.([]any)...)
@@ -97,9 +97,13 @@ func (ev *evaluation) appendFlat(flat, list []any, depth int) (_ []any, err erro
 		return nil, outOfMemory()
 	}
 	for _, item := range list {
-		if inner, ok := item.([]any); !ok {
+		inner, isList := item.([]any)
+		if !isList {
 			flat = append(flat, item)
-		} else if flat, err = ev.appendFlat(flat, inner, depth+1); err != nil {
+			continue
+		}
+		flat, err = ev.appendFlat(flat, inner, depth+1)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -139,10 +143,10 @@ func (ev *evaluation) comparable(values []any, times int) error {
 		if v == nil {
 			return nullItem(i)
 		}
-		if _, ok := compare(values[0], v); !ok || revivalSteps(values[0], v) > 0 {
+		if _, ok := compare(values[0], v); !ok || parseStoredSteps(values[0], v) > 0 {
 			return fmt.Errorf("%s and %s cannot be put in order", Describe(values[0]), Describe(v))
 		}
-		if err := ev.spend(times * (1 + effort(v))); err != nil {
+		if err := ev.spend(times * (1 + readSteps(v))); err != nil {
 			return err
 		}
 	}

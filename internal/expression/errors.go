@@ -29,23 +29,23 @@ const (
 	codeTypeMismatch    = "type-mismatch"
 )
 
-// Fault is a mistake that shows without evaluating.
-type Fault struct {
+// Diagnostic is a mistake that is found without evaluating: bad syntax, an unknown name or a wrong type.
+type Diagnostic struct {
 	// Offset counts characters into the source that was given.
 	Offset              int
 	Code, Message, Hint string
 }
 
-func (f *Fault) Error() string {
+func (f *Diagnostic) Error() string {
 	if f.Hint == "" {
 		return f.Message
 	}
 	return f.Message + "; " + f.Hint
 }
 
-// failure is an error in one part of an expression. The part is printed only
+// evalError is an error in one part of an expression. The part is printed only
 // on demand, since ?? discards most of what is missing.
-type failure struct {
+type evalError struct {
 	at     ast.Node
 	kind   error // ErrMissing, ErrLater, ErrLimit or nil
 	reason string
@@ -54,15 +54,15 @@ type failure struct {
 
 // Reason is why an expression failed, without the part of it that did.
 func Reason(err error) string {
-	if failed, ok := errors.AsType[*failure](err); ok && failed.reason != "" {
+	if failed, ok := errors.AsType[*evalError](err); ok && failed.reason != "" {
 		return failed.reason
 	}
 	return err.Error()
 }
 
-func (f *failure) Unwrap() error { return f.kind }
+func (f *evalError) Unwrap() error { return f.kind }
 
-func (f *failure) Error() string {
+func (f *evalError) Error() string {
 	switch {
 	case f.at == nil:
 		return f.reason
@@ -80,16 +80,16 @@ func (f *failure) Error() string {
 
 // Missingf is the error of a function that has no value to give. A ?? recovers from it.
 func Missingf(format string, args ...any) error {
-	return &failure{kind: ErrMissing, reason: fmt.Sprintf(format, args...)}
+	return &evalError{kind: ErrMissing, reason: fmt.Sprintf(format, args...)}
 }
 
-func nullAt(node ast.Node) error { return &failure{at: node, kind: ErrMissing, null: node} }
+func nullAt(node ast.Node) error { return &evalError{at: node, kind: ErrMissing, null: node} }
 
-// place ties err to the part of the expression that raised it.
-func place(node ast.Node, err error) *failure {
-	var placed *failure
+// locate ties err to the part of the expression that raised it.
+func locate(node ast.Node, err error) *evalError {
+	var placed *evalError
 	if !errors.As(err, &placed) {
-		placed = &failure{reason: oneLine(err.Error(), 300)}
+		placed = &evalError{reason: oneLine(err.Error(), 300)}
 	}
 	if placed.at == nil {
 		placed.at = node

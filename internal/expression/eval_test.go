@@ -127,7 +127,7 @@ func TestReference(t *testing.T) {
 		if !strings.Contains(page, "`"+name+"`") && !strings.Contains(page, "`"+name+"(") {
 			t.Errorf("the reference leaves out %s", name)
 		}
-		if _, stock := builtin.Index[name]; !stock && name[0] != '.' && !strings.Contains(sources, name+"(") {
+		if _, exprBuiltin := builtin.Index[name]; !exprBuiltin && name[0] != '.' && !strings.Contains(sources, name+"(") {
 			t.Errorf("the reference has no example of %s", name)
 		}
 	}
@@ -282,7 +282,7 @@ func TestOversizedSourcesAreRefused(t *testing.T) {
 		strings.Repeat("0<(", 60) + "1" + strings.Repeat(")<2", 60),
 		`"` + strings.Repeat("x", maxSource) + `"`,
 	} {
-		var fault *Fault
+		var fault *Diagnostic
 		if _, err := Compile(source); !errors.As(err, &fault) {
 			t.Errorf("%.20s: got %v, want a fault", source, err)
 		}

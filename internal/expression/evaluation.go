@@ -34,7 +34,7 @@ type evaluation struct {
 	steps, memory int
 	// missing is set from when something is found missing until a ?? or ?. takes
 	// it back. Operations do nothing meanwhile; the VM has no other way to unwind.
-	missing  *failure
+	missing  *evalError
 	searched map[identity]bool // values known to hold no value.Later
 	patterns map[string]pattern
 }
@@ -64,19 +64,20 @@ func (ev *evaluation) run(p *program) (any, error) {
 	result, err := ev.machine.Run(p.code, ev)
 	switch {
 	case err != nil:
-		return nil, place(p.tree, err)
+		return nil, locate(p.tree, err)
 	case ev.missing != nil:
 		return nil, ev.missing
 	}
-	if result, err = ev.export(result); err != nil {
-		return nil, place(p.tree, err)
+	result, err = ev.export(result)
+	if err != nil {
+		return nil, locate(p.tree, err)
 	}
 	return result, nil
 }
 
 // export copies v into package value's representation.
 func (ev *evaluation) export(v any) (any, error) {
-	size, err := ev.weigh(v, 0)
+	size, err := ev.chargeWalk(v, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -92,13 +93,14 @@ func (ev *evaluation) text(v any) (string, error) {
 }
 
 func limitf(format string, args ...any) error {
-	return &failure{kind: ErrLimit, reason: fmt.Sprintf(format, args...)}
+	return &evalError{kind: ErrLimit, reason: fmt.Sprintf(format, args...)}
 }
 
 func (ev *evaluation) spend(steps int) error {
 	const stopCheck = 12 // look at Stop every 2^12 steps
 	before := ev.steps
-	if ev.steps += steps; ev.steps > maxSteps {
+	ev.steps += steps
+	if ev.steps > maxSteps {
 		return limitf("more than the limit of %d million steps; in place of a search inside a loop, index the list with groupBy", maxSteps/1_000_000)
 	}
 	if before>>stopCheck != ev.steps>>stopCheck {
@@ -112,7 +114,8 @@ func (ev *evaluation) spend(steps int) error {
 }
 
 func (ev *evaluation) allocate(bytes int) error {
-	if ev.memory += bytes; ev.memory > maxMemory {
+	ev.memory += bytes
+	if ev.memory > maxMemory {
 		return outOfMemory()
 	}
 	return nil
@@ -126,9 +129,9 @@ func tooDeep() error {
 	return limitf("a value is nested deeper than the limit of %d levels", maxDepth)
 }
 
-// weigh pays for a walk through all of v, and returns about its size as text.
+// chargeWalk charges for a walk through all of v, and returns about its size as text.
 // A value whose parts are shared can be far larger than the memory that it took.
-func (ev *evaluation) weigh(v any, depth int) (size int, err error) {
+func (ev *evaluation) chargeWalk(v any, depth int) (size int, err error) {
 	if depth > maxDepth {
 		return 0, tooDeep()
 	}
@@ -140,7 +143,7 @@ func (ev *evaluation) weigh(v any, depth int) (size int, err error) {
 		return 0, errors.New("a time zone is not data; keep its name instead")
 	case []any:
 		for _, item := range v {
-			part, err := ev.weigh(item, depth+1)
+			part, err := ev.chargeWalk(item, depth+1)
 			if err != nil {
 				return 0, err
 			}
@@ -148,18 +151,18 @@ func (ev *evaluation) weigh(v any, depth int) (size int, err error) {
 		}
 	case map[string]any:
 		for key, field := range v {
-			part, err := ev.weigh(field, depth+1)
+			part, err := ev.chargeWalk(field, depth+1)
 			if err != nil {
 				return 0, err
 			}
 			size += len(key) + part
 		}
 	}
-	return size, ev.spend(1 + effort(v))
+	return size, ev.spend(1 + readSteps(v))
 }
 
-// effort is the steps that it takes to read the top level of v.
-func effort(v any) int {
+// readSteps is the steps that it takes to read the top level of v.
+func readSteps(v any) int {
 	switch v := v.(type) {
 	case string:
 		return len(v) / bytesPerStep
@@ -175,8 +178,8 @@ func effort(v any) int {
 	return 0
 }
 
-// footprint is the memory that the top level of v takes.
-func footprint(v any) int {
+// memorySize is the memory that the top level of v takes.
+func memorySize(v any) int {
 	switch v := v.(type) {
 	case string:
 		return len(v)
@@ -196,5 +199,5 @@ func truth(node ast.Node, v any) (bool, error) {
 	case nil:
 		return false, nullAt(node)
 	}
-	return false, &failure{at: node, reason: "a condition must be true or false, not " + Describe(v)}
+	return false, &evalError{at: node, reason: "a condition must be true or false, not " + Describe(v)}
 }

@@ -31,7 +31,7 @@ type Expr struct {
 }
 
 // Compile reads an expression, with or without ${{ }} around it. The error
-// is a *Fault. Names and functions are looked up by Check and Eval.
+// is a *Diagnostic. Names and functions are looked up by Check and Eval.
 func Compile(source string) (*Expr, error) {
 	if !strings.Contains(source, opener) {
 		return compileAt(source, source, 0)
@@ -41,7 +41,7 @@ func Compile(source string) (*Expr, error) {
 		return nil, err
 	}
 	if template.form != formExpression {
-		return nil, &Fault{
+		return nil, &Diagnostic{
 			Code:    codeHalfText,
 			Message: "this is text with ${{ }} in it, not one expression",
 			Hint:    "leave out the ${{ }}, or put one pair around the whole expression",

@@ -113,7 +113,7 @@ func (f Function) declaration() *function {
 		params[i].kinds = t.kinds()
 	}
 	run := func(ev *evaluation, args []any) (any, error) { return f.Run(Budget{ev}, args) }
-	return &function{params: params, result: gives(f.Result), run: run}
+	return &function{params: params, result: returns(f.Result), run: run}
 }
 
 func readNumeral(text string) Reading {

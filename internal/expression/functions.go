@@ -16,20 +16,20 @@ import (
 
 // function is one declaration that serves both Check and evaluation.
 type function struct {
-	params   []param
-	optional int  // how many of the last params may be left out
-	variadic bool // the last param may repeat
-	instant  bool // it neither reads through its arguments nor builds anything
-	result   func(args []Type) Type
-	run      operation
+	params       []param
+	optional     int  // how many of the last params may be left out
+	variadic     bool // the last param may repeat
+	constantCost bool // it neither reads through its arguments nor builds anything
+	result       func(args []Type) Type
+	run          operation
 }
 
 type param struct {
 	kinds kind
 	// items is what a list must hold, where that matters.
 	items kind
-	// misses makes a value of another kind missing, and not an error.
-	misses bool
+	// wrongKindIsMissing makes a value of another kind missing, in place of an error.
+	wrongKindIsMissing bool
 	// parse, where set, reads an argument that is text. Check runs it on literals.
 	parse func(text string) (any, error)
 }
@@ -53,7 +53,7 @@ func parsedBy[T any](parse func(string) (T, error)) func(string) (any, error) {
 	return func(text string) (any, error) { return parse(text) }
 }
 
-func gives(t Type) func([]Type) Type { return func([]Type) Type { return t } }
+func returns(t Type) func([]Type) Type { return func([]Type) Type { return t } }
 
 func firstType(args []Type) Type { return args[0] }
 
@@ -84,17 +84,19 @@ func callOf(node ast.Node) call {
 }
 
 // fault says what is wrong with the name of a call or its number of arguments.
-func (c call) fault(f *function) *Fault {
+func (c call) fault(f *function) *Diagnostic {
 	at := c.node.Location().From
 	if f == nil {
-		return &Fault{Offset: at, Code: codeUnknownFunction, Message: "there is no function " + c.name + "()", Hint: functionHint(c.name)}
+		return &Diagnostic{Offset: at, Code: codeUnknownFunction, Message: "there is no function " + c.name + "()", Hint: functionHint(c.name)}
 	}
 	least, most, given := len(f.params)-f.optional, len(f.params), len(c.args)
 	if given >= least && (given <= most || f.variadic) {
 		return nil
 	}
 	if strings.HasPrefix(c.name, ".") {
-		least, most, given = least-1, most-1, given-1
+		least--
+		most--
+		given--
 	}
 	wanted := fmt.Sprintf("%d to %d arguments", least, most)
 	switch {
@@ -105,7 +107,7 @@ func (c call) fault(f *function) *Fault {
 	case least == most:
 		wanted = fmt.Sprintf("%d arguments", least)
 	}
-	return &Fault{Offset: at, Code: codeArgumentCount, Message: fmt.Sprintf("%s() takes %s, not %d", c.name, wanted, given)}
+	return &Diagnostic{Offset: at, Code: codeArgumentCount, Message: fmt.Sprintf("%s() takes %s, not %d", c.name, wanted, given)}
 }
 
 // foreignNames are what other languages call things that this one has.
@@ -136,11 +138,11 @@ func functionHint(name string) string {
 
 func (f *function) param(i int) param { return f.params[min(i, len(f.params)-1)] }
 
-func (p param) revives() bool { return p.kinds&^(kindTime|kindDuration) == 0 }
+func (p param) acceptsStored() bool { return p.kinds&^(kindTime|kindDuration) == 0 }
 
-// accepted adds text where it may be the stored form of what is wanted.
+// accepted is the kinds that p takes. It includes text where text may be a stored time or duration.
 func (p param) accepted() kind {
-	if p.parse != nil || p.revives() {
+	if p.parse != nil || p.acceptsStored() {
 		return p.kinds | kindString
 	}
 	return p.kinds
@@ -150,16 +152,16 @@ func (p param) coerce(name string, v any) (any, error) {
 	if text, ok := v.(string); ok && p.parse != nil {
 		return p.parse(text)
 	}
-	if p.revives() {
-		if revived := revive(v); kindOf(revived)&p.kinds != 0 {
-			return revived, nil
+	if p.acceptsStored() {
+		if parsedValue := parseStored(v); kindOf(parsedValue)&p.kinds != 0 {
+			return parsedValue, nil
 		}
 	}
 	if _, large := v.(uint64); large && p.kinds == kindInt {
 		return nil, fmt.Errorf("%s() takes an integer of at most %d", name, math.MaxInt)
 	}
-	if kindOf(v)&p.kinds == 0 && !p.misses {
-		return nil, &Fault{Message: fmt.Sprintf("%s() takes %s, not %s", name, p.kinds.phrase(), Describe(v)), Hint: kindHint(p.kinds, kindOf(v))}
+	if kindOf(v)&p.kinds == 0 && !p.wrongKindIsMissing {
+		return nil, &Diagnostic{Message: fmt.Sprintf("%s() takes %s, not %s", name, p.kinds.phrase(), Describe(v)), Hint: kindHint(p.kinds, kindOf(v))}
 	}
 	return v, nil
 }
@@ -186,12 +188,13 @@ func (f *function) invoke(ev *evaluation, c call, args []any) (result any, err e
 		if arg == nil && p.kinds&kindNull == 0 {
 			return nil, nullAt(c.args[i])
 		}
-		if args[i], err = p.coerce(c.name, arg); err != nil {
+		args[i], err = p.coerce(c.name, arg)
+		if err != nil {
 			return nil, err
 		}
 		_, isText := arg.(string)
-		if isText || !f.instant {
-			steps += effort(arg)
+		if isText || !f.constantCost {
+			steps += readSteps(arg)
 		}
 		if isText && (p.parse != nil || p.kinds&kindTime != 0) {
 			steps += parsingSteps
@@ -200,14 +203,15 @@ func (f *function) invoke(ev *evaluation, c call, args []any) (result any, err e
 	if err := ev.spend(steps); err != nil {
 		return nil, err
 	}
-	if result, err = f.run(ev, args); err != nil || f.instant {
+	result, err = f.run(ev, args)
+	if err != nil || f.constantCost {
 		return result, err
 	}
-	return result, ev.allocate(footprint(result))
+	return result, ev.allocate(memorySize(result))
 }
 
-// stock runs expr's own builtin, on arguments that invoke has checked.
-func stock(name string) operation {
+// exprBuiltin runs expr's own builtin, on arguments that invoke has checked.
+func exprBuiltin(name string) operation {
 	f := builtin.Builtins[builtin.Index[name]]
 	return func(ev *evaluation, args []any) (result any, err error) {
 		switch {
@@ -227,13 +231,13 @@ func stock(name string) operation {
 			number, notFinite := finite(result)
 			return number, cmp.Or(err, notFinite)
 		case []string:
-			return anys(result), err
+			return toAnyList(result), err
 		}
 		return result, err
 	}
 }
 
-func anys[T any](items []T) []any {
+func toAnyList[T any](items []T) []any {
 	list := make([]any, len(items))
 	for i, item := range items {
 		list[i] = item
@@ -242,20 +246,20 @@ func anys[T any](items []T) []any {
 }
 
 func bitwise(name string) *function {
-	return &function{params: []param{anInt, anInt}, result: gives(IntType), run: stock(name)}
+	return &function{params: []param{anInt, anInt}, result: returns(IntType), run: exprBuiltin(name)}
 }
 
 var numberFunctions = library{
-	"number": {params: []param{{kinds: kindNumber | kindString | kindBool, misses: true}}, result: gives(NumberType), run: toNumber},
+	"number": {params: []param{{kinds: kindNumber | kindString | kindBool, wrongKindIsMissing: true}}, result: returns(NumberType), run: toNumber},
 	"abs":    {params: []param{{kinds: kindNumber | kindDuration}}, result: narrowed(kindNumber | kindDuration), run: absolute},
-	"ceil":   {params: []param{aNumber}, result: gives(IntType), run: rounding(math.Ceil)},
-	"floor":  {params: []param{aNumber}, result: gives(IntType), run: rounding(math.Floor)},
-	"round":  {params: []param{aNumber, anInt}, optional: 1, result: gives(NumberType), run: round},
-	"int":    {params: []param{{kinds: kindNumber | kindString}}, result: gives(IntType), run: integer},
-	"float":  {params: []param{{kinds: kindNumber | kindString}}, result: gives(NumberType), run: toNumber},
-	"log2":   {params: []param{aNumber}, result: gives(NumberType), run: stock("log2")},
-	"sqrt":   {params: []param{aNumber}, result: gives(NumberType), run: squareRoot},
-	"clamp":  {params: []param{aNumber, aNumber, aNumber}, result: gives(NumberType), run: clamp},
+	"ceil":   {params: []param{aNumber}, result: returns(IntType), run: rounding(math.Ceil)},
+	"floor":  {params: []param{aNumber}, result: returns(IntType), run: rounding(math.Floor)},
+	"round":  {params: []param{aNumber, anInt}, optional: 1, result: returns(NumberType), run: round},
+	"int":    {params: []param{{kinds: kindNumber | kindString}}, result: returns(IntType), run: integer},
+	"float":  {params: []param{{kinds: kindNumber | kindString}}, result: returns(NumberType), run: toNumber},
+	"log2":   {params: []param{aNumber}, result: returns(NumberType), run: exprBuiltin("log2")},
+	"sqrt":   {params: []param{aNumber}, result: returns(NumberType), run: squareRoot},
+	"clamp":  {params: []param{aNumber, aNumber, aNumber}, result: returns(NumberType), run: clamp},
 
 	"bitand":  bitwise("bitand"),
 	"bitor":   bitwise("bitor"),
@@ -263,6 +267,6 @@ var numberFunctions = library{
 	"bitnand": bitwise("bitnand"),
 	"bitshr":  bitwise("bitshr"),
 	"bitushr": bitwise("bitushr"),
-	"bitshl":  {params: []param{anInt, anInt}, result: gives(IntType), run: shiftLeft},
-	"bitnot":  {params: []param{anInt}, result: gives(IntType), run: stock("bitnot")},
+	"bitshl":  {params: []param{anInt, anInt}, result: returns(IntType), run: shiftLeft},
+	"bitnot":  {params: []param{anInt}, result: returns(IntType), run: exprBuiltin("bitnot")},
 }

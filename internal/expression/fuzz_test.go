@@ -25,7 +25,7 @@ func FuzzTemplate(f *testing.F) {
 		for _, text := range []string{source, "${{ " + source + " }}"} {
 			template, err := Text(text)
 			if err != nil {
-				var fault *Fault
+				var fault *Diagnostic
 				if !errors.As(err, &fault) {
 					t.Fatalf("%q: %v is not a fault", text, err)
 				}
@@ -41,7 +41,7 @@ func FuzzTemplate(f *testing.F) {
 	})
 }
 
-func wellPlaced(t *testing.T, text string, fault Fault) {
+func wellPlaced(t *testing.T, text string, fault Diagnostic) {
 	if fault.Offset < 0 || fault.Offset > utf8.RuneCountInString(text) || fault.Code == "" || panicked(&fault) {
 		t.Fatalf("%q: %+v", text, fault)
 	}

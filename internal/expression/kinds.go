@@ -25,7 +25,7 @@ const (
 	kindOrdered = kindNumber | kindString | kindTime | kindDuration
 )
 
-// kindNames has number before its halves, which are then not named again.
+// kindNames lists number before integer and decimal, so that a kind with both is named once.
 var kindNames = []struct {
 	kinds        kind
 	name, phrase string

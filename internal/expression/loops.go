@@ -80,7 +80,7 @@ func (p *patcher) items(c call) ast.Node {
 		case needsOne && len(list) == 0:
 			return nil, emptyList()
 		case builds:
-			return args[0], ev.allocate(footprint(list))
+			return args[0], ev.allocate(memorySize(list))
 		}
 		return args[0], nil
 	}, p.patch(c.args[0]))
@@ -98,7 +98,7 @@ func (p *patcher) metered(c call, isCondition bool) ast.Node {
 	cost := turnSteps + p.nodes - before
 	return &ast.PredicateNode{Node: p.native(func(ev *evaluation, args []any) (any, error) {
 		if err := ev.spend(cost); err != nil {
-			return nil, place(c.node, err)
+			return nil, locate(c.node, err)
 		}
 		return args[0], nil
 	}, body)}
@@ -118,7 +118,8 @@ func sum(_ *evaluation, args []any) (total any, err error) {
 		case i == 0:
 			total = term
 		default:
-			if total, err = add(total, term); err != nil {
+			total, err = add(total, term)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -141,5 +142,5 @@ func groupBy(ev *evaluation, args []any) (any, error) {
 		group, _ := groups[key].([]any)
 		groups[key] = append(group, items[i])
 	}
-	return groups, ev.allocate(footprint(groups) + footprint(items))
+	return groups, ev.allocate(memorySize(groups) + memorySize(items))
 }

@@ -78,7 +78,7 @@ func pure(f func(a, b any) (any, error)) func(*evaluation, any, any) (any, error
 }
 
 func operandError(symbol string, a, b any) error {
-	return &Fault{
+	return &Diagnostic{
 		Message: fmt.Sprintf("%s does not apply to %s and %s", symbol, Describe(a), Describe(b)),
 		Hint:    operandHint(symbol, kindOf(a), kindOf(b)),
 	}
@@ -150,9 +150,9 @@ func equality(wanted bool) operator {
 }
 
 func (ev *evaluation) equal(a, b any) (bool, error) {
-	// Paying up front keeps the cost apart from the order in which fields are compared.
+	// Charging first makes the cost independent of the order in which fields are compared.
 	if k := kindOf(a); k == kindOf(b) && k&(kindList|kindObject|kindString) != 0 {
-		if _, err := ev.weigh(a, 0); err != nil {
+		if _, err := ev.chargeWalk(a, 0); err != nil {
 			return false, err
 		}
 	}
@@ -184,7 +184,7 @@ func compare(a, b any) (order int, ok bool) {
 	if (kindOf(a)|kindOf(b))&(kindTime|kindDuration) == 0 {
 		return 0, false
 	}
-	a, b = revive(a), revive(b)
+	a, b = parseStored(a), parseStored(b)
 	if x, y, ok := both[time.Time](a, b); ok {
 		return x.Compare(y), true
 	}
@@ -209,16 +209,16 @@ func ordering(holds func(order int) bool) operator {
 // compareText orders stored times and durations by what they stand for, and refuses to order numbers as text.
 func (ev *evaluation) compareText(x, y string) (int, error) {
 	if !startsLikeNumber(x) || !startsLikeNumber(y) {
-		return strings.Compare(x, y), ev.spend(effort(x))
+		return strings.Compare(x, y), ev.spend(readSteps(x))
 	}
-	if a, b := revive(x), revive(y); kindOf(a) != kindString && kindOf(a) == kindOf(b) {
+	if a, b := parseStored(x), parseStored(y); kindOf(a) != kindString && kindOf(a) == kindOf(b) {
 		order, _ := compare(a, b)
 		return order, ev.spend(2 * parsingSteps)
 	}
 	if isNumeral(x) && isNumeral(y) {
 		return 0, fmt.Errorf("%s and %s would be ordered as text, where 9 follows 10; read each with number()", quote(x), quote(y))
 	}
-	return strings.Compare(x, y), ev.spend(6*parsingSteps + effort(x) + effort(y))
+	return strings.Compare(x, y), ev.spend(6*parsingSteps + readSteps(x) + readSteps(y))
 }
 
 func isIn(ev *evaluation, needle, haystack any) (any, error) {
@@ -230,7 +230,8 @@ func isIn(ev *evaluation, needle, haystack any) (any, error) {
 	case []any:
 		for _, item := range haystack {
 			same, err := ev.equal(needle, item)
-			if err = cmp.Or(err, ev.spend(1+revivalSteps(needle, item))); same || err != nil {
+			err = cmp.Or(err, ev.spend(1+parseStoredSteps(needle, item)))
+			if same || err != nil {
 				return same, err
 			}
 		}
@@ -245,7 +246,7 @@ func textTest(test func(text, part string) bool) operator {
 		if !ok {
 			return nil, errOperands
 		}
-		return test(text, part), ev.spend(effort(text))
+		return test(text, part), ev.spend(readSteps(text))
 	}}
 }
 
@@ -281,7 +282,8 @@ func matches(ev *evaluation, a, b any) (any, error) {
 	re, ok := ev.patterns[source]
 	if !ok {
 		var err error
-		if re, err = compilePattern(source); err != nil {
+		re, err = compilePattern(source)
+		if err != nil {
 			return nil, err
 		}
 		if err := ev.allocate(2048 + 256*re.size + 64*len(source)); err != nil {

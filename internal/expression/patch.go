@@ -20,7 +20,7 @@ type patcher struct {
 	locals    []local
 	paths     [][]string
 	nodes     int
-	fault     *Fault
+	fault     *Diagnostic
 }
 
 // local is a name that let has bound.
@@ -32,15 +32,16 @@ type local struct {
 
 func (p *patcher) refuse(node ast.Node, message, hint string) ast.Node {
 	if p.fault == nil {
-		p.fault = &Fault{Offset: node.Location().From, Code: codeSyntax, Message: message, Hint: hint}
+		p.fault = &Diagnostic{Offset: node.Location().From, Code: codeSyntax, Message: message, Hint: hint}
 	}
 	return &ast.NilNode{}
 }
 
-// admit counts a node. The parser shares the middle of a < b < c, so nested
+// countNode counts a node. The parser shares the middle of a < b < c, so nested
 // comparisons can pass its limit and still be vast.
-func (p *patcher) admit(node ast.Node) bool {
-	if p.nodes++; p.nodes > 2*maxNodes {
+func (p *patcher) countNode(node ast.Node) bool {
+	p.nodes++
+	if p.nodes > 2*maxNodes {
 		p.refuse(node, "the expression has too many parts", "split it with let steps")
 	}
 	return p.fault == nil
@@ -57,22 +58,22 @@ func (p *patcher) native(op operation, args ...ast.Node) ast.Node {
 }
 
 // callOr makes a call that gives the VM standIn while something is missing.
-func (p *patcher) callOr(standIn any, at ast.Node, op operation, args ...ast.Node) ast.Node {
+func (p *patcher) callOr(placeholder any, at ast.Node, op operation, args ...ast.Node) ast.Node {
 	return p.native(func(ev *evaluation, args []any) (any, error) {
 		if ev.missing != nil {
-			return standIn, nil
+			return placeholder, nil
 		}
 		result, err := op(ev, args)
 		if err == nil {
 			return result, nil
 		}
-		placed := place(at, err)
+		placed := locate(at, err)
 		if !errors.Is(placed.kind, ErrMissing) {
 			return nil, placed
 		}
 		ev.missing = placed
 		ev.steps += parsingSteps // the next turn of a loop finds it overspent
-		return standIn, nil
+		return placeholder, nil
 	}, args...)
 }
 
@@ -80,8 +81,8 @@ func (p *patcher) call(at ast.Node, op operation, args ...ast.Node) ast.Node {
 	return p.callOr(nil, at, op, args...)
 }
 
-// lenient gives null where patched is missing. What was missing before it began stays so.
-func (p *patcher) lenient(patched ast.Node) ast.Node {
+// missingAsNull gives null where patched is missing. What was missing before it began stays so.
+func (p *patcher) missingAsNull(patched ast.Node) ast.Node {
 	before := p.native(func(ev *evaluation, _ []any) (any, error) { return ev.missing != nil, nil })
 	return p.native(func(ev *evaluation, args []any) (any, error) {
 		if ev.missing == nil {
@@ -109,14 +110,14 @@ func (p *patcher) all(nodes []ast.Node) []ast.Node {
 }
 
 func (p *patcher) patch(node ast.Node) ast.Node {
-	if !p.admit(node) {
+	if !p.countNode(node) {
 		return &ast.NilNode{}
 	}
 	switch n := node.(type) {
 	case *ast.NilNode, *ast.BoolNode, *ast.IntegerNode, *ast.StringNode:
 		return n
 	case *ast.FloatNode:
-		return &ast.ConstantNode{Value: tidy(n.Value)}
+		return &ast.ConstantNode{Value: intIfWhole(n.Value)}
 	case *ast.PointerNode:
 		if !slices.Contains([]string{"", "index", "acc"}, n.Name) {
 			return p.refuse(n, "there is no #"+n.Name, "write ."+n.Name+" for a field of the item")
@@ -178,7 +179,7 @@ func (p *patcher) binary(n *ast.BinaryNode) ast.Node {
 	case "&&", "and", "||", "or":
 		return &ast.BinaryNode{Operator: n.Operator, Left: p.condition(n.Left), Right: p.condition(n.Right)}
 	case "??":
-		return &ast.BinaryNode{Operator: "??", Left: p.lenient(p.patch(n.Left)), Right: p.patch(n.Right)}
+		return &ast.BinaryNode{Operator: "??", Left: p.missingAsNull(p.patch(n.Left)), Right: p.patch(n.Right)}
 	}
 	op := operators[n.Operator]
 	return p.call(n, func(ev *evaluation, args []any) (any, error) {
@@ -188,7 +189,7 @@ func (p *patcher) binary(n *ast.BinaryNode) ast.Node {
 		case args[1] == nil && !op.nullRight:
 			return nil, nullAt(n.Right)
 		}
-		if err := ev.spend(revivalSteps(args[0], args[1])); err != nil {
+		if err := ev.spend(parseStoredSteps(args[0], args[1])); err != nil {
 			return nil, err
 		}
 		result, err := op.apply(ev, args[0], args[1])
@@ -210,11 +211,11 @@ func (p *patcher) function(node ast.Node) ast.Node {
 	f := currentLanguage().functions[c.name]
 	if fault := c.fault(f); fault != nil {
 		// Check reports it, beside whatever else is wrong.
-		return p.native(func(*evaluation, []any) (any, error) { return nil, place(node, fault) }, p.all(c.args)...)
+		return p.native(func(*evaluation, []any) (any, error) { return nil, locate(node, fault) }, p.all(c.args)...)
 	}
 	args := p.all(c.args)
 	if c.optional {
-		args[0] = p.lenient(args[0])
+		args[0] = p.missingAsNull(args[0])
 	}
 	return p.call(node, func(ev *evaluation, args []any) (any, error) {
 		if c.optional && args[0] == nil {
@@ -226,7 +227,7 @@ func (p *patcher) function(node ast.Node) ast.Node {
 
 func makeList(ev *evaluation, items []any) (any, error) {
 	list := append([]any{}, items...)
-	return list, ev.allocate(footprint(list))
+	return list, ev.allocate(memorySize(list))
 }
 
 // makeObject takes keys and values in turn.
@@ -239,5 +240,5 @@ func makeObject(ev *evaluation, parts []any) (any, error) {
 		}
 		object[key] = pair[1]
 	}
-	return object, ev.allocate(footprint(object))
+	return object, ev.allocate(memorySize(object))
 }

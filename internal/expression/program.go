@@ -36,7 +36,7 @@ var programs = struct {
 	byText map[string]*program
 }{byText: map[string]*program{}}
 
-func cachedProgram(text string) (*program, *Fault) {
+func cachedProgram(text string) (*program, *Diagnostic) {
 	if len(text) > longestCached {
 		return compileProgram(text)
 	}
@@ -56,22 +56,22 @@ func cachedProgram(text string) (*program, *Fault) {
 	return compiled, fault
 }
 
-func compileProgram(text string) (compiled *program, fault *Fault) {
+func compileProgram(text string) (compiled *program, fault *Diagnostic) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			compiled, fault = nil, syntaxFault(text, fmt.Errorf("%v", cause))
+			compiled, fault = nil, syntaxDiagnostic(text, fmt.Errorf("%v", cause))
 		}
 	}()
 	switch {
 	case strings.TrimSpace(text) == "":
-		return nil, &Fault{Code: codeSyntax, Message: "the expression is empty"}
+		return nil, &Diagnostic{Code: codeSyntax, Message: "the expression is empty"}
 	case len(text) > maxSource:
-		return nil, &Fault{Code: codeSyntax, Message: "the expression is longer than 1 MiB", Hint: "pass the data as an input"}
+		return nil, &Diagnostic{Code: codeSyntax, Message: "the expression is longer than 1 MiB", Hint: "pass the data as an input"}
 	}
 	config := &conf.Config{ShortCircuit: true, MaxNodes: maxNodes, Functions: conf.FunctionsTable{}}
 	tree, err := parser.ParseWithConfig(text, config)
 	if err != nil {
-		return nil, syntaxFault(text, err)
+		return nil, syntaxDiagnostic(text, err)
 	}
 	p := &patcher{functions: config.Functions}
 	patched := p.patch(tree.Node)
@@ -80,16 +80,16 @@ func compileProgram(text string) (compiled *program, fault *Fault) {
 	}
 	code, err := compiler.Compile(&parser.Tree{Node: patched, Source: tree.Source}, config)
 	if err != nil {
-		return nil, syntaxFault(text, err)
+		return nil, syntaxDiagnostic(text, err)
 	}
 	return &program{text: text, tree: tree.Node, code: code, paths: p.paths}, nil
 }
 
 var tokenInMessage = regexp.MustCompile(`token \w+\((".*")\)`)
 
-// slips pairs what people bring from other languages with what to write here.
+// commonMistakes pairs syntax from other languages with what to write here.
 // A pattern sees the parser's message, a newline, and the source.
-var slips = []struct {
+var commonMistakes = []struct {
 	pattern *regexp.Regexp
 	hint    string
 }{
@@ -106,18 +106,18 @@ var slips = []struct {
 	{regexp.MustCompile(`^.*\n(?s:.*)[“”‘’]`), "use straight quotes"},
 }
 
-func syntaxFault(text string, err error) *Fault {
+func syntaxDiagnostic(text string, err error) *Diagnostic {
 	message, _, _ := strings.Cut(err.Error(), "\n")
-	fault := &Fault{Code: codeSyntax}
+	fault := &Diagnostic{Code: codeSyntax}
 	if located := (*file.Error)(nil); errors.As(err, &located) {
 		message = located.Message
 		fault.Offset = max(0, min(located.From, utf8.RuneCountInString(text)))
 	}
 	message = strings.Replace(message, "token EOF", "end of the expression", 1)
 	fault.Message = oneLine(tokenInMessage.ReplaceAllString(message, "$1"), 200)
-	for _, slip := range slips {
-		if slip.pattern.MatchString(fault.Message + "\n" + text) {
-			fault.Hint = slip.hint
+	for _, mistake := range commonMistakes {
+		if mistake.pattern.MatchString(fault.Message + "\n" + text) {
+			fault.Hint = mistake.hint
 			break
 		}
 	}

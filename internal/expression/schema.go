@@ -44,7 +44,7 @@ func (r *schemaReader) read(document any) Type {
 	for _, keyword := range []string{"anyOf", "oneOf"} {
 		branches := r.each(schema[keyword])
 		either := union(branches...)
-		// So may a branch that another, of any type, has swallowed.
+		// So may a branch whose fields were lost in a union with any.
 		open = open || either.unknown() && slices.ContainsFunc(branches, func(t Type) bool { return !t.unknown() && len(t.fields) > 0 })
 		all = intersection(all, either)
 	}

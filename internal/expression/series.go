@@ -19,22 +19,22 @@ var (
 var seriesFunctions = library{
 	"min":    {params: []param{magnitudes}, variadic: true, result: extremeType, run: extreme(-1)},
 	"max":    {params: []param{magnitudes}, variadic: true, result: extremeType, run: extreme(1)},
-	"mean":   {params: []param{numbers}, variadic: true, result: gives(NumberType), run: average("mean")},
-	"median": {params: []param{numbers}, variadic: true, result: gives(NumberType), run: average("median")},
+	"mean":   {params: []param{numbers}, variadic: true, result: returns(NumberType), run: average("mean")},
+	"median": {params: []param{numbers}, variadic: true, result: returns(NumberType), run: average("median")},
 
-	"spread":      {params: []param{aSeries}, result: gives(NumberType), run: spread},
-	"variance":    {params: []param{aSeries}, result: gives(NumberType), run: variance},
-	"stddev":      {params: []param{aSeries}, result: gives(NumberType), run: stddev},
-	"percentile":  {params: []param{aSeries, aNumber}, result: gives(NumberType), run: percentile},
-	"slope":       {params: []param{anAxis, aSeries}, optional: 1, result: gives(NumberType), run: slope},
-	"correlation": {params: []param{aSeries, aSeries}, result: gives(NumberType), run: correlation},
-	"diffs":       {params: []param{aSeries}, result: gives(ListType(NumberType)), run: diffs},
-	"reversals":   {params: []param{aSeries, aNumber}, optional: 1, result: gives(IntType), run: reversals},
+	"spread":      {params: []param{aSeries}, result: returns(NumberType), run: spread},
+	"variance":    {params: []param{aSeries}, result: returns(NumberType), run: variance},
+	"stddev":      {params: []param{aSeries}, result: returns(NumberType), run: stddev},
+	"percentile":  {params: []param{aSeries, aNumber}, result: returns(NumberType), run: percentile},
+	"slope":       {params: []param{anAxis, aSeries}, optional: 1, result: returns(NumberType), run: slope},
+	"correlation": {params: []param{aSeries, aSeries}, result: returns(NumberType), run: correlation},
+	"diffs":       {params: []param{aSeries}, result: returns(ListType(NumberType)), run: diffs},
+	"reversals":   {params: []param{aSeries, aNumber}, optional: 1, result: returns(IntType), run: reversals},
 	"sample":      {params: []param{aList, anInt, {kinds: kindString | kindNumber}}, result: firstType, run: sample},
 }
 
 func notNumber(i int, v any) error {
-	return &Fault{Message: fmt.Sprintf("the value at index %d is %s, not a number", i, Describe(v)), Hint: kindHint(kindNumber, kindOf(v))}
+	return &Diagnostic{Message: fmt.Sprintf("the value at index %d is %s, not a number", i, Describe(v)), Hint: kindHint(kindNumber, kindOf(v))}
 }
 
 // series reads a list of at least so many numbers.
@@ -43,7 +43,8 @@ func series(list any, least int) ([]float64, error) {
 	numbers := make([]float64, len(items))
 	for i, item := range items {
 		var ok bool
-		if numbers[i], ok = value.Float(item); item == nil {
+		numbers[i], ok = value.Float(item)
+		if item == nil {
 			return nil, nullItem(i)
 		} else if !ok {
 			return nil, notNumber(i, item)
@@ -79,10 +80,11 @@ func extreme(direction int) operation {
 			return nil, emptyList()
 		}
 		for i, v := range values {
-			if values[i] = revive(v); kindOf(values[i]) == kindString {
+			values[i] = parseStored(v)
+			if kindOf(values[i]) == kindString {
 				return nil, notNumber(i, v)
 			}
-			if err := ev.spend(revivalSteps(v, values[i])); err != nil {
+			if err := ev.spend(parseStoredSteps(v, values[i])); err != nil {
 				return nil, err
 			}
 		}
@@ -98,14 +100,15 @@ func extreme(direction int) operation {
 
 // average is expr's mean or median, which would give 0 for an empty list.
 func average(name string) operation {
-	statistic := stock(name)
+	statistic := exprBuiltin(name)
 	return func(ev *evaluation, args []any) (any, error) {
 		values, err := ev.appendFlat(nil, args, 0)
 		if err != nil {
 			return nil, err
 		}
 		numbers, err := series(values, 1)
-		if err = cmp.Or(err, ev.spend(2*len(values))); err != nil {
+		err = cmp.Or(err, ev.spend(2*len(values)))
+		if err != nil {
 			return nil, err
 		}
 		return statistic(ev, []any{numbers})
@@ -158,7 +161,8 @@ func percentile(ev *evaluation, args []any) (any, error) {
 		return nil, fmt.Errorf("a percentile is from 0 to 100, not %s", value.Text(args[1]))
 	}
 	xs, err := series(args[0], 1)
-	if err = cmp.Or(err, ev.spend(2*len(xs))); err != nil {
+	err = cmp.Or(err, ev.spend(2*len(xs)))
+	if err != nil {
 		return nil, err
 	}
 	slices.Sort(xs)
@@ -181,7 +185,7 @@ func elapsed(axis []any) []any {
 	seconds := make([]any, len(axis))
 	var start time.Time
 	for i, item := range axis {
-		moment, ok := revive(item).(time.Time)
+		moment, ok := parseStored(item).(time.Time)
 		if !ok {
 			return axis
 		}
@@ -195,7 +199,7 @@ func elapsed(axis []any) []any {
 
 func slope(_ *evaluation, args []any) (any, error) {
 	values := args[len(args)-1].([]any)
-	axis := anys(indexes(len(values)))
+	axis := toAnyList(indexes(len(values)))
 	if len(args) > 1 {
 		axis = elapsed(args[0].([]any))
 	}
@@ -230,7 +234,8 @@ func diffs(_ *evaluation, args []any) (any, error) {
 	items := args[0].([]any)
 	changes := make([]any, len(items)-1)
 	for i := range changes {
-		if changes[i], err = subtraction.apply(items[i+1], items[i]); err != nil {
+		changes[i], err = subtraction.apply(items[i+1], items[i])
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -245,7 +250,8 @@ func reversals(_ *evaluation, args []any) (any, error) {
 	}
 	var deadband float64
 	if len(args) > 1 {
-		if deadband, _ = value.Float(args[1]); deadband < 0 {
+		deadband, _ = value.Float(args[1])
+		if deadband < 0 {
 			return nil, fmt.Errorf("the deadband %s is negative", value.Text(args[1]))
 		}
 	}
@@ -254,9 +260,13 @@ func reversals(_ *evaluation, args []any) (any, error) {
 		low, high = min(low, x), max(high, x)
 		switch {
 		case direction <= 0 && x-low > deadband:
-			legs, direction, high = legs+1, 1, x
+			legs++
+			direction = 1
+			high = x
 		case direction >= 0 && high-x > deadband:
-			legs, direction, low = legs+1, -1, x
+			legs++
+			direction = -1
+			low = x
 		}
 	}
 	return max(0, legs-1), nil
@@ -268,7 +278,7 @@ func sample(ev *evaluation, args []any) (any, error) {
 	if size < 0 {
 		return nil, fmt.Errorf("a sample cannot have %d items", size)
 	}
-	if err := ev.spend(2*sortingSteps(len(items)) + len(items)*effort(args[2])); err != nil {
+	if err := ev.spend(2*sortingSteps(len(items)) + len(items)*readSteps(args[2])); err != nil {
 		return nil, err
 	}
 	ranks := make([]string, len(items))

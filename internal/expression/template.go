@@ -53,7 +53,7 @@ func Object(keys []string, values []*Template) *Template {
 }
 
 // Text reads text that may hold ${{ }}. One that stands alone keeps its type.
-// The error is a *Fault.
+// The error is a *Diagnostic.
 func Text(source string) (*Template, error) {
 	if !strings.Contains(source, opener) {
 		return Literal(source), nil
@@ -71,14 +71,15 @@ func Text(source string) (*Template, error) {
 		offset += utf8.RuneCountInString(before)
 		length, hint := expressionLength(after)
 		if length < 0 {
-			return nil, &Fault{Offset: offset, Code: codeSyntax, Message: "this ${{ is never closed", Hint: hint}
+			return nil, &Diagnostic{Offset: offset, Code: codeSyntax, Message: "this ${{ is never closed", Hint: hint}
 		}
 		text := after[:length]
 		e, err := compileAt(strings.TrimSpace(text), text, offset+len(opener))
 		if err != nil {
 			return nil, err
 		}
-		parts, filled = append(parts, Of(e)), append(filled, Of(e))
+		parts = append(parts, Of(e))
+		filled = append(filled, Of(e))
 		rest = after[length+len(closer):]
 		offset += len(opener) + utf8.RuneCountInString(text) + len(closer)
 	}
@@ -168,7 +169,8 @@ func FromData(v any) (*Template, error) {
 func fromEach(values []any) (templates []*Template, err error) {
 	templates = make([]*Template, len(values))
 	for i, v := range values {
-		if templates[i], err = FromData(v); err != nil {
+		templates[i], err = FromData(v)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -202,14 +204,15 @@ func (t *Template) eval(ev *evaluation, refuseNull bool) (any, error) {
 	case t.form == formExpression:
 		result, err := ev.run(t.expr.program)
 		if err == nil && refuseNull && holdsNull(result) {
-			return nil, &failure{at: t.expr.tree, kind: ErrMissing, reason: "it gives a null, and only a literal null may be sent"}
+			return nil, &evalError{at: t.expr.tree, kind: ErrMissing, reason: "it gives a null, and only a literal null may be sent"}
 		}
 		return result, err
 	}
 	values := make([]any, len(t.parts))
 	for i, part := range t.parts {
 		var err error
-		if values[i], err = part.eval(ev, refuseNull); err != nil {
+		values[i], err = part.eval(ev, refuseNull)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -286,7 +289,7 @@ func (t *Template) Paths() [][]string {
 
 // Check gives the template's type and its faults. An offset is into the text
 // that holds the fault, so check the texts of a list or object one by one to place them.
-func (t *Template) Check(names map[string]Type) (Type, []Fault) {
+func (t *Template) Check(names map[string]Type) (Type, []Diagnostic) {
 	switch {
 	case t == nil:
 		return NullType, nil
@@ -295,10 +298,10 @@ func (t *Template) Check(names map[string]Type) (Type, []Fault) {
 	case t.form == formExpression:
 		return t.expr.Check(names)
 	}
-	var faults []Fault
+	var faults []Diagnostic
 	types := make([]Type, len(t.parts))
 	for i, part := range t.parts {
-		var found []Fault
+		var found []Diagnostic
 		types[i], found = part.Check(names)
 		faults = append(faults, found...)
 	}

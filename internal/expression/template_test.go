@@ -61,7 +61,8 @@ func TestArgument(t *testing.T) {
 
 func TestConstantAndPaths(t *testing.T) {
 	got, ok := mustTemplate(t, decode(t, `{"a": [1, "$2d"]}`)).Constant()
-	if expect(t, "a constant", got, nil, `{"a": [1, "$2d"]}`); !ok {
+	expect(t, "a constant", got, nil, `{"a": [1, "$2d"]}`)
+	if !ok {
 		t.Error("plain data is not constant")
 	}
 	template := mustTemplate(t, decode(t, `{"a": ["${{ x.y }} and ${{ z }}"], "b": "${{ x.y }}"}`))

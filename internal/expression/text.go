@@ -9,39 +9,39 @@ import (
 	"nmcp/internal/value"
 )
 
-func stockText(name string, result Type, optional int, params ...param) *function {
-	return &function{params: params, optional: optional, result: gives(result), run: stock(name)}
+func exprTextBuiltin(name string, result Type, optional int, params ...param) *function {
+	return &function{params: params, optional: optional, result: returns(result), run: exprBuiltin(name)}
 }
 
 var textFunctions = library{
-	"nameKey":    {params: []param{aString}, result: gives(StringType), run: nameKey},
-	"upper":      stockText("upper", StringType, 0, aString),
-	"lower":      stockText("lower", StringType, 0, aString),
-	"trim":       stockText("trim", StringType, 1, aString, aString),
-	"trimPrefix": stockText("trimPrefix", StringType, 1, aString, aString),
-	"trimSuffix": stockText("trimSuffix", StringType, 1, aString, aString),
-	"replace":    stockText("replace", StringType, 1, aString, aString, aString, anInt),
-	"repeat":     stockText("repeat", StringType, 0, aString, anInt),
-	"hasPrefix":  stockText("hasPrefix", BoolType, 0, aString, aString),
-	"hasSuffix":  stockText("hasSuffix", BoolType, 0, aString, aString),
-	"toBase64":   stockText("toBase64", StringType, 0, aString),
-	"fromBase64": stockText("fromBase64", StringType, 0, aString),
+	"nameKey":    {params: []param{aString}, result: returns(StringType), run: nameKey},
+	"upper":      exprTextBuiltin("upper", StringType, 0, aString),
+	"lower":      exprTextBuiltin("lower", StringType, 0, aString),
+	"trim":       exprTextBuiltin("trim", StringType, 1, aString, aString),
+	"trimPrefix": exprTextBuiltin("trimPrefix", StringType, 1, aString, aString),
+	"trimSuffix": exprTextBuiltin("trimSuffix", StringType, 1, aString, aString),
+	"replace":    exprTextBuiltin("replace", StringType, 1, aString, aString, aString, anInt),
+	"repeat":     exprTextBuiltin("repeat", StringType, 0, aString, anInt),
+	"hasPrefix":  exprTextBuiltin("hasPrefix", BoolType, 0, aString, aString),
+	"hasSuffix":  exprTextBuiltin("hasSuffix", BoolType, 0, aString, aString),
+	"toBase64":   exprTextBuiltin("toBase64", StringType, 0, aString),
+	"fromBase64": exprTextBuiltin("fromBase64", StringType, 0, aString),
 
 	"split":       splitting("split"),
 	"splitAfter":  splitting("splitAfter"),
 	"indexOf":     position(strings.Index),
 	"lastIndexOf": position(strings.LastIndex),
 
-	"type":     {params: []param{anything}, instant: true, result: gives(StringType), run: stock("type")},
-	"string":   {params: []param{{kinds: kindAny &^ kindNull}}, result: gives(StringType), run: toText},
-	"join":     {params: []param{aList, aString}, optional: 1, result: gives(StringType), run: join},
-	"toJSON":   {params: []param{anything}, result: gives(StringType), run: toJSON},
-	"fromJSON": {params: []param{aString}, result: gives(AnyType), run: fromJSON},
+	"type":     {params: []param{anything}, constantCost: true, result: returns(StringType), run: exprBuiltin("type")},
+	"string":   {params: []param{{kinds: kindAny &^ kindNull}}, result: returns(StringType), run: toText},
+	"join":     {params: []param{aList, aString}, optional: 1, result: returns(StringType), run: join},
+	"toJSON":   {params: []param{anything}, result: returns(StringType), run: toJSON},
+	"fromJSON": {params: []param{aString}, result: returns(AnyType), run: fromJSON},
 }
 
 func splitting(name string) *function {
-	split := stock(name)
-	return &function{params: []param{aString, aString, anInt}, optional: 1, result: gives(ListType(StringType)),
+	split := exprBuiltin(name)
+	return &function{params: []param{aString, aString, anInt}, optional: 1, result: returns(ListType(StringType)),
 		run: func(ev *evaluation, args []any) (any, error) {
 			if err := ev.allocate(itemBytes * strings.Count(args[0].(string), args[1].(string))); err != nil {
 				return nil, err
@@ -52,7 +52,7 @@ func splitting(name string) *function {
 
 // position counts characters, as len and slices do; expr's counts bytes.
 func position(search func(text, part string) int) *function {
-	return &function{params: []param{aString, aString}, result: gives(IntType), run: func(_ *evaluation, args []any) (any, error) {
+	return &function{params: []param{aString, aString}, result: returns(IntType), run: func(_ *evaluation, args []any) (any, error) {
 		text := args[0].(string)
 		if at := search(text, args[1].(string)); at >= 0 {
 			return utf8.RuneCountInString(text[:at]), nil
@@ -77,7 +77,8 @@ func join(ev *evaluation, args []any) (any, error) {
 			return nil, nullItem(i)
 		}
 		var err error
-		if parts[i], err = ev.text(item); err != nil {
+		parts[i], err = ev.text(item)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -102,7 +103,7 @@ func fromJSON(ev *evaluation, args []any) (any, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the text is not JSON: %w", err)
 	}
-	return data, ev.spend(4 * effort(text))
+	return data, ev.spend(4 * readSteps(text))
 }
 
 // nameKey drops case and separators, but not one between digits: VAV-1-01 is not VAV-10-1.
@@ -117,7 +118,8 @@ func nameKey(ev *evaluation, args []any) (any, error) {
 		if parted && len(key) > 0 && unicode.IsDigit(c) && unicode.IsDigit(key[len(key)-1]) {
 			key = append(key, '-')
 		}
-		key, parted = append(key, c), false
+		key = append(key, c)
+		parted = false
 	}
 	return string(key), ev.spend(len(key))
 }

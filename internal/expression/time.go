@@ -84,8 +84,8 @@ func storable(moment time.Time) (any, error) {
 	return moment, nil
 }
 
-// revive gives the time or duration that v is the stored text of, or else v.
-func revive(v any) any {
+// parseStored gives the time or duration that v is the stored text of, or else v.
+func parseStored(v any) any {
 	text, ok := v.(string)
 	if !ok || !startsLikeNumber(text) || len(text) > longestTime {
 		return v
@@ -99,8 +99,8 @@ func revive(v any) any {
 	return v
 }
 
-// revivalSteps is the cost of reading text that meets a time or a duration.
-func revivalSteps(a, b any) int {
+// parseStoredSteps is the cost of reading text that meets a time or a duration.
+func parseStoredSteps(a, b any) int {
 	if kinds := kindOf(a) | kindOf(b); kinds&kindString != 0 && kinds&(kindTime|kindDuration) != 0 {
 		return parsingSteps
 	}
@@ -138,7 +138,7 @@ func loadZone(name string) (zone, error) {
 
 func now(ev *evaluation, args []any) (any, error) {
 	if ev.Now.IsZero() {
-		return nil, &failure{kind: ErrLater}
+		return nil, &evalError{kind: ErrLater}
 	}
 	// Stored times keep milliseconds, and now() must equal its stored self.
 	moment := ev.Now.UTC().Truncate(time.Millisecond)
@@ -181,19 +181,19 @@ func date(_ *evaluation, args []any) (any, error) {
 }
 
 func timePart(part func(time.Time) int) *function {
-	return &function{params: []param{aTime}, result: gives(IntType), run: func(_ *evaluation, args []any) (any, error) {
+	return &function{params: []param{aTime}, result: returns(IntType), run: func(_ *evaluation, args []any) (any, error) {
 		return part(args[0].(time.Time)), nil
 	}}
 }
 
 func durationIn(unit time.Duration) *function {
-	return &function{params: []param{aDuration}, result: gives(NumberType), run: func(_ *evaluation, args []any) (any, error) {
+	return &function{params: []param{aDuration}, result: returns(NumberType), run: func(_ *evaluation, args []any) (any, error) {
 		return divide(args[0], unit)
 	}}
 }
 
 func timeMethod(result Type, run func(moment time.Time, args []any) (any, error), params ...param) *function {
-	return &function{params: append([]param{aTime}, params...), result: gives(result), run: func(_ *evaluation, args []any) (any, error) {
+	return &function{params: append([]param{aTime}, params...), result: returns(result), run: func(_ *evaluation, args []any) (any, error) {
 		return run(args[0].(time.Time), args[1:])
 	}}
 }
@@ -210,11 +210,11 @@ func snapping(moment func(time.Time, time.Duration) time.Time, length func(d, to
 
 // timeFunctions has methods under a leading dot, with the receiver as first parameter.
 var timeFunctions = library{
-	"now":      {params: []param{aZone}, optional: 1, result: gives(timeType), run: now},
-	"date":     {params: []param{{kinds: kindString | kindTime}, aString, aZone}, optional: 2, result: gives(timeType), run: date},
-	"timezone": {params: []param{aZone}, result: gives(scalar(kindZone)), run: unchanged},
-	"duration": {params: []param{aDuration}, result: gives(durationType), run: unchanged},
-	"fromUnixMilli": {params: []param{anInt}, result: gives(timeType), run: func(_ *evaluation, args []any) (any, error) {
+	"now":      {params: []param{aZone}, optional: 1, result: returns(timeType), run: now},
+	"date":     {params: []param{{kinds: kindString | kindTime}, aString, aZone}, optional: 2, result: returns(timeType), run: date},
+	"timezone": {params: []param{aZone}, result: returns(scalar(kindZone)), run: unchanged},
+	"duration": {params: []param{aDuration}, result: returns(durationType), run: unchanged},
+	"fromUnixMilli": {params: []param{anInt}, result: returns(timeType), run: func(_ *evaluation, args []any) (any, error) {
 		return storable(time.UnixMilli(int64(args[0].(int))).UTC())
 	}},
 

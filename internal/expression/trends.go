@@ -12,7 +12,7 @@ import (
 )
 
 var trendFunctions = library{
-	"align": {params: []param{anObject, aTime, aTime, aDuration, aDuration}, optional: 1, result: gives(ListType(MapType(AnyType))), run: align},
+	"align": {params: []param{anObject, aTime, aTime, aDuration, aDuration}, optional: 1, result: returns(ListType(MapType(AnyType))), run: align},
 	"runs": {params: []param{aList}, run: runs, result: func(args []Type) Type {
 		return ListType(ObjectType(map[string]Type{"value": args[0].Element(), "start": IntType, "count": IntType}))
 	}},
@@ -21,8 +21,8 @@ var trendFunctions = library{
 // grid is the intervals that align fills, in milliseconds.
 type grid struct{ start, every, hold int }
 
-// sampled is one record of a history. Its value is nil if the record is bad.
-type sampled struct {
+// historyRecord is one record of a history. Its value is nil if the record is bad.
+type historyRecord struct {
 	at    int
 	value any
 }
@@ -56,10 +56,10 @@ func align(ev *evaluation, args []any) (any, error) {
 		}
 		g.fill(rows, name, records)
 	}
-	return anys(rows), nil
+	return toAnyList(rows), nil
 }
 
-func (g grid) fill(rows []map[string]any, name string, records []sampled) {
+func (g grid) fill(rows []map[string]any, name string, records []historyRecord) {
 	next := 0
 	for i, row := range rows {
 		from := g.start + i*g.every
@@ -85,8 +85,8 @@ func (g grid) fill(rows []map[string]any, name string, records []sampled) {
 }
 
 // summary is the mean of the good records if they are numbers, or else the last of them.
-func summary(records []sampled) any {
-	isBad := func(record sampled) bool { return record.value == nil }
+func summary(records []historyRecord) any {
+	isBad := func(record historyRecord) bool { return record.value == nil }
 	if slices.ContainsFunc(records, isBad) {
 		records = slices.DeleteFunc(slices.Clone(records), isBad)
 	}
@@ -106,7 +106,7 @@ func summary(records []sampled) any {
 }
 
 // readRecords reads a history in order of time.
-func readRecords(ev *evaluation, history any) ([]sampled, error) {
+func readRecords(ev *evaluation, history any) ([]historyRecord, error) {
 	list, ok := history.([]any)
 	if !ok {
 		return nil, fmt.Errorf("it is %s, not a list of records", Describe(history))
@@ -114,16 +114,16 @@ func readRecords(ev *evaluation, history any) ([]sampled, error) {
 	if err := ev.spend(parsingSteps * len(list)); err != nil {
 		return nil, err
 	}
-	records := make([]sampled, 0, len(list))
+	records := make([]historyRecord, 0, len(list))
 	for i, item := range list {
 		record, _ := item.(map[string]any)
 		at, timed := record["timestamp"].(int)
 		if !timed {
 			return nil, fmt.Errorf("the record at index %d has no timestamp in milliseconds", i)
 		}
-		records = append(records, sampled{at, trusted(record["value"])})
+		records = append(records, historyRecord{at, trusted(record["value"])})
 	}
-	slices.SortStableFunc(records, func(a, b sampled) int { return cmp.Compare(a.at, b.at) })
+	slices.SortStableFunc(records, func(a, b historyRecord) int { return cmp.Compare(a.at, b.at) })
 	return records, nil
 }
 
@@ -135,7 +135,7 @@ func trusted(v any) any {
 	}
 	v = currentLanguage().ReadRecord(text)
 	if number, isFloat := v.(float64); isFloat {
-		return tidy(number)
+		return intIfWhole(number)
 	}
 	return v
 }
@@ -143,7 +143,7 @@ func trusted(v any) any {
 // runs groups equal neighbours.
 func runs(ev *evaluation, args []any) (any, error) {
 	items, found := args[0].([]any), []any{}
-	if _, err := ev.weigh(items, 0); err != nil {
+	if _, err := ev.chargeWalk(items, 0); err != nil {
 		return nil, err
 	}
 	for start, i := 0, 1; start < len(items); i++ {
@@ -153,7 +153,8 @@ func runs(ev *evaluation, args []any) (any, error) {
 		if err := ev.allocate(objectBytes + 3*fieldBytes); err != nil {
 			return nil, err
 		}
-		found, start = append(found, map[string]any{"value": items[start], "start": start, "count": i - start}), i
+		found = append(found, map[string]any{"value": items[start], "start": start, "count": i - start})
+		start = i
 	}
 	return found, nil
 }

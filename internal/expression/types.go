@@ -82,7 +82,7 @@ func (t Type) kinds() kind {
 
 func (t Type) may(kinds kind) bool { return t.kinds()&kinds != 0 }
 
-// only narrows t to kinds. Where that leaves nothing, a fault was reported, and any spares a second.
+// only narrows t to kinds. If that leaves nothing, the mistake has been reported, and any avoids a second report.
 func (t Type) only(kinds kind) Type {
 	if t.unknown() || !t.may(kinds) {
 		return AnyType
@@ -169,7 +169,8 @@ func (t Type) String() string {
 	const longest = 1200
 	for depth := 8; ; depth-- {
 		var text strings.Builder
-		if t.write(&text, depth, longest); text.Len() <= longest || depth == 1 {
+		t.write(&text, depth, longest)
+		if text.Len() <= longest || depth == 1 {
 			return value.Shorten(text.String(), longest)
 		}
 	}

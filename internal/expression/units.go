@@ -86,7 +86,7 @@ func findUnit(name string) (unit, error) {
 	for _, u := range units {
 		names = append(names, u.String())
 	}
-	fault := &Fault{Message: "there is no unit " + quote(name), Hint: "units are written like °F, deltaF, cfm, L/s, inH2O, Pa and kW"}
+	fault := &Diagnostic{Message: "there is no unit " + quote(name), Hint: "units are written like °F, deltaF, cfm, L/s, inH2O, Pa and kW"}
 	if _, ok := diag.Nearest(name, names); ok {
 		fault.Hint = diag.Suggest(name, names)
 	}
@@ -103,8 +103,8 @@ func (u unit) convertsTo(to unit) error {
 }
 
 var unitFunctions = library{
-	"convert": {params: []param{aNumber, aUnit, aUnit}, result: gives(NumberType), run: convert},
-	"unit":    {params: []param{aString}, result: gives(StringType), run: usualUnit},
+	"convert": {params: []param{aNumber, aUnit, aUnit}, result: returns(NumberType), run: convert},
+	"unit":    {params: []param{aString}, result: returns(StringType), run: usualUnit},
 }
 
 // IsUnit reports whether convert() knows the unit.

@@ -66,7 +66,7 @@ func (s *Server) validatePlan(ctx context.Context, args arguments) (*mcp.CallToo
 
 func (s *Server) evaluate(ctx context.Context, args arguments) (*mcp.CallToolResult, error) {
 	result, err := s.Assistant.Evaluate(ctx, args.Expression, args.Data.Value)
-	if fault, isSyntax := errors.AsType[*expression.Fault](err); isSyntax && fault.Hint != "" {
+	if fault, isSyntax := errors.AsType[*expression.Diagnostic](err); isSyntax && fault.Hint != "" {
 		return nil, fmt.Errorf("%s; %s", fault.Message, fault.Hint)
 	}
 	return structured(map[string]any{"result": result}), err

@@ -105,7 +105,7 @@ func anyTypes(names []string) map[string]expression.Type {
 	return types
 }
 
-func (r reader) expressionFaults(node *yaml.Node, faults []expression.Fault) {
+func (r reader) expressionFaults(node *yaml.Node, faults []expression.Diagnostic) {
 	for _, fault := range faults {
 		r.Errorf(node, fault.Code, fault.Hint, "%s", fault.Message)
 	}

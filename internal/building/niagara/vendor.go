@@ -37,7 +37,7 @@ func unlicensed(status *wire.StatusError) bool {
 	return status.Code == http.StatusServiceUnavailable && strings.Contains(status.Message(), "EULA")
 }
 
-// explainStatus gives the cause and cure of one of nMCP's HTTP refusals, or "".
+// explainStatus gives the cause and the fix of one of nMCP's HTTP refusals, or "".
 func explainStatus(status *wire.StatusError, agent string) string {
 	var body map[string]any
 	_ = json.Unmarshal(status.Body, &body) // any other body is no refusal of nMCP's
@@ -72,7 +72,7 @@ func pathHint(path string) string {
 	return "; a Niagara station serves nMCP at /nmcp, and most other servers use /mcp or /sse"
 }
 
-// explainToolError puts nMCP's error object into words, with the cure. Its
+// explainToolError puts nMCP's error object into words, with the fix. Its
 // codes are the same for nearly everything, so the message decides.
 func explainToolError(result any, allowedRoots func() []string) string {
 	fields, _ := result.(map[string]any)

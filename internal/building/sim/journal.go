@@ -63,7 +63,8 @@ func (j *journal) open() (err error) {
 	// A commit at NORMAL outlives a killed process, and costs no disk flush.
 	const settings = "?_journal_mode=WAL&_synchronous=NORMAL&_txlock=immediate&_busy_timeout=30000"
 	path := url.PathEscape(filepath.Join(j.dir, "station.db"))
-	if j.db, err = sql.Open("sqlite3", "file:"+path+settings); err != nil {
+	j.db, err = sql.Open("sqlite3", "file:"+path+settings)
+	if err != nil {
 		return err
 	}
 	j.db.SetMaxOpenConns(1)

@@ -32,14 +32,14 @@ type login struct {
 	lookUp  scram.CredentialLookup
 	behind  http.Handler
 
-	mu       sync.Mutex
-	era      era
-	pending  map[string]*scram.ServerConversation // by session ID
-	signedIn map[string]bool
+	mu           sync.Mutex
+	sessionEpoch sessionEpoch
+	pending      map[string]*scram.ServerConversation // by session ID
+	signedIn     map[string]bool
 }
 
-// era changes whenever all sessions end.
-type era struct {
+// sessionEpoch changes whenever all sessions end.
+type sessionEpoch struct {
 	station  *framework.Station // a reset makes a new one
 	restarts int
 	expiries int64
@@ -92,7 +92,7 @@ func (l *login) admit(w http.ResponseWriter, r *http.Request) bool {
 		}
 		page(w, "Login")
 	case path == checkPath && r.Method == http.MethodPost:
-		status, reply := l.converse(session, r.Header.Get("Content-Type"), string(body))
+		status, reply := l.answerSCRAM(session, r.Header.Get("Content-Type"), string(body))
 		w.Header().Set("Content-Type", "text/plain; charset=UTF-8")
 		w.WriteHeader(status)
 		_, _ = io.WriteString(w, reply)
@@ -113,14 +113,16 @@ func (l *login) admit(w http.ResponseWriter, r *http.Request) bool {
 func (l *login) endOldSessions() error {
 	return l.station.read(func() {
 		station := l.station.building.Station
-		if now := (era{station, station.Restarts, l.station.expiries.Load()}); now != l.era {
-			l.era, l.pending, l.signedIn = now, map[string]*scram.ServerConversation{}, map[string]bool{}
+		if now := (sessionEpoch{station, station.Restarts, l.station.expiries.Load()}); now != l.sessionEpoch {
+			l.sessionEpoch = now
+			l.pending = map[string]*scram.ServerConversation{}
+			l.signedIn = map[string]bool{}
 		}
 	})
 }
 
-// converse answers one SCRAM message. Nothing in it is URL-encoded.
-func (l *login) converse(session, contentType, body string) (int, string) {
+// answerSCRAM answers one SCRAM message. Nothing in it is URL-encoded.
+func (l *login) answerSCRAM(session, contentType, body string) (int, string) {
 	if !strings.HasPrefix(contentType, loginType) {
 		return http.StatusInternalServerError, "wrong content type"
 	}

@@ -143,7 +143,8 @@ func TestHistoriesPageByTime(t *testing.T) {
 	start, end, total := 0.0, c.Now().UnixMilli(), 0
 	for {
 		page := c.call("history.read", "id", "/SimulatedBuilding/VAV_201_SpaceTemp", "startTime", start, "endTime", end)["records"].([]any)
-		if total += len(page); len(page) < 500 {
+		total += len(page)
+		if len(page) < 500 {
 			break
 		}
 		start = page[len(page)-1].(map[string]any)["timestamp"].(float64) + 1

@@ -35,12 +35,12 @@ func FaultKinds() []FaultKind { return hvac.FaultKinds() }
 // ErrScenario marks an error of Reset that is the scenario's fault. The station is left as it was.
 var ErrScenario = errors.New("cannot build that scenario")
 
-// furthestAhead keeps virtual time well inside what a time.Duration holds.
-const furthestAhead = 100 * 365 * 24 * time.Hour
+// maxOffset keeps virtual time well inside what a time.Duration holds.
+const maxOffset = 100 * 365 * 24 * time.Hour
 
-// offsetLasts is how long Now may overlook that another process moved the
-// clock. A call to the station never does.
-const offsetLasts = 10 * time.Millisecond
+// offsetCacheTime is how long Now may use a cached clock offset, and so miss that
+// another process moved the clock. A call to the station always reads it afresh.
+const offsetCacheTime = 10 * time.Millisecond
 
 // Station is one process's view of a simulated station. It is safe for concurrent use.
 type Station struct {
@@ -95,7 +95,7 @@ func (s *Station) Now() time.Time {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	// If the store cannot be read the last offset serves, and the next call reports why.
-	if time.Since(s.offsetRead) > offsetLasts {
+	if time.Since(s.offsetRead) > offsetCacheTime {
 		if offset, _, err := s.journal.head(); err == nil {
 			s.offset, s.offsetRead = offset, time.Now()
 		}
@@ -108,7 +108,7 @@ func virtual(offset time.Duration) time.Time { return time.Now().Round(0).Add(of
 // AdvanceTo moves time forward to t, if it is not there yet.
 func (s *Station) AdvanceTo(t time.Time) error {
 	offset := t.Sub(virtual(0))
-	if offset > furthestAhead {
+	if offset > maxOffset {
 		return fmt.Errorf("the simulated station's clock cannot go as far as %s", t.Format(time.DateOnly))
 	}
 	s.mu.Lock()

@@ -56,7 +56,8 @@ func TestKilledWritersLoseNothing(t *testing.T) {
 		answered := 0
 		for w.lines.Scan() {
 			var err error
-			if answered, err = strconv.Atoi(w.lines.Text()); err != nil {
+			answered, err = strconv.Atoi(w.lines.Text())
+			if err != nil {
 				t.Fatalf("the writer said %q", w.lines.Text())
 			}
 			if answered == 40 {

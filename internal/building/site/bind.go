@@ -12,8 +12,8 @@ import (
 // noEvidence is worse than any evidence.
 const noEvidence = byMention + 1
 
-// tellingTags are those that tell one role from another.
-var tellingTags = sync.OnceValue(func() map[string]bool {
+// distinguishingTags are the Haystack tags that tell one role from another.
+var distinguishingTags = sync.OnceValue(func() map[string]bool {
 	tags := map[string]bool{}
 	for _, r := range rolesOf("") {
 		for tag := range strings.FieldsSeq(strings.Join(slices.Concat(r.Tags, known().Qualifiers), " ")) {
@@ -23,15 +23,15 @@ var tellingTags = sync.OnceValue(func() map[string]bool {
 	return tags
 })
 
-func telling(tags []string) string {
-	return strings.Join(slices.DeleteFunc(slices.Sorted(slices.Values(tags)), func(tag string) bool { return !tellingTags()[tag] }), " ")
+func distinguishing(tags []string) string {
+	return strings.Join(slices.DeleteFunc(slices.Sorted(slices.Values(tags)), func(tag string) bool { return !distinguishingTags()[tag] }), " ")
 }
 
 var rolesByTags = sync.OnceValue(func() map[string][]*role {
 	index := map[string][]*role{}
 	for _, r := range rolesOf("") {
 		for _, tags := range r.Tags {
-			key := telling(strings.Fields(tags))
+			key := distinguishing(strings.Fields(tags))
 			index[key] = append(index[key], r)
 		}
 	}
@@ -64,8 +64,8 @@ func (p *point) isOfType(r *role) bool {
 	return p.is("Numeric")
 }
 
-// objection says why a point cannot play a role, or "" if it can.
-func (p *point) objection(r *role) string {
+// whyNot says why a point cannot play a role, or "" if it can.
+func (p *point) whyNot(r *role) string {
 	switch {
 	case !p.isOfType(r):
 		return "it is of type " + p.typeName
@@ -99,11 +99,11 @@ func (p *point) bindingFor(r *role, basis string) binding {
 	return b
 }
 
-// best lists the points that have the best sure claim to a role.
+// best lists the points with the strongest evidence for a role, leaving out guesses.
 func best(points []*point, r *role) (found []*point) {
 	for e := byTags; e <= byNumbered && found == nil; e++ {
 		for _, p := range points {
-			if p.evidenceFor(r) == e && p.objection(r) == "" {
+			if p.evidenceFor(r) == e && p.whyNot(r) == "" {
 				found = append(found, p)
 			}
 		}
@@ -135,7 +135,7 @@ func (d *device) bind(described *description) (questions []Question) {
 		q, found := Question{About: r.Name}, candidates[r]
 		switch {
 		case len(found) == 0:
-			q.Text, found = doubts(r, free, claims)
+			q.Text, found = questionAbout(r, free, claims)
 		case len(found) > 1:
 			q.Text = fmt.Sprintf("Which of these is %s? They fit equally well.", r.Name)
 		case len(claims[found[0]]) > 1:
@@ -155,13 +155,13 @@ func (d *device) bind(described *description) (questions []Question) {
 	return questions
 }
 
-// doubts is the question about a role that no point surely plays, if there is one to ask.
-func doubts(r *role, points []*point, claims map[*point][]string) (question string, guesses []*point) {
+// questionAbout builds the question for a role that no point clearly has, if there is one to ask.
+func questionAbout(r *role, points []*point, claims map[*point][]string) (question string, guesses []*point) {
 	for _, p := range points {
 		e := p.evidenceFor(r)
 		switch {
 		case e <= byNumbered && claims[p] == nil:
-			return fmt.Sprintf("This point looks like %s, but %s.", r.Name, p.objection(r)), []*point{p}
+			return fmt.Sprintf("This point looks like %s, but %s.", r.Name, p.whyNot(r)), []*point{p}
 		case e == noEvidence, !p.isOfType(r), p.unit != "" && !r.isState() && !r.takesUnit(p.unit), !r.isSensor() && !p.canWrite():
 		case claims[p] == nil, e == byUnsure && r.Direction == "command":
 			guesses = append(guesses, p)
@@ -176,8 +176,8 @@ func doubts(r *role, points []*point, claims map[*point][]string) (question stri
 	return "", nil
 }
 
-// under describes the device by a template, with what the station says of each point. It fails if a point is not there.
-func (d *device) under(template *description) (*description, bool) {
+// describedBy applies a template to the device, with each point's details from the station. It fails if a point is missing.
+func (d *device) describedBy(template *description) (*description, bool) {
 	described := newDescription("").over(template)
 	for name, b := range template.points {
 		if b.path == "" || strings.HasPrefix(b.path, niagara.Root) {

@@ -22,7 +22,7 @@ type device struct {
 }
 
 // devices sorts the points that were listed by the equipment that holds them.
-func (s *survey) devices() (all []*device) {
+func (s *stationReader) devices() (all []*device) {
 	held, points := map[string][]*point{}, map[string]*point{}
 	for _, c := range s.components {
 		owner := points[niagara.Parent(c.ord)]
@@ -31,8 +31,8 @@ func (s *survey) devices() (all []*device) {
 			owner.historyExt = c.ord
 		case owner == nil && pointType.MatchString(c.typeName):
 			points[c.ord] = &point{component: c}
-			holder := s.holder(c.ord)
-			held[holder] = append(held[holder], points[c.ord])
+			ownerOf := s.ownerOf(c.ord)
+			held[ownerOf] = append(held[ownerOf], points[c.ord])
 		}
 	}
 	holdsOthers := map[string]bool{}
@@ -52,21 +52,22 @@ func (s *survey) devices() (all []*device) {
 
 func isController(c component) bool { return strings.HasSuffix(c.typeName, "Device") }
 
-// holder climbs from a point past the folders that only sort points.
-func (s *survey) holder(ord string) string {
-	for ord = niagara.Parent(ord); ; ord = niagara.Parent(ord) {
+// ownerOf finds the component that owns a point, skipping folders that only group points.
+func (s *stationReader) ownerOf(ord string) string {
+	for {
+		ord = niagara.Parent(ord)
 		c := s.byOrd[ord]
 		_, canClimb := s.byOrd[niagara.Parent(ord)]
-		sorts := strings.HasSuffix(c.typeName, "PointDeviceExt") || slices.Contains(known().Folders, nameKey(c.name()))
-		if !canClimb || !sorts || isController(c) || ord == niagara.Root {
+		isFolder := strings.HasSuffix(c.typeName, "PointDeviceExt") || slices.Contains(known().Folders, nameKey(c.name()))
+		if !canClimb || !isFolder || isController(c) || ord == niagara.Root {
 			return ord
 		}
 	}
 }
 
-// byLabel makes one device of a holder, or several if its points are named for several.
-func byLabel(holder component, points []*point) []*device {
-	whole := &device{place: place{ord: holder.ord}, name: holder.name(), controller: isController(holder)}
+// byLabel makes one device of a component, or several if its points' names carry several equipment labels.
+func byLabel(ownerOf component, points []*point) []*device {
+	whole := &device{place: place{ord: ownerOf.ord}, name: ownerOf.name(), controller: isController(ownerOf)}
 	counts, spellings, bare := map[string]int{}, map[string]string{}, 0
 	for _, p := range points {
 		label := labelIn(p.name())
@@ -81,7 +82,7 @@ func byLabel(holder component, points []*point) []*device {
 	for key, count := range counts {
 		// One such name alone, as in Exhaust1 DamperCmd, is more likely a part of the equipment.
 		if count > 1 || key == nameKey(whole.name) {
-			parts[key] = &device{place: place{holder.ord, spellings[key]}, name: spellings[key], shares: true}
+			parts[key] = &device{place: place{ownerOf.ord, spellings[key]}, name: spellings[key], shares: true}
 		}
 	}
 	for key, only := range parts {
@@ -189,7 +190,7 @@ func (d *device) kind() string {
 
 var scheduleType = regexp.MustCompile(`^(Boolean|Enum|Numeric|String|Weekly)Schedule$`)
 
-// uniqueName is the component's name, with as many of its folders' before it as it takes.
+// uniqueName is the component's name, prefixed with the names of its parent folders until it is unique.
 func uniqueName(name, ord string, taken func(string) bool) string {
 	for taken(name) || name == none || name == "" {
 		if ord == niagara.Root {

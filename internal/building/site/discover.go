@@ -25,7 +25,7 @@ type Options struct {
 	Roots []string
 	// Timezone is a name such as America/Chicago, which a station does not give.
 	Timezone string
-	// EveryPoint reads every point of a large station too, rather than those of a few of each group of like devices.
+	// EveryPoint reads every point of a large station too, rather than those of a few of each group of similar devices.
 	EveryPoint bool
 	// Sleep lets the station's time pass, while it fetches the settings that nothing polls. Without it they become questions.
 	Sleep func(time.Duration)
@@ -33,7 +33,7 @@ type Options struct {
 
 // discovery is one run of Discover.
 type discovery struct {
-	*survey
+	*stationReader
 	site     *Site // the existing file, to which equipment and schedules are added
 	searched []string
 	added    []*equipment
@@ -47,7 +47,7 @@ type discovery struct {
 // Discover finds a station's equipment and binds its points to roles, through read tools alone.
 // The Site's YAML is the file to review. Results of read are in internal/value's representation.
 func Discover(ctx context.Context, read ReadFunc, options Options) (*Site, error) {
-	r := &discovery{survey: &survey{ctx: ctx, read: read, byOrd: map[string]component{}}, deviceOf: map[*equipment]*device{}, asked: map[string]int{}, choices: map[string][]string{}}
+	r := &discovery{stationReader: &stationReader{ctx: ctx, read: read, byOrd: map[string]component{}}, deviceOf: map[*equipment]*device{}, asked: map[string]int{}, choices: map[string][]string{}}
 	if err := r.begin(options); err != nil {
 		return nil, err
 	}
@@ -87,13 +87,18 @@ func reasons(gaps []Gap) (text string) {
 func (r *discovery) begin(options Options) error {
 	r.site = &Site{schedules: map[string]string{}, templates: map[string]*description{}, equipment: map[string]*equipment{}}
 	if old := options.Existing; old != nil {
-		r.site.Station, r.site.source, r.site.timezone, r.site.roots, r.ignore = old.Station, old.source, old.timezone, old.roots, old.ignore
+		r.site.Station = old.Station
+		r.site.source = old.source
+		r.site.timezone = old.timezone
+		r.site.roots = old.roots
+		r.ignore = old.ignore
 		r.site.Questions = old.Questions
 		maps.Copy(r.site.schedules, old.schedules)
 		maps.Copy(r.site.templates, old.templates)
 		maps.Copy(r.site.equipment, old.equipment)
 	}
-	if r.site.timezone = cmp.Or(options.Timezone, r.site.timezone); options.Timezone != "" && !isZone(options.Timezone) {
+	r.site.timezone = cmp.Or(options.Timezone, r.site.timezone)
+	if options.Timezone != "" && !isZone(options.Timezone) {
 		return fmt.Errorf("%w: there is no time zone %q; %s", ErrOptions, options.Timezone, zoneHint)
 	}
 	for _, text := range options.Roots {
@@ -105,7 +110,7 @@ func (r *discovery) begin(options Options) error {
 			r.site.roots = append(slices.Clone(r.site.roots), root)
 		}
 	}
-	info, err := r.ask("station.info", map[string]any{})
+	info, err := r.callTool("station.info", map[string]any{})
 	if err != nil {
 		return fmt.Errorf("cannot ask the station who it is: %w", err)
 	}
@@ -137,7 +142,7 @@ func (r *discovery) search() {
 	}
 	for _, root := range r.site.roots {
 		if err := r.walk(root); err != nil {
-			r.miss(root, err)
+			r.recordGap(root, err)
 		} else {
 			r.searched = append(r.searched, root)
 		}
@@ -149,7 +154,8 @@ func (r *discovery) addSchedules() (added []string) {
 	for _, c := range r.components {
 		if scheduleType.MatchString(c.typeName) && !slices.Contains(listed, c.ord) {
 			name := uniqueName(c.name(), niagara.Parent(c.ord), func(name string) bool { return r.site.schedules[name] != "" })
-			r.site.schedules[name], added = c.ord, append(added, name)
+			r.site.schedules[name] = c.ord
+			added = append(added, name)
 		}
 	}
 	return added
@@ -169,14 +175,16 @@ func (r *discovery) identify(devices []*device) {
 			d.slots = r.slots(d.ord)
 			d.tags, matched[d] = d.slots.tags(), listed[place{ord: d.ord}]
 		}
-		if matched[d] = cmp.Or(listed[d.place], matched[d]); matched[d] != nil {
+		matched[d] = cmp.Or(listed[d.place], matched[d])
+		if matched[d] != nil {
 			templates[d.shape] = cmp.Or(templates[d.shape], matched[d].template)
 			r.review(d, matched[d])
 		}
 	}
 	isNew := map[*device]bool{}
 	for _, d := range devices {
-		if isNew[d] = matched[d] == nil; isNew[d] {
+		isNew[d] = matched[d] == nil
+		if isNew[d] {
 			matched[d] = r.add(d, templates[d.shape], namesakes[d.name] > 1)
 		}
 	}
@@ -190,7 +198,7 @@ func (r *discovery) identify(devices []*device) {
 func (r *discovery) checkStillThere(e *equipment) {
 	gone := func(ord string) bool {
 		_, listed := r.byOrd[ord]
-		return !listed && r.saw(ord, r.searched)
+		return !listed && r.wasSearched(ord, r.searched)
 	}
 	if gone(e.ord) {
 		r.question(e, Question{About: "ord", Text: "The station has nothing at this ord. Was it moved or removed?"})
@@ -203,7 +211,7 @@ func (r *discovery) checkStillThere(e *equipment) {
 	}
 }
 
-// review only asks: a role that is unbound in a reviewed file may have been left so on purpose.
+// review raises questions about existing equipment and changes nothing: a person may have left a role unbound on purpose.
 func (r *discovery) review(d *device, e *equipment) {
 	trial := newDescription("").over(e.description)
 	for _, q := range d.bind(trial) {
@@ -222,11 +230,13 @@ func (r *discovery) review(d *device, e *equipment) {
 	}
 }
 
-// add makes equipment of a device, under the template of its like if the file has any. It gives nil for a device of no known kind.
-func (r *discovery) add(d *device, likeTemplate string, hasNamesake bool) *equipment {
+// add makes equipment of a device, with the template of a similar device if the file
+// has one. It gives nil for a device of no known kind.
+func (r *discovery) add(d *device, similarTemplate string, hasNamesake bool) *equipment {
 	e := &equipment{place: d.place}
 	kind := d.kind()
-	if e.template, e.description = r.adopt(d, kind, likeTemplate); e.description == nil {
+	e.template, e.description = r.adopt(d, kind, similarTemplate)
+	if e.description == nil {
 		if kind == "" {
 			if d.controller {
 				r.site.Unrecognised = append(r.site.Unrecognised, d.ord)
@@ -240,7 +250,7 @@ func (r *discovery) add(d *device, likeTemplate string, hasNamesake bool) *equip
 		folder = d.ord
 	}
 	e.name = uniqueName(d.name, folder, func(name string) bool { return r.site.equipment[name] != nil || hasNamesake && name == d.name })
-	if e.template != "" && e.template == likeTemplate {
+	if e.template != "" && e.template == similarTemplate {
 		r.review(d, e)
 	} else {
 		for _, q := range d.bind(e.description) {
@@ -248,17 +258,18 @@ func (r *discovery) add(d *device, likeTemplate string, hasNamesake bool) *equip
 		}
 	}
 	r.describe(d, e)
-	r.site.equipment[e.name], r.added = e, append(r.added, e)
+	r.site.equipment[e.name] = e
+	r.added = append(r.added, e)
 	return e
 }
 
-// adopt finds the file's template for a device: that of its like, or else the one that alone binds most of its points.
-func (r *discovery) adopt(d *device, kind, likeTemplate string) (name string, described *description) {
+// adopt finds the file's template for a device: that of a similar device, or else the single one that binds most of its points.
+func (r *discovery) adopt(d *device, kind, similarTemplate string) (name string, described *description) {
 	most := 0
 	for _, candidate := range sortedKeys(r.site.templates) {
 		template := r.site.templates[candidate]
-		fitted, fits := d.under(template)
-		if fits && candidate == likeTemplate {
+		fitted, fits := d.describedBy(template)
+		if fits && candidate == similarTemplate {
 			return candidate, fitted
 		}
 		if !fits || template.kind != kind && (kind != "" || mentions(d.name, known().Others...)) {
@@ -271,7 +282,9 @@ func (r *discovery) adopt(d *device, kind, likeTemplate string) (name string, de
 			}
 		}
 		if bound > most {
-			most, name, described = bound, candidate, fitted
+			most = bound
+			name = candidate
+			described = fitted
 		} else if bound == most {
 			name, described = "", nil
 		}
@@ -283,7 +296,8 @@ func (r *discovery) adopt(d *device, kind, likeTemplate string) (name string, de
 func (r *discovery) question(e *equipment, q Question) {
 	key := value.JSON(q)
 	if _, asked := r.asked[key]; !asked {
-		r.asked[key], r.questions = len(r.questions), append(r.questions, q)
+		r.asked[key] = len(r.questions)
+		r.questions = append(r.questions, q)
 	}
 	if e != nil {
 		asked := &r.questions[r.asked[key]]
@@ -291,12 +305,12 @@ func (r *discovery) question(e *equipment, q Question) {
 	}
 }
 
-// findTimezone looks at an alarm's time, the only place where a station shows its zone. Only UTC has an abbreviation of its own.
+// findTimezone looks at an alarm's time, the only place where a station shows its zone. Only UTC has an unambiguous abbreviation.
 func (r *discovery) findTimezone() {
 	if r.site.timezone != "" {
 		return
 	}
-	result, _ := r.ask("alarm.query", map[string]any{"limit": 1})
+	result, _ := r.callTool("alarm.query", map[string]any{"limit": 1})
 	text := "What is the site's time zone? Write a name such as America/Chicago."
 	for _, alarm := range objects(result, "alarms") {
 		stamp := field(alarm, "timestamp")

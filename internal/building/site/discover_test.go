@@ -162,7 +162,8 @@ func TestWhatCannotBeReached(t *testing.T) {
 
 	calls := 0
 	_, err := site.Discover(t.Context(), func(ctx context.Context, tool string, args map[string]any) (any, error) {
-		if calls++; calls > 20 {
+		calls++
+		if calls > 20 {
 			return nil, errors.New("connection refused")
 		}
 		return read(ctx, tool, args)

@@ -9,7 +9,7 @@ import (
 	"nmcp/internal/building/niagara"
 )
 
-// describe adds what the station says of the equipment itself. What a template said stays, unless the station is sure.
+// describe adds what the station says of the equipment itself. A template's value stays, unless the station clearly contradicts it.
 func (r *discovery) describe(d *device, e *equipment) {
 	if room := strings.Join(strings.Fields(cmp.Or(d.slots["description"], d.tags["spaceRef"])), " "); room != "" {
 		e.facts["room"] = room
@@ -202,7 +202,7 @@ func (r *discovery) isDriven(e *equipment, role string) bool {
 	if e.points[role].path == "" {
 		return false
 	}
-	result, _ := r.ask("wiresheet.links", map[string]any{"componentOrd": e.resolve(e.points[role].path)})
+	result, _ := r.callTool("wiresheet.links", map[string]any{"componentOrd": e.resolve(e.points[role].path)})
 	links, _ := result["links"].([]any)
 	return len(links) > 0
 }

@@ -28,7 +28,8 @@ func (r *discovery) group() (names []string) {
 			for n := 1; name == "" || r.site.templates[name] != nil; n++ {
 				name = fmt.Sprintf("%s-%d", members[0].kind, n)
 			}
-			r.site.templates[name], names = commonTo(members), append(names, name)
+			r.site.templates[name] = commonTo(members)
+			names = append(names, name)
 		}
 		for _, e := range members {
 			e.template = name
@@ -51,7 +52,7 @@ func (r *discovery) nearest(members []*equipment, names []string) (found string)
 	for _, name := range names {
 		template := r.site.templates[name]
 		exceptions := members[0].exceptions(template).points
-		// An exception of none would answer the question in the person's place.
+		// Writing `none` as an exception would close a question that the person has not answered.
 		silences := slices.ContainsFunc(r.questions, func(q Question) bool {
 			_, excepted := exceptions[q.About]
 			return excepted && slices.ContainsFunc(members, func(e *equipment) bool { return slices.Contains(q.Equipment, e.name) })
@@ -93,7 +94,8 @@ func commonest[T comparable](members []*equipment, of func(*equipment) (T, bool)
 	counts := map[T]int{}
 	for _, e := range members {
 		if v, ok := of(e); ok {
-			if counts[v]++; counts[v] > most {
+			counts[v]++
+			if counts[v] > most {
 				winner, most = v, counts[v]
 			}
 		}
@@ -120,7 +122,8 @@ func (d *description) exceptions(template *description) *description {
 	}
 	for _, name := range roleNames(d.kind) {
 		mine, theirs := d.points[name], template.points[name]
-		if theirs.basis = mine.basis; mine != theirs {
+		theirs.basis = mine.basis
+		if mine != theirs {
 			own.points[name] = mine
 		}
 	}

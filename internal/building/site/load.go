@@ -56,7 +56,8 @@ func Load(name string, data []byte) (*Site, diag.List) {
 	}
 	l.checkReferences()
 	l.findings(fields)
-	if faults = doc.Diagnostics(); faults.Invalid() {
+	faults = doc.Diagnostics()
+	if faults.Invalid() {
 		return nil, faults
 	}
 	return l.site, faults
@@ -72,7 +73,8 @@ func (l *loader) heading(fields map[string]*yaml.Node) {
 	if l.site.timezone != "" && !isZone(l.site.timezone) {
 		l.Errorf(fields["timezone"], "unknown-timezone", zoneHint, "there is no time zone %q", l.site.timezone)
 	}
-	l.site.roots, l.site.ignore = l.ords(fields["roots"], "roots"), l.ords(fields["ignore"], "ignore")
+	l.site.roots = l.ords(fields["roots"], "roots")
+	l.site.ignore = l.ords(fields["ignore"], "ignore")
 }
 
 const zoneHint = "write a name such as America/Chicago"
@@ -177,7 +179,8 @@ func (l *loader) description(n *yaml.Node, what, kind string, moreKeys ...string
 		}
 	}
 	for name, given := range l.Mapping(fields["design"], "design", designNames(kind)...) {
-		if d.design[name] = nil; given.Value != none {
+		d.design[name] = nil
+		if given.Value != none {
 			d.design[name] = new(l.Float(given, name))
 		}
 	}
@@ -216,7 +219,9 @@ func (l *loader) binding(r *role, n *yaml.Node) (b binding) {
 	if fields["path"] == nil {
 		l.Errorf(n, "missing-key", "add the point's path, or write "+r.Name+": none", "%s has no path", r.Name)
 	}
-	b.path, b.unit, b.history = l.path(fields["path"], "path"), l.String(fields["unit"], "unit"), l.String(fields["history"], "history")
+	b.path = l.path(fields["path"], "path")
+	b.unit = l.String(fields["unit"], "unit")
+	b.history = l.String(fields["history"], "history")
 	b.restore = l.choice(fields["restore"], "restore", []string{release, writeBack})
 	b.active = strings.Join(l.strings(fields["active"], "active"), "\n")
 	if given := fields["range"]; given != nil {

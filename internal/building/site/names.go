@@ -26,7 +26,8 @@ func split(name string) (words []word) {
 		start, letters := at[0], []rune(name[at[0]:at[1]])
 		for i, offset := 0, at[0]; i < len(letters); i, offset = i+1, offset+len(string(letters[i])) {
 			if i > 0 && unicode.IsUpper(letters[i]) && (unicode.IsLower(letters[i-1]) || i+1 < len(letters) && unicode.IsLower(letters[i+1])) {
-				words, start = append(words, word{strings.ToLower(name[start:offset]), start, offset}), offset
+				words = append(words, word{strings.ToLower(name[start:offset]), start, offset})
+				start = offset
 			}
 		}
 		words = append(words, word{strings.ToLower(name[start:at[1]]), start, at[1]})
@@ -120,7 +121,8 @@ func meanings(words []word) map[*role]evidence {
 	for i := range words {
 		key := ""
 		for _, w := range words[i:] {
-			if key += w.text; len(key) >= shortestMention {
+			key += w.text
+			if len(key) >= shortestMention {
 				note(key, byMention)
 			}
 		}

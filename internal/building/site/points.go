@@ -26,7 +26,7 @@ type point struct {
 func (p *point) isWritable() bool    { return strings.HasSuffix(p.typeName, "Writable") }
 func (p *point) is(kind string) bool { return strings.HasPrefix(p.typeName, kind) }
 
-// details are what only reading a point tells. Like devices have the same.
+// details are known only by reading a point. Similar devices have the same details.
 type details struct {
 	read               bool
 	unit, states       string
@@ -36,7 +36,7 @@ type details struct {
 	restore, historyID string
 }
 
-func (s *survey) readPoint(at place, p *point) {
+func (s *stationReader) readPoint(at place, p *point) {
 	all := s.slots(p.ord)
 	if all == nil {
 		return
@@ -46,7 +46,7 @@ func (s *survey) readPoint(at place, p *point) {
 	p.out, p.details = all["out"], details{
 		read: true, unit: cmp.Or(field(facets, "units"), shownUnit), states: field(facets, "range"),
 		onText: field(facets, "trueText"), offText: field(facets, "falseText"), minimum: field(facets, "min"), maximum: field(facets, "max"),
-		tags: telling(sortedKeys(all.tags())),
+		tags: distinguishing(sortedKeys(all.tags())),
 	}
 	if p.isWritable() {
 		p.restore = s.restoreMethod(p.ord)
@@ -58,7 +58,7 @@ func (s *survey) readPoint(at place, p *point) {
 
 // restoreMethod is write_back unless a release is known to be enough: a value with no priority
 // array keeps the last thing written, and writing the old value first harms no other point.
-func (s *survey) restoreMethod(ord string) string {
+func (s *stationReader) restoreMethod(ord string) string {
 	ext, isProxy := s.byOrd[niagara.Child(ord, "proxyExt")]
 	if !isProxy {
 		return writeBack
@@ -73,7 +73,7 @@ func (s *survey) restoreMethod(ord string) string {
 	return writeBack
 }
 
-func (s *survey) historyID(ext string) string {
+func (s *stationReader) historyID(ext string) string {
 	if config, ok := s.byOrd[niagara.Child(ext, "historyConfig")]; ok {
 		return s.slots(config.ord)["id"]
 	}
@@ -86,8 +86,8 @@ const (
 	sampleSize = 3
 )
 
-// readPoints reads a few of each group of like devices, and the rest only if those differ.
-func (s *survey) readPoints(all []*device, every bool) {
+// readPoints reads a few of each group of similar devices, and the rest only if those differ.
+func (s *stationReader) readPoints(all []*device, every bool) {
 	total, groups := 0, map[string][]*device{}
 	for _, d := range all {
 		total += len(d.points)
@@ -100,7 +100,7 @@ func (s *survey) readPoints(all []*device, every bool) {
 	}
 }
 
-func (s *survey) readGroup(group []*device, every bool) {
+func (s *stationReader) readGroup(group []*device, every bool) {
 	sample := []*device{group[0], group[len(group)/2], group[len(group)-1]}
 	for i, first := range group[0].points {
 		alike := !every
@@ -121,7 +121,7 @@ func (s *survey) readGroup(group []*device, every bool) {
 }
 
 // fetchIfStale asks the station to read a stale point from its controller, and reports whether it will.
-func (s *survey) fetchIfStale(p *point) bool {
+func (s *stationReader) fetchIfStale(p *point) bool {
 	if p == nil {
 		return false
 	}
@@ -132,15 +132,15 @@ func (s *survey) fetchIfStale(p *point) bool {
 		return false
 	}
 	// A station in read-only mode refuses, and the setting becomes a question.
-	_, err := s.ask("component.invokeAction", map[string]any{"ord": niagara.Child(p.ord, "proxyExt"), "action": "forceRead"})
+	_, err := s.callTool("component.invokeAction", map[string]any{"ord": niagara.Child(p.ord, "proxyExt"), "action": "forceRead"})
 	if err == nil {
 		p.out = ""
 	}
 	return err == nil
 }
 
-// setting is the number that a point holds, if the station vouches for it.
-func (s *survey) setting(p *point) (amount float64, unit string, ok bool) {
+// setting is the number that a point holds, if its status is ok.
+func (s *stationReader) setting(p *point) (amount float64, unit string, ok bool) {
 	if p.out == "" {
 		p.out = s.slots(p.ord)["out"]
 	}

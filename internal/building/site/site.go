@@ -116,7 +116,7 @@ func (p place) token() string {
 	return niagara.LastSlot(p.ord)
 }
 
-// generalise makes text that names this equipment serve for others like it.
+// generalise replaces this equipment's name in text with the placeholder, for use in a template.
 func (p place) generalise(text string) string {
 	if !strings.ContainsAny(niagara.Unescape(p.token()), digits) {
 		return text
@@ -133,7 +133,8 @@ func (p place) expand(text string) string {
 
 // resolve gives the ORD of a path.
 func (p place) resolve(path string) string {
-	if path = p.expand(path); !strings.HasPrefix(path, niagara.Root) {
+	path = p.expand(path)
+	if !strings.HasPrefix(path, niagara.Root) {
 		path = niagara.Child(p.ord, path)
 	}
 	return niagara.EscapeORD(path)

@@ -13,8 +13,8 @@ var (
 	offWords = []string{"off", "unoccupied", "unocc", "stopped", "stop", "disabled", "disable", "inactive", "normal", "ok", "clean", "clear", "safe"}
 )
 
-// sense is 1 for a state's text that means on, -1 for one that means off, and otherwise 0.
-func sense(text string) int {
+// onOffSign is 1 for a state's text that means on, -1 for one that means off, and otherwise 0.
+func onOffSign(text string) int {
 	switch key := nameKey(text); {
 	case key == "true", slices.Contains(onWords, key):
 		return 1
@@ -32,7 +32,7 @@ func (p *point) activeStates(r *role) (states string, ok bool) {
 		return p.activeEnumStates(isSafety)
 	}
 	truth, text := "true", p.onText
-	switch leaning := sense(p.onText) - sense(p.offText); {
+	switch leaning := onOffSign(p.onText) - onOffSign(p.offText); {
 	case leaning < 0:
 		// Such as a safety contact that is closed while all is well.
 		truth, text = "false", p.offText
@@ -51,8 +51,8 @@ func (p *point) activeEnumStates(isSafety bool) (states string, ok bool) {
 	hasNormal := false
 	for _, state := range strings.FieldsFunc(niagara.Unescape(p.states), func(c rune) bool { return strings.ContainsRune("{},=", c) }) {
 		isOrdinal := strings.Trim(state, digits+" -") == ""
-		hasNormal = hasNormal || sense(state) < 0
-		if sense(state) > 0 || isSafety && sense(state) == 0 && !isOrdinal {
+		hasNormal = hasNormal || onOffSign(state) < 0
+		if onOffSign(state) > 0 || isSafety && onOffSign(state) == 0 && !isOrdinal {
 			on = append(on, state)
 		}
 	}

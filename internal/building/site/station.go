@@ -12,11 +12,11 @@ import (
 // ReadFunc calls one of nMCP's read tools. A result that the server marks as an error is an error.
 type ReadFunc = func(ctx context.Context, tool string, args map[string]any) (any, error)
 
-// usualLimit is where nMCP cuts a list short, unless it is set lower.
-const usualLimit = 500
+// defaultLimit is where nMCP cuts a list short, unless it is set lower.
+const defaultLimit = 500
 
-// usualRoots are the folders that nMCP allows unless it is set otherwise.
-var usualRoots = []string{niagara.Root + "Drivers", niagara.Root + "Config", niagara.Root + "Services"}
+// defaultRoots are the folders that nMCP allows unless it is set otherwise.
+var defaultRoots = []string{niagara.Root + "Drivers", niagara.Root + "Config", niagara.Root + "Services"}
 
 var beyondRoots = Gap{niagara.Root, "what lies outside the roots was not searched"}
 
@@ -25,8 +25,8 @@ type component struct{ ord, display, typeName string }
 
 func (c component) name() string { return niagara.Unescape(niagara.LastSlot(c.ord)) }
 
-// survey reads a station, and keeps a list of what it could not.
-type survey struct {
+// stationReader lists and reads a station's components, and records what it could not read.
+type stationReader struct {
 	ctx    context.Context
 	read   ReadFunc
 	limit  int
@@ -38,7 +38,7 @@ type survey struct {
 	lost       error // why the station can no longer be read
 }
 
-func (s *survey) ask(tool string, args map[string]any) (map[string]any, error) {
+func (s *stationReader) callTool(tool string, args map[string]any) (map[string]any, error) {
 	if s.lost == nil {
 		s.lost = s.ctx.Err()
 	}
@@ -47,7 +47,7 @@ func (s *survey) ask(tool string, args map[string]any) (map[string]any, error) {
 	}
 	result, err := s.read(s.ctx, "nmcp."+tool, args)
 	if err != nil {
-		// A refusal is a gap in the file, but a lost connection must not pass for an empty building.
+		// A refusal is recorded as a gap. A lost connection is an error, or the building would look empty.
 		if _, silent := s.read(s.ctx, "nmcp.station.info", map[string]any{}); silent != nil {
 			s.lost = err
 		}
@@ -60,7 +60,7 @@ func (s *survey) ask(tool string, args map[string]any) (map[string]any, error) {
 	return object, nil
 }
 
-func (s *survey) miss(ord string, err error) {
+func (s *stationReader) recordGap(ord string, err error) {
 	reason, _, _ := strings.Cut(err.Error(), "\n")
 	s.gaps = append(s.gaps, Gap{ord, reason})
 }
@@ -76,10 +76,10 @@ func objects(result map[string]any, key string) (list []map[string]any) {
 }
 
 // learnLimit asks a tool that, unlike component.search, says what limit it applied.
-func (s *survey) learnLimit() {
-	s.limit = usualLimit
+func (s *stationReader) learnLimit() {
+	s.limit = defaultLimit
 	for _, tool := range []string{"history.list", "equipment.status"} {
-		result, _ := s.ask(tool, map[string]any{"limit": usualLimit})
+		result, _ := s.callTool(tool, map[string]any{"limit": defaultLimit})
 		if limit, ok := result["limit"].(int); ok && limit > 0 {
 			s.limit = limit
 			return
@@ -88,8 +88,8 @@ func (s *survey) learnLimit() {
 }
 
 // walkStation lists all that nMCP lets it see, and returns the roots that it could read.
-func (s *survey) walkStation() (roots []string) {
-	candidates := usualRoots
+func (s *stationReader) walkStation() (roots []string) {
+	candidates := defaultRoots
 	if children, err := s.children(niagara.Root); err == nil {
 		candidates = children
 	} else {
@@ -99,7 +99,7 @@ func (s *survey) walkStation() (roots []string) {
 		if err := s.walk(root); err == nil {
 			roots = append(roots, root)
 		} else if !strings.Contains(err.Error(), "ORD not found") {
-			s.miss(root, err)
+			s.recordGap(root, err)
 		}
 	}
 	return roots
@@ -107,11 +107,11 @@ func (s *survey) walkStation() (roots []string) {
 
 // walk lists a subtree with component.search, the one scan that sees writables. A list as long as
 // the limit was cut short, so the children that it did not finish are walked one by one.
-func (s *survey) walk(root string) error {
+func (s *stationReader) walk(root string) error {
 	if s.ignores(root) {
 		return nil
 	}
-	result, err := s.ask("component.search", map[string]any{"root": root, "limit": s.limit})
+	result, err := s.callTool("component.search", map[string]any{"root": root, "limit": s.limit})
 	if err != nil {
 		return err
 	}
@@ -120,7 +120,8 @@ func (s *survey) walk(root string) error {
 		c := component{field(item, "ord"), field(item, "displayName"), field(item, "type")}
 		if _, seen := s.byOrd[c.ord]; !seen && niagara.IsWithin(c.ord, root) && !s.ignores(c.ord) {
 			c.typeName = c.typeName[strings.IndexByte(c.typeName, ':')+1:]
-			s.byOrd[c.ord], s.components = c, append(s.components, c)
+			s.byOrd[c.ord] = c
+			s.components = append(s.components, c)
 		}
 	}
 	if len(found) < s.limit {
@@ -131,20 +132,20 @@ func (s *survey) walk(root string) error {
 	unfinished := max(slices.IndexFunc(children, func(child string) bool { return niagara.IsWithin(last, child) }), 0)
 	for _, child := range children[unfinished:] {
 		if err := s.walk(child); err != nil {
-			s.miss(child, err)
+			s.recordGap(child, err)
 		}
 	}
 	return err
 }
 
-func (s *survey) ignores(ord string) bool {
+func (s *stationReader) ignores(ord string) bool {
 	return slices.ContainsFunc(s.ignore, func(root string) bool { return niagara.IsWithin(ord, root) })
 }
 
 // children lists a component's children. Past the limit only component.slots has them all,
 // among plain properties, from which they are told apart by trying to open them.
-func (s *survey) children(ord string) (ords []string, err error) {
-	result, err := s.ask("component.children", map[string]any{"ord": ord, "limit": s.limit})
+func (s *stationReader) children(ord string) (ords []string, err error) {
+	result, err := s.callTool("component.children", map[string]any{"ord": ord, "limit": s.limit})
 	listed, types := map[string]bool{}, map[string]bool{}
 	for _, child := range objects(result, "children") {
 		ords = append(ords, niagara.Child(ord, field(child, "name")))
@@ -153,7 +154,7 @@ func (s *survey) children(ord string) (ords []string, err error) {
 	if len(ords) < s.limit {
 		return ords, err
 	}
-	result, err = s.ask("component.slots", map[string]any{"ord": ord})
+	result, err = s.callTool("component.slots", map[string]any{"ord": ord})
 	for _, slot := range objects(result, "slots") {
 		if name := field(slot, "name"); name != "" && !listed[name] && (types[field(slot, "type")] || s.opens(niagara.Child(ord, name))) {
 			ords = append(ords, niagara.Child(ord, name))
@@ -162,22 +163,22 @@ func (s *survey) children(ord string) (ords []string, err error) {
 	return ords, err
 }
 
-func (s *survey) opens(ord string) bool {
-	_, err := s.ask("component.children", map[string]any{"ord": ord, "limit": 1})
+func (s *stationReader) opens(ord string) bool {
+	_, err := s.callTool("component.children", map[string]any{"ord": ord, "limit": 1})
 	return err == nil
 }
 
 // slots is a component's properties as text. Nil stands for one that could not be read.
 type slots map[string]string
 
-func (s *survey) slots(ord string) slots {
-	result, err := s.ask("component.read", map[string]any{"ord": ord})
+func (s *stationReader) slots(ord string) slots {
+	result, err := s.callTool("component.read", map[string]any{"ord": ord})
 	summary, _ := result["summary"].(map[string]any)
 	if fault := field(summary, "_error"); fault != "" {
 		err = fmt.Errorf("its slots could not be read: %s", fault)
 	}
 	if err != nil {
-		s.miss(ord, err)
+		s.recordGap(ord, err)
 		return nil
 	}
 	all := make(slots, len(summary))
@@ -200,8 +201,8 @@ func (all slots) tags() map[string]string {
 	return tags
 }
 
-// saw reports whether the place was searched, so that what is not listed there does not exist.
-func (s *survey) saw(ord string, roots []string) bool {
+// wasSearched reports whether the place was searched, so that what is not listed there does not exist.
+func (s *stationReader) wasSearched(ord string, roots []string) bool {
 	return slices.ContainsFunc(roots, func(root string) bool { return niagara.IsWithin(ord, root) }) && !s.ignores(ord) &&
 		!slices.ContainsFunc(s.gaps, func(g Gap) bool { return g.Ord != niagara.Root && niagara.IsWithin(ord, g.Ord) })
 }

@@ -18,7 +18,8 @@ func (s *Site) Value() map[string]any {
 	ordsByRestore := map[string]map[string]any{writeBack: {}, release: {}}
 	for _, e := range all {
 		entry := s.entry(e)
-		byName[e.name], lists[e.kind] = entry, append(lists[e.kind], entry)
+		byName[e.name] = entry
+		lists[e.kind] = append(lists[e.kind], entry)
 		for _, b := range e.points {
 			if b.path != "" && b.restore != "" {
 				ordsByRestore[b.restore][e.resolve(b.path)] = true
@@ -39,11 +40,11 @@ func (s *Site) Value() map[string]any {
 	}
 	v := map[string]any{
 		"station":   map[string]any{"name": s.Station.Name, "host_id": s.Station.HostID},
-		"equipment": byName, "schedules": s.scheduleEntries(all), "roles": roleEntries(), "roots": anys(s.roots), "unreached": unreached,
+		"equipment": byName, "schedules": s.scheduleEntries(all), "roles": roleEntries(), "roots": toAnyList(s.roots), "unreached": unreached,
 		writeBack: ordsByRestore[writeBack], release: ordsByRestore[release],
 	}
 	for kind, name := range listNames {
-		v[name] = anys(lists[kind])
+		v[name] = toAnyList(lists[kind])
 	}
 	if s.timezone != "" {
 		v["timezone"] = s.timezone
@@ -51,7 +52,7 @@ func (s *Site) Value() map[string]any {
 	return v
 }
 
-func anys[T any](list []T) []any {
+func toAnyList[T any](list []T) []any {
 	converted := make([]any, len(list))
 	for i, item := range list {
 		converted[i] = item
@@ -153,7 +154,7 @@ func (s *Site) scheduleEntries(all []*equipment) []any {
 	}
 	entries := []any{}
 	for _, name := range sortedKeys(s.schedules) {
-		entries = append(entries, map[string]any{"name": name, "ord": s.schedules[name], "equipment": anys(served[name])})
+		entries = append(entries, map[string]any{"name": name, "ord": s.schedules[name], "equipment": toAnyList(served[name])})
 	}
 	return entries
 }
@@ -164,7 +165,7 @@ func roleEntries() map[string]any {
 		for _, r := range k.Roles {
 			var sets []any
 			for _, tags := range r.Tags {
-				sets = append(sets, anys(strings.Fields(tags)))
+				sets = append(sets, toAnyList(strings.Fields(tags)))
 			}
 			entries[r.Name] = map[string]any{
 				"kind": k.Name, "description": r.Says, "quantity": r.Quantity, "direction": r.Direction, "tags": sets[0], "tag_sets": sets,
@@ -197,12 +198,14 @@ func entrySchema(kind string) map[string]any {
 	fields := alike([]string{"name", "kind", "ord"}, typed("string"))
 	fields["design"] = objectOf(alike(designNames(kind), typed("number")))
 	for _, f := range factsOf(kind) {
-		if fields[f.name] = typed("string"); f.isFlag {
+		fields[f.name] = typed("string")
+		if f.isFlag {
 			fields[f.name] = typed("boolean")
 		}
 	}
 	if kind == "" || kind == ahu {
-		fields["boxes"], fields["protected_boxes"] = listOf(typed("string")), listOf(typed("string"))
+		fields["boxes"] = listOf(typed("string"))
+		fields["protected_boxes"] = listOf(typed("string"))
 	}
 	for _, part := range bindingParts {
 		byRole := map[string]any{}

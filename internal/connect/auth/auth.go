@@ -78,7 +78,7 @@ func newJar() http.CookieJar {
 	return jar
 }
 
-// RoundTrip sends the request. A 401 or a redirect that stands is a *wire.StatusError.
+// RoundTrip sends the request. A 401 or a redirect that new credentials do not get past is a *wire.StatusError.
 func (c *Client) RoundTrip(request *http.Request) (*http.Response, error) {
 	used := c.credentials()
 	response, err := c.send(request, used)
@@ -87,7 +87,7 @@ func (c *Client) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	refusal := wire.CheckStatus(response)
 	if refusal == nil {
-		c.settleOnBasic()
+		c.chooseBasic()
 		return response, nil
 	}
 	if !wire.Unsent(refusal) || refusal.Code == http.StatusTooManyRequests {
@@ -102,7 +102,8 @@ func (c *Client) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	again := request.Clone(request.Context())
 	if request.GetBody != nil {
-		if again.Body, err = request.GetBody(); err != nil {
+		again.Body, err = request.GetBody()
+		if err != nil {
 			return nil, wire.NotSent(err)
 		}
 	}
@@ -115,7 +116,7 @@ func (c *Client) credentials() credentials {
 	return c.current
 }
 
-func (c *Client) settleOnBasic() {
+func (c *Client) chooseBasic() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.settings.Username != "" && c.current.scheme == undecided {
@@ -182,7 +183,7 @@ func (c *Client) renew(ctx context.Context, used credentials, refusal *wire.Stat
 	if c.credentials().generation != used.generation {
 		return true, nil
 	}
-	next, renewed, err := c.better(ctx, used, refusal)
+	next, renewed, err := c.nextCredentials(ctx, used, refusal)
 	if renewed {
 		c.mu.Lock()
 		defer c.mu.Unlock()
@@ -192,7 +193,7 @@ func (c *Client) renew(ctx context.Context, used credentials, refusal *wire.Stat
 	return renewed, err
 }
 
-func (c *Client) better(ctx context.Context, used credentials, refusal *wire.StatusError) (next credentials, renewed bool, err error) {
+func (c *Client) nextCredentials(ctx context.Context, used credentials, refusal *wire.StatusError) (next credentials, renewed bool, err error) {
 	unauthorized := refusal.Code == http.StatusUnauthorized
 	wantsToken := unauthorized && bytes.Contains(refusal.Body, []byte(TokenHeader))
 	next = used

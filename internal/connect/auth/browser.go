@@ -22,11 +22,11 @@ const (
 )
 
 // Login signs the person in through a browser, and saves the login. First it
-// calls provoke, which should make requests that the server will refuse. The
+// calls triggerChallenge, which should make requests that the server will refuse. The
 // notice, if any, is for the person.
-func (o *OAuth) Login(ctx context.Context, provoke func() error, open func(url string) error) (notice string, err error) {
+func (o *OAuth) Login(ctx context.Context, triggerChallenge func() error, open func(url string) error) (notice string, err error) {
 	o.anonymous = true
-	provoked := provoke()
+	provoked := triggerChallenge()
 	if o.challenge == nil && provoked != nil {
 		return "", provoked
 	}
@@ -83,7 +83,8 @@ func (o *OAuth) authorize(ctx context.Context, as login, open func(url string) e
 	if err != nil {
 		return as, fmt.Errorf("the login did not complete: %w", err)
 	}
-	as.Issuer, as.AuthMethod = handler.GetCredentialsIssuer(), handler.GetTokenEndpointAuthMethod()
+	as.Issuer = handler.GetCredentialsIssuer()
+	as.AuthMethod = handler.GetTokenEndpointAuthMethod()
 	as.Token, err = tokens.GetToken(ctx)
 	return as, err
 }

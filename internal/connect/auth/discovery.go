@@ -38,7 +38,7 @@ func readChallenge(header http.Header) *challenge {
 	}
 }
 
-// discovery is a login as far as it can be made without a client or a person.
+// discovery is the part of a login that the server's metadata gives, before a client is registered or a person signs in.
 type discovery struct {
 	login
 	server *transport.AuthServerMetadata
@@ -80,7 +80,8 @@ func (o *OAuth) discover(ctx context.Context) (found discovery, err error) {
 			found.Scopes = scopes
 		}
 	}
-	if found.server, err = o.handler(found.login, "", nil).GetServerMetadata(ctx); err != nil {
+	found.server, err = o.handler(found.login, "", nil).GetServerMetadata(ctx)
+	if err != nil {
 		return found, fmt.Errorf("its authorization server cannot be found: %w", err)
 	}
 	for _, address := range []string{found.server.TokenEndpoint, found.server.AuthorizationEndpoint, found.server.RegistrationEndpoint} {

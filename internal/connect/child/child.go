@@ -1,5 +1,5 @@
 // Package child runs a stdio server so that it sees none of the user's
-// secrets, hears none of the terminal's signals, and does not outlive nmcp.
+// secrets, gets none of the terminal's signals, and does not outlive nmcp.
 package child
 
 import (
@@ -15,9 +15,9 @@ import (
 )
 
 const (
-	// patience is how long a child gets to leave after EOF, and again after SIGTERM.
-	patience   = time.Second
-	stderrKept = 4 << 10
+	// exitTimeout is how long a child gets to exit after EOF, and again after SIGTERM.
+	exitTimeout = time.Second
+	stderrKept  = 4 << 10
 )
 
 // inherited is all that a child sees of nmcp's own environment.
@@ -55,7 +55,9 @@ func Start(command Command) (*Process, error) {
 	stdout, childOut, errOut := os.Pipe()
 	stderr, childErr, errErr := os.Pipe()
 	defer closeAll(childIn, childOut, childErr)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = childIn, childOut, childErr
+	cmd.Stdin = childIn
+	cmd.Stdout = childOut
+	cmd.Stderr = childErr
 	p := &Process{stdin: stdin, stdout: stdout, exited: make(chan struct{}), stderrEnded: make(chan struct{})}
 	err := errors.Join(errIn, errOut, errErr)
 	if err == nil {
@@ -75,7 +77,7 @@ func Start(command Command) (*Process, error) {
 		p.group.release()
 		close(p.exited)
 		// A grandchild that left the group may hold the pipes open.
-		time.AfterFunc(patience, func() { closeAll(stdin, stdout, stderr) })
+		time.AfterFunc(exitTimeout, func() { closeAll(stdin, stdout, stderr) })
 	}()
 	return p, nil
 }
@@ -126,7 +128,7 @@ func (p *Process) explain(err error, otherwise string) error {
 	switch {
 	case err == nil:
 		return nil
-	case soon(p.exited):
+	case closesInTime(p.exited):
 		return p.exit
 	}
 	return errors.New(otherwise)
@@ -136,17 +138,17 @@ func (p *Process) explain(err error, otherwise string) error {
 func (p *Process) Stop() {
 	go closeAll(p.stdin) // on Windows, Close waits for a blocked Write
 	for _, insist := range []func(){p.group.terminate, p.group.kill} {
-		if soon(p.exited) {
+		if closesInTime(p.exited) {
 			return
 		}
 		insist()
 	}
-	soon(p.exited)
+	closesInTime(p.exited)
 }
 
-// LastWords is the end of what a stopped child wrote to stderr.
-func (p *Process) LastWords() string {
-	soon(p.stderrEnded)
+// StderrTail is the end of what a stopped child wrote to stderr.
+func (p *Process) StderrTail() string {
+	closesInTime(p.stderrEnded)
 	p.stderr.mu.Lock()
 	defer p.stderr.mu.Unlock()
 	words := string(p.stderr.kept)
@@ -169,12 +171,12 @@ func (t *tail) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-// soon reports whether done closes before patience runs out.
-func soon(done <-chan struct{}) bool {
+// closesInTime reports whether done closes within exitTimeout.
+func closesInTime(done <-chan struct{}) bool {
 	select {
 	case <-done:
 		return true
-	case <-time.After(patience):
+	case <-time.After(exitTimeout):
 		return false
 	}
 }

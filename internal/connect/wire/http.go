@@ -22,7 +22,7 @@ const (
 	connectTimeout     = 10 * time.Second
 	idleTimeout        = 30 * time.Second
 	maxIdleConnections = 16
-	// justUsed is well short of any server's patience with an idle connection.
+	// justUsed is well below any server's idle timeout.
 	justUsed = 250 * time.Millisecond
 )
 
@@ -44,7 +44,7 @@ func OnNewConnection(ctx context.Context) context.Context {
 
 // OnLiveConnection makes the requests of ctx open a connection, unless one has
 // only just answered. An older one may have died unseen, which would leave a
-// write in doubt for nothing.
+// write in doubt needlessly.
 func OnLiveConnection(ctx context.Context) context.Context {
 	return context.WithValue(ctx, reuseKey{}, onlyJustUsed)
 }

@@ -19,7 +19,7 @@ func (p *Peer) receive(data []byte) {
 		case !m.isResponse():
 			p.handle(m)
 		case !m.ID.IsNil():
-			p.pending.answer(m.ID.String(), m.outcome())
+			p.pending.answer(m.ID.String(), m.callResult())
 		case m.failure() != nil:
 			p.pending.answerUnknown(m.failure())
 		}
@@ -33,7 +33,7 @@ func (p *Peer) receiveFor(asked *call, data []byte) {
 		case !m.isResponse():
 			p.handle(m)
 		case m.ID.String() == asked.id, m.ID.IsNil() && m.failure() != nil:
-			p.pending.answer(asked.id, m.outcome())
+			p.pending.answer(asked.id, m.callResult())
 		}
 	}
 }

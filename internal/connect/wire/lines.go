@@ -86,7 +86,8 @@ func (e *events) next() (name string, data []byte, err error) {
 			if len(data) > 0 {
 				data = append(data, '\n')
 			}
-			if data = append(data, text...); len(data) > MaxMessage {
+			data = append(data, text...)
+			if len(data) > MaxMessage {
 				return "", nil, ErrTooLarge
 			}
 		}

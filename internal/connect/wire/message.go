@@ -35,11 +35,11 @@ func (m *message) isResponse() bool {
 	return m.Method == "" && (m.Result != nil || m.failure() != nil)
 }
 
-func (m *message) outcome() outcome {
+func (m *message) callResult() callResult {
 	if failure := m.failure(); failure != nil {
-		return outcome{err: failure}
+		return callResult{err: failure}
 	}
-	return outcome{result: m.Result}
+	return callResult{result: m.Result}
 }
 
 // parse returns the messages in data: one, a batch, or none if it is noise.
@@ -52,12 +52,12 @@ func parse(data []byte) []message {
 	if json.Unmarshal(data, &batch) == nil {
 		return batch
 	}
-	return behindNoise(data)
+	return responseAfterBanner(data)
 }
 
-// behindNoise finds the response that follows a banner printed with no newline.
-// A request found so is left alone: it is more likely a log of our own.
-func behindNoise(data []byte) []message {
+// responseAfterBanner finds the response that follows a banner printed with no newline.
+// A request found that way is ignored: it is more likely the server logging one of ours.
+func responseAfterBanner(data []byte) []message {
 	for range maxFalseStarts {
 		start := bytes.IndexByte(data, '{')
 		if start < 0 {

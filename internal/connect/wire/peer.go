@@ -17,8 +17,8 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 )
 
-// courtesy bounds a message that nothing waits for: a cancellation or a goodbye.
-const courtesy = time.Second
+// notifyTimeout bounds a message that nothing waits for: a cancellation, or the end of a session.
+const notifyTimeout = time.Second
 
 // outgoing is one encoded message on its way to the server.
 type outgoing struct {
@@ -90,7 +90,7 @@ func (p *Peer) Lost() bool { return p.life.Err() != nil }
 // Idle reports whether no request is waiting for its answer.
 func (p *Peer) Idle() bool { return !p.pending.awaited() }
 
-// Expires reports whether the session can end with no sign at this end.
+// Expires reports whether the server can drop the session without the client noticing.
 func (p *Peer) Expires() bool {
 	link, piped := p.link.(*stream)
 	return p.Stateful() && (!piped || link.remote)
@@ -133,11 +133,12 @@ func (p *Peer) exchange(ctx context.Context, request transport.JSONRPCRequest) (
 	}
 	answered := call.isAnswered() && !Unsent(err)
 	abandoned := !answered && !Unsent(err) && ctx.Err() != nil
-	if p.pending.leave(call, abandoned); p.Idle() {
+	p.pending.leave(call, abandoned)
+	if p.Idle() {
 		p.stopServing()
 	}
 	if answered {
-		return call.outcome.result, call.outcome.err
+		return call.callResult.result, call.callResult.err
 	}
 	if abandoned && request.Method == string(mcp.MethodToolsCall) {
 		p.notifyCancelled(request.ID)
@@ -146,7 +147,8 @@ func (p *Peer) exchange(ctx context.Context, request transport.JSONRPCRequest) (
 }
 
 func (p *Peer) send(ctx context.Context, content any, out outgoing) (err error) {
-	if out.body, err = json.Marshal(content); err != nil {
+	out.body, err = json.Marshal(content)
+	if err != nil {
 		return NotSent(fmt.Errorf("the request cannot be written as JSON: %w", err))
 	}
 	for _, ended := range []context.Context{ctx, p.life} {
@@ -181,7 +183,7 @@ func (p *Peer) notifyCancelled(id mcp.RequestId) {
 		return
 	}
 	p.notices.Go(func() {
-		ctx, cancel := context.WithTimeout(p.life, courtesy)
+		ctx, cancel := context.WithTimeout(p.life, notifyTimeout)
 		defer cancel()
 		_ = p.SendNotification(ctx, notification)
 	})
@@ -203,7 +205,7 @@ func (p *Peer) Close() error {
 // lose records that the link broke, which ends every call that waits on it.
 func (p *Peer) lose(cause error) { p.end(fmt.Errorf("%w: %w", ErrLost, cause)) }
 
-// GetSessionId is empty: the links keep their sessions to themselves.
+// GetSessionId is empty: each link tracks its own session ID.
 func (p *Peer) GetSessionId() string { return "" }
 
 // SetProtocolVersion records the revision that mcp-go settled on.

@@ -9,18 +9,18 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 )
 
-type outcome struct {
+type callResult struct {
 	result json.RawMessage
 	err    error
 }
 
 // call is a request that awaits its answer.
 type call struct {
-	id        string
-	number    int // order of sending
-	abandoned bool
-	answered  chan struct{}
-	outcome   outcome
+	id         string
+	number     int // order of sending
+	abandoned  bool
+	answered   chan struct{}
+	callResult callResult
 }
 
 func (c *call) isAnswered() bool {
@@ -33,7 +33,7 @@ func (c *call) isAnswered() bool {
 }
 
 // pending matches answers to requests. An error with no id on a stream that
-// all requests share is given to a request only once no other can be meant.
+// all requests share is matched to a request only when no other request could have caused it.
 type pending struct {
 	mu    sync.Mutex
 	calls []*call // in order of sending
@@ -62,7 +62,7 @@ func (p *pending) leave(left *call, mayBeAnswered bool) {
 	left.abandoned = true
 	if !mayBeAnswered {
 		p.calls = slices.DeleteFunc(p.calls, func(c *call) bool { return c == left })
-		p.placeOrphans()
+		p.matchUnknownErrors()
 	}
 }
 
@@ -80,7 +80,7 @@ func (p *pending) noteNotification() {
 	p.noticesAfter = p.sent
 }
 
-func (p *pending) answer(id string, answer outcome) {
+func (p *pending) answer(id string, answer callResult) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	i := slices.IndexFunc(p.calls, func(c *call) bool { return c.id == id })
@@ -89,7 +89,7 @@ func (p *pending) answer(id string, answer outcome) {
 	}
 	number := p.calls[i].number
 	p.finish(i, answer)
-	p.placeOrphans()
+	p.matchUnknownErrors()
 	// A server that has answered this request is done with what came before it.
 	if number > p.noticesAfter {
 		p.notices = 0
@@ -109,10 +109,10 @@ func (p *pending) answerUnknown(err error) {
 	}
 	p.orphans = append(p.orphans, err)
 	p.orphansUpTo = p.sent
-	p.placeOrphans()
+	p.matchUnknownErrors()
 }
 
-func (p *pending) placeOrphans() {
+func (p *pending) matchUnknownErrors() {
 	if len(p.orphans) == 0 {
 		return
 	}
@@ -124,13 +124,13 @@ func (p *pending) placeOrphans() {
 		return
 	}
 	for _, err := range p.orphans[:candidates] {
-		p.finish(0, outcome{err: err})
+		p.finish(0, callResult{err: err})
 	}
 	p.orphans = nil
 }
 
-func (p *pending) finish(i int, answer outcome) {
-	p.calls[i].outcome = answer
+func (p *pending) finish(i int, answer callResult) {
+	p.calls[i].callResult = answer
 	close(p.calls[i].answered)
 	p.calls = slices.Delete(p.calls, i, i+1)
 }

@@ -15,9 +15,9 @@ func TestLateErrorOfAnAbandonedCallIsNotTheNextCalls(t *testing.T) {
 	if write.isAnswered() {
 		t.Fatal("the write took an error that may be another's")
 	}
-	p.answer(write.id, outcome{result: []byte("{}")})
+	p.answer(write.id, callResult{result: []byte("{}")})
 	next := p.add(mcp.NewRequestId(3))
-	if write.outcome.err != nil || !abandoned.isAnswered() || next.isAnswered() {
-		t.Errorf("write: %v; abandoned answered: %v; next answered: %v", write.outcome.err, abandoned.isAnswered(), next.isAnswered())
+	if write.callResult.err != nil || !abandoned.isAnswered() || next.isAnswered() {
+		t.Errorf("write: %v; abandoned answered: %v; next answered: %v", write.callResult.err, abandoned.isAnswered(), next.isAnswered())
 	}
 }

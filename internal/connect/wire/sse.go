@@ -48,7 +48,8 @@ func (s *sse) open(address *url.URL) error {
 	if err != nil {
 		return fmt.Errorf("the event stream named no endpoint: %w", err)
 	}
-	if s.endpoint, err = address.Parse(string(data)); err != nil || !SameOrigin(s.endpoint, address) {
+	s.endpoint, err = address.Parse(string(data))
+	if err != nil || !SameOrigin(s.endpoint, address) {
 		return errors.New("the event stream names an endpoint on another host, where nmcp sends nothing; set url to that host if you trust it")
 	}
 	go s.peer.readAll(stream.nextMessage)

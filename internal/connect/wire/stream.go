@@ -106,7 +106,8 @@ func frames(ctx context.Context, socket *websocket.Conn) func() ([]byte, error) 
 		if err != nil {
 			return nil, err
 		}
-		if data, err = readMessage(frame); errors.Is(err, ErrTooLarge) {
+		data, err = readMessage(frame)
+		if errors.Is(err, ErrTooLarge) {
 			oversized = frame
 		}
 		return data, err

@@ -91,7 +91,8 @@ func (s *streamable) send(ctx context.Context, out outgoing) error {
 	if err != nil {
 		return err
 	}
-	if s.peer.receiveFor(out.call, body); !out.call.isAnswered() {
+	s.peer.receiveFor(out.call, body)
+	if !out.call.isAnswered() {
 		return fmt.Errorf("%w (HTTP %d, %s)", ErrNotMCP, response.StatusCode, cmp.Or(mediaType(response), "no content type"))
 	}
 	return nil
@@ -107,7 +108,8 @@ func (s *streamable) follow(ctx context.Context, body io.ReadCloser, asked *call
 			return err
 		}
 		if stream.lastID != "" && !mcp.IsModernProtocol(s.peer.Revision()) && pause(ctx, stream.retry) {
-			if body = s.reopen(ctx, stream); body != nil {
+			body = s.reopen(ctx, stream)
+			if body != nil {
 				continue
 			}
 		}
@@ -181,7 +183,7 @@ func (s *streamable) close() {
 	if s.sessionID() == "" {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), courtesy)
+	ctx, cancel := context.WithTimeout(context.Background(), notifyTimeout)
 	defer cancel()
 	if response, err := s.do(ctx, http.MethodDelete, nil, nil); err == nil {
 		_ = response.Body.Close()

@@ -30,7 +30,8 @@ type event struct {
 // for or needed, since newer models refuse both.
 func (x *exchange) chatOpenAI(ctx context.Context, messages []Message) error {
 	settings := openai.DefaultConfig("")
-	settings.BaseURL, settings.HTTPClient = x.settings.BaseURL, &http.Client{Transport: framed{x, "data: "}}
+	settings.BaseURL = x.settings.BaseURL
+	settings.HTTPClient = &http.Client{Transport: framed{x, "data: "}}
 	request := openai.ChatCompletionRequest{
 		Model:               x.settings.Model,
 		MaxCompletionTokens: x.settings.MaxTokens,
@@ -56,7 +57,7 @@ func (x *exchange) chatOpenAI(ctx context.Context, messages []Message) error {
 
 // withoutRefusedField changes a request for an older server that named a field it does not know.
 func withoutRefusedField(request *openai.ChatCompletionRequest, err error) bool {
-	refused, ok := errors.AsType[*refusal](err)
+	refused, ok := errors.AsType[*statusError](err)
 	switch {
 	case !ok || refused.status != http.StatusBadRequest && refused.status != http.StatusUnprocessableEntity:
 		return false

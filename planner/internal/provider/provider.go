@@ -88,7 +88,7 @@ func (c *Client) Complete(ctx context.Context, messages []Message, stream func(t
 	if wrapper, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapper.Err
 	}
-	return Reply{Usage: x.usage}, &failure{c.quote(fmt.Sprintf("model %s at %s: %v", c.settings.Model, c.base.Host, err)), err}
+	return Reply{Usage: x.usage}, &safeError{c.quote(fmt.Sprintf("model %s at %s: %v", c.settings.Model, c.base.Host, err)), err}
 }
 
 // exchange is one call, and the HTTP transport that it goes through.
@@ -123,11 +123,11 @@ func finished(reason string) error {
 
 var errEndedEarly = fmt.Errorf("%w: the stream ended early; try again", ErrCutShort)
 
-// failure is an error whose words are safe to show.
-type failure struct {
+// safeError is an error whose words are safe to show.
+type safeError struct {
 	words string
 	cause error
 }
 
-func (f *failure) Error() string { return f.words }
-func (f *failure) Unwrap() error { return f.cause }
+func (f *safeError) Error() string { return f.words }
+func (f *safeError) Unwrap() error { return f.cause }

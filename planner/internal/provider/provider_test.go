@@ -51,7 +51,8 @@ func serve(t *testing.T, settings config.LLM, answers ...http.HandlerFunc) *scri
 	t.Cleanup(server.Close)
 	settings.Model, settings.APIKey, settings.BaseURL = "gpt-5", key, server.URL+"/v1/"
 	var err error
-	if s.Client, err = New(settings); err != nil {
+	s.Client, err = New(settings)
+	if err != nil {
 		t.Fatal(err)
 	}
 	s.pause = func(_ context.Context, length time.Duration) error {
@@ -205,7 +206,8 @@ func TestAStalledReply(t *testing.T) {
 			t.Error(provider, err)
 		}
 		ctx, cancel := context.WithCancel(t.Context())
-		if _, err = serve(t, config.LLM{Provider: provider}, stall).Complete(ctx, question, func(string) { cancel() }); !errors.Is(err, context.Canceled) {
+		_, err = serve(t, config.LLM{Provider: provider}, stall).Complete(ctx, question, func(string) { cancel() })
+		if !errors.Is(err, context.Canceled) {
 			t.Error(provider, err)
 		}
 		cancel()

@@ -64,7 +64,8 @@ func (s realServer) start(command *exec.Cmd, health string) {
 	})
 	for range 600 {
 		if response, err := http.Get("http://" + s.address + health); err == nil {
-			if response.Body.Close(); response.StatusCode == http.StatusOK {
+			response.Body.Close()
+			if response.StatusCode == http.StatusOK {
 				return
 			}
 		}

@@ -23,26 +23,26 @@ const (
 	longestQuote = 400
 )
 
-// refusal is an answer with a status other than 2xx.
-type refusal struct {
+// statusError is an answer with a status other than 2xx.
+type statusError struct {
 	status     int
 	words      string
-	cure       string
+	advice     string
 	retryAfter string
 }
 
-func (r *refusal) Error() string {
+func (r *statusError) Error() string {
 	text := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", r.status, http.StatusText(r.status)))
 	if r.words != "" {
 		text += ": " + value.Shorten(r.words, longestQuote)
 	}
-	if r.cure != "" {
-		text += "; " + r.cure
+	if r.advice != "" {
+		text += "; " + r.advice
 	}
 	return text
 }
 
-func (r *refusal) passing() bool {
+func (r *statusError) transient() bool {
 	const overloaded = 529
 	switch r.status {
 	case http.StatusRequestTimeout, http.StatusTooManyRequests, http.StatusInternalServerError, http.StatusBadGateway,
@@ -53,7 +53,7 @@ func (r *refusal) passing() bool {
 }
 
 // wait is what Retry-After asks for, or else a doubling back-off.
-func (r *refusal) wait(attempt int) time.Duration {
+func (r *statusError) wait(attempt int) time.Duration {
 	if seconds, err := strconv.ParseUint(r.retryAfter, 10, 32); err == nil {
 		return time.Duration(seconds) * time.Second
 	}
@@ -68,13 +68,13 @@ func (r *refusal) wait(attempt int) time.Duration {
 func (x *exchange) RoundTrip(request *http.Request) (*http.Response, error) {
 	for attempt := 1; ; attempt++ {
 		response, err := x.send(request)
-		refused, ok := errors.AsType[*refusal](err)
-		if !ok || !refused.passing() || attempt == attempts {
+		refused, ok := errors.AsType[*statusError](err)
+		if !ok || !refused.transient() || attempt == attempts {
 			return response, err
 		}
 		wait := refused.wait(attempt)
 		if wait > longestPause {
-			refused.cure = fmt.Sprintf("try again in %s", wait.Round(time.Second))
+			refused.advice = fmt.Sprintf("try again in %s", wait.Round(time.Second))
 			return nil, refused
 		}
 		x.silence.Stop()
@@ -87,13 +87,15 @@ func (x *exchange) RoundTrip(request *http.Request) (*http.Response, error) {
 
 func (x *exchange) send(original *http.Request) (response *http.Response, err error) {
 	request := original.Clone(original.Context())
-	if request.Body, err = original.GetBody(); err != nil {
+	request.Body, err = original.GetBody()
+	if err != nil {
 		return nil, err
 	}
 	if x.settings.APIKey != "" {
 		request.Header.Set("Authorization", "Bearer "+x.settings.APIKey)
 	}
-	if response, err = http.DefaultTransport.RoundTrip(request); err != nil {
+	response, err = http.DefaultTransport.RoundTrip(request)
+	if err != nil {
 		return nil, fmt.Errorf("no answer (%w); check that the server is running, and llm.baseUrl", err)
 	}
 	if response.StatusCode < http.StatusMultipleChoices {
@@ -102,10 +104,10 @@ func (x *exchange) send(original *http.Request) (response *http.Response, err er
 	}
 	defer response.Body.Close()
 	body, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10)) // The status alone will do.
-	return nil, &refusal{response.StatusCode, x.quote(cmp.Or(errorIn(body), string(body))), x.cure(response), response.Header.Get("Retry-After")}
+	return nil, &statusError{response.StatusCode, x.quote(cmp.Or(errorIn(body), string(body))), x.advice(response), response.Header.Get("Retry-After")}
 }
 
-func (x *exchange) cure(response *http.Response) string {
+func (x *exchange) advice(response *http.Response) string {
 	switch status := response.StatusCode; {
 	case status < http.StatusBadRequest:
 		return fmt.Sprintf("a redirect is never followed, so if you trust %s, put it in llm.baseUrl", value.Shorten(response.Header.Get("Location"), longestQuote))
@@ -153,7 +155,8 @@ func (b *watchedBody) Read(buffer []byte) (int, error) {
 	x.silence.Reset(x.settings.Timeout)
 	x.tail = append(x.tail, buffer[max(n-remembered, 0):n]...)
 	x.tail = x.tail[max(len(x.tail)-remembered, 0):]
-	switch x.received += n; {
+	x.received += n
+	switch {
 	case x.received > largestBody:
 		return 0, fmt.Errorf("the reply is over the limit of %d MiB", largestBody>>20)
 	case err != nil && !errors.Is(err, io.EOF):

@@ -27,7 +27,8 @@ var (
 func words(text string) (stems []string) {
 	const stem = 6
 	for _, w := range word.FindAllString(text, -1) {
-		if w = strings.ToLower(w); slices.Contains(stopWords, w) {
+		w = strings.ToLower(w)
+		if slices.Contains(stopWords, w) {
 			continue
 		}
 		for _, ending := range []string{"s", "ing", "ed", "e"} {

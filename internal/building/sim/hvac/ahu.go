@@ -95,7 +95,10 @@ func newAHU(b *Building, s style) *ahu {
 
 func (a *ahu) beginVisit() {
 	start := a.building.visitStart
-	a.disturbed, a.past, a.present, a.loads = nil, series[ahuState]{}, series[ahuState]{}, series[load]{}
+	a.disturbed = nil
+	a.past = series[ahuState]{}
+	a.present = series[ahuState]{}
+	a.loads = series[load]{}
 	for i := range a.commands {
 		a.commands[i].carryOver(start)
 	}

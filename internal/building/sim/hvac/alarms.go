@@ -18,7 +18,7 @@ type alarm struct {
 	acknowledged bool
 }
 
-// raiseAlarms gives even a healthy building a few records: old ones seen to, and two from the last hour.
+// raiseAlarms gives even a healthy building a few records: old ones that were acknowledged, and two from the last hour.
 func (b *Building) raiseAlarms() {
 	for _, a := range []struct {
 		unit int

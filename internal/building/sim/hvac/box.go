@@ -95,7 +95,9 @@ func newBox(a *ahu, number int) *box {
 func (x *box) heats() bool { return x.number != coolingOnlyBox }
 
 func (x *box) beginVisit() {
-	x.disturbed, x.past, x.present = nil, boxState{}, boxState{}
+	x.disturbed = nil
+	x.past = boxState{}
+	x.present = boxState{}
 	for i := range x.commands {
 		x.commands[i].carryOver(x.ahu.building.visitStart)
 	}

@@ -85,7 +85,8 @@ func parseFault(text string) (Fault, error) {
 			return f, fmt.Errorf("%s takes no value", k.name)
 		}
 		var err error
-		if f.Value, err = strconv.ParseFloat(strings.TrimSuffix(strings.TrimSpace(number), "%"), 64); err != nil {
+		f.Value, err = strconv.ParseFloat(strings.TrimSuffix(strings.TrimSpace(number), "%"), 64)
+		if err != nil {
 			return f, k.outOfRange()
 		}
 	}
@@ -142,7 +143,7 @@ func usualEquipment() []string {
 	return names
 }
 
-// retiredKinds are now how every station behaves. A stored scenario may still name them.
+// retiredKinds were faults, and are now the default behaviour. A stored scenario may still name them.
 var retiredKinds = []string{"history-empty", "schedule-unknown"}
 
 func (b *Building) inject(f Fault) error {

@@ -23,8 +23,8 @@ const (
 // pause is how long the building can go unattended before a new visit begins.
 const pause = 6 * time.Hour
 
-// headStart is how long before its first call a visit begins. A command from
-// a visit's very start counts as long settled, which that call's must not.
+// headStart is how long before its first call a visit begins. A command at
+// the very start of a visit counts as already settled, and the first call's command must not.
 const headStart = time.Second
 
 // Scenario describes a building. The zero Scenario is the healthy default.
@@ -119,7 +119,7 @@ func (b *Building) Attend(at time.Time) {
 	b.attended = max(b.attended, now)
 }
 
-// Attended reports whether Attend was called lately enough to be left out at this moment.
+// Attended reports whether Attend was called so recently that calling it again can be skipped.
 func (b *Building) Attended(at time.Time) bool { return momentOf(at)-b.attended < span(time.Hour) }
 
 func (b *Building) beginVisit() {

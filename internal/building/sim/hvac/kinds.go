@@ -156,7 +156,9 @@ var heatKinds = []kind{
 		needs: func(x *box) bool { return len(x.ahu.boxes) > 1 },
 		box: func(x *box, _ float64) {
 			next := x.ahu.boxes[x.number%len(x.ahu.boxes)]
-			x.sensorOf, next.sensorOf, next.setback = next, x, 3
+			x.sensorOf = next
+			next.sensorOf = x
+			next.setback = 3
 		},
 	},
 	{
@@ -284,7 +286,10 @@ var pointKinds = []kind{
 	{
 		name: "open-sensor", description: "The sensor's circuit is open: it reads -40 and is in fault",
 		point: onTemperature(func(d *defect, _ float64) {
-			d.flag, d.cause, d.reads, d.noiseless = "fault", "Open loop", some(-40), true
+			d.flag = "fault"
+			d.cause = "Open loop"
+			d.reads = some(-40)
+			d.noiseless = true
 		}).numericOnly(),
 	},
 	{

@@ -81,7 +81,9 @@ func (b *Building) addBox(network *framework.Component, x *box) {
 	room, tag, template := "Office", "hotWaterHeating", "VavHotWaterReheat"
 	switch x.number {
 	case coolingOnlyBox:
-		room, tag, template = "Copy room", "coolingOnly", "VavCoolingOnly"
+		room = "Copy room"
+		tag = "coolingOnly"
+		template = "VavCoolingOnly"
 	case electricBox:
 		tag, template = "elecHeating", "VavElectricReheat"
 	case protectedBox:

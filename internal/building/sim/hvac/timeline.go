@@ -85,7 +85,8 @@ type series[T any] struct {
 // add appends a value, after dropping any that came later.
 func (s *series[T]) add(at moment, v T) {
 	s.cut(at)
-	s.times, s.values = append(s.times, at), append(s.values, v)
+	s.times = append(s.times, at)
+	s.values = append(s.values, v)
 }
 
 func (s *series[T]) cut(after moment) {

@@ -140,7 +140,8 @@ func suggestTags(c *call) (object, *refusal) {
 		tags, reasons := object{"point", markerValue, "sensor", markerValue}, list{"a read-only point is a sensor"}
 		for _, guess := range guesses {
 			if slices.ContainsFunc(strings.Fields(guess.hints), func(hint string) bool { return contains(name, hint) }) {
-				tags, reasons = append(tags, guess.tag, markerValue), append(reasons, "the name suggests "+guess.tag)
+				tags = append(tags, guess.tag, markerValue)
+				reasons = append(reasons, "the name suggests "+guess.tag)
 			}
 		}
 		if !seen[name] {

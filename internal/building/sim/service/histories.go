@@ -30,7 +30,8 @@ func (c *call) oldest(start, end, limit int, visit func(time.Time, framework.Val
 	}
 	for at, v := range c.station.Records(history, time.UnixMilli(int64(start)), time.UnixMilli(int64(end))) {
 		visit(at, v)
-		if limit--; limit == 0 {
+		limit--
+		if limit == 0 {
 			break
 		}
 	}
@@ -55,7 +56,8 @@ func trendSummary(c *call) (object, *refusal) {
 	var lowest, highest, earliest, latest string
 	if len(samples) > 0 {
 		byNumber := func(a, b framework.Value) int { return cmp.Compare(a.Number, b.Number) }
-		lowest, highest = slices.MinFunc(samples, byNumber).String(), slices.MaxFunc(samples, byNumber).String()
+		lowest = slices.MinFunc(samples, byNumber).String()
+		highest = slices.MaxFunc(samples, byNumber).String()
 		earliest, latest = samples[0].String(), samples[len(samples)-1].String()
 	}
 	return object{

@@ -73,7 +73,8 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if err != nil {
-		status, body = http.StatusInternalServerError, rpcError(nil, internalError, "Internal server error: "+err.Error())
+		status = http.StatusInternalServerError
+		body = rpcError(nil, internalError, "Internal server error: "+err.Error())
 	}
 	w.Header().Set("Content-Type", "application/json; charset=UTF-8")
 	w.WriteHeader(status)

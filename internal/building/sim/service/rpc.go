@@ -37,7 +37,8 @@ func (s *server) answer(body []byte) (object, error) {
 			return rpcError(nil, parseError, "Parse error: "+err.Error()), nil
 		}
 		var ok bool
-		if request, ok = decoded.(map[string]any); !ok {
+		request, ok = decoded.(map[string]any)
+		if !ok {
 			return rpcError(nil, parseError, "Parse error: Expected JSON object but got: "+string(body)), nil
 		}
 	}

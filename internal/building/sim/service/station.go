@@ -9,7 +9,12 @@ import (
 func stationInfo(c *call) (object, *refusal) {
 	var cpu, model, version, cores, system, memory any
 	if p := c.station.Platform; p != nil {
-		cpu, model, version, cores, system, memory = p.CPU, p.Model, "1", 1, "simulated", 1<<20
+		cpu = p.CPU
+		model = p.Model
+		version = "1"
+		cores = 1
+		system = "simulated"
+		memory = 1 << 20
 	}
 	return object{
 		"stationName", c.station.Name, "hostId", c.station.HostID,

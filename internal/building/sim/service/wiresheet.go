@@ -164,7 +164,8 @@ func (e editor) link(from, to string) object {
 	var ends [2]*framework.Component
 	for i, endpoint := range []string{from, to} {
 		ord := strings.TrimSuffix(endpoint, "/"+lastName(endpoint))
-		if ends[i] = e.find(bare(ord)); ends[i] == nil {
+		ends[i] = e.find(bare(ord))
+		if ends[i] == nil {
 			return failed("runtime link error: "+lastName(ord), "from", from, "to", to)
 		}
 		if e.created[ends[i]] && ends[i].StartsLate() {
