@@ -171,6 +171,7 @@ func TestAPointNamedScriptStaysText(t *testing.T) {
 }
 
 func TestClosingTheTabLeavesARunGoing(t *testing.T) {
+	findBrowser(t) // A skip in the subtest would not skip the rest.
 	b, _ := withThermostat(t, "")
 	id := b.runInTerminal(testdata(t, "hold.yaml"), false)
 	t.Run("the tab", func(t *testing.T) {

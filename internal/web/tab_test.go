@@ -21,9 +21,8 @@ type tab struct {
 	bench *bench
 }
 
-// openTab signs a new browser in. Any exception, and any breach of the content security policy, fails the test.
-func openTab(b *bench) tab {
-	t := b.t
+// findBrowser gives Chromium's path, or ends a test that cannot have it.
+func findBrowser(t *testing.T) string {
 	var program string
 	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
 		if program == "" {
@@ -32,6 +31,13 @@ func openTab(b *bench) tab {
 	}
 	_, missing := exec.LookPath(program)
 	testserver.RequireProgram(t, "chromium on PATH", missing)
+	return program
+}
+
+// openTab signs a new browser in. Any exception, and any breach of the content security policy, fails the test.
+func openTab(b *bench) tab {
+	t := b.t
+	program := findBrowser(t)
 	// chromedp adds --no-sandbox, and only for root.
 	options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]), chromedp.ExecPath(program), chromedp.DisableGPU, chromedp.WindowSize(1280, 900),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-proxy-server", true),
