@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"nmcp/approvals"
+	"nmcp/internal/building/niagara"
 	"nmcp/internal/building/sim"
 	"nmcp/internal/expression"
 	"nmcp/internal/value"
@@ -59,10 +60,7 @@ const (
 	keptValue = "the value that its controller keeps"
 )
 
-var (
-	prioritySlot = regexp.MustCompile(`^(in\d+|fallback)$`)
-	pointValue   = mustCompile("point(result).value")
-)
+var prioritySlot = regexp.MustCompile(`^(in\d+|fallback)$`)
 
 func mustCompile(source string) *expression.Expr {
 	compiled, err := expression.Compile(source)
@@ -72,9 +70,12 @@ func mustCompile(source string) *expression.Expr {
 	return compiled
 }
 
-func evaluate(e *expression.Expr, result any) any {
-	v, _ := e.Eval(expression.Env{Names: map[string]any{"result": result}}) // What cannot be read is null, before and after.
-	return v
+// slotValue is the value in a slot's text. What cannot be read is null, before and after.
+func slotValue(slot any) any {
+	if text, isText := slot.(string); isText {
+		return niagara.ParseReading(text).Value
+	}
+	return slot
 }
 
 // look reads a target and, if it is a station's point, its whole priority array.
@@ -94,7 +95,7 @@ func (f *Found) look(t target) map[string]any {
 	}
 	for name, slot := range slots {
 		if prioritySlot.MatchString(name) {
-			facts["its slot "+name] = evaluate(pointValue, slot)
+			facts["its slot "+name] = slotValue(slot)
 		}
 	}
 	// The point's output may be stale or old, so the simulator is asked what the controller really has.
