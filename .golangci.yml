@@ -36,16 +36,21 @@ linters:
           deny:
             - {pkg: nmcp/steps, desc: imports run from steps to schemas}
             - {pkg: nmcp/approvals, desc: imports run from approvals to schemas}
-        below-the-use-cases:
+        only-app-imports-a-back-end:
+          files: ["$all", "!**/internal/app/*.go", "!$test"]
+          deny:
+            - {pkg: nmcp/internal/backend/local, desc: use the interfaces of internal/backend; app chooses the implementation}
+            - {pkg: nmcp/internal/backend/temporal, desc: use the interfaces of internal/backend; app chooses the implementation}
+        services:
           files: ["$all", "!**/cmd/**", "!**/internal/cli/*.go", "!**/eval/*.go", "!**/conformance/server/*.go", "!**/internal/view/*.go", "!**/internal/mcpserver/*.go", "!**/internal/web/*.go", "!$test"]
           deny:
-            - {pkg: nmcp/internal/app, desc: only front ends call the use cases}
+            - {pkg: nmcp/internal/app$, desc: a service is handed what it uses}
             - {pkg: nmcp/internal/view, desc: only front ends print}
         front-ends:
           files: ["**/cmd/**", "**/internal/cli/*.go", "**/internal/view/*.go", "**/internal/mcpserver/*.go", "**/internal/web/*.go", "!$test"]
           deny:
-            - {pkg: nmcp/internal/runner, desc: front ends go through internal/app}
-            - {pkg: nmcp/checkpoints, desc: front ends go through internal/app}
+            - {pkg: nmcp/internal/runner, desc: front ends go through internal/runs}
+            - {pkg: nmcp/checkpoints, desc: front ends go through internal/runs}
   exclusions:
     presets: [std-error-handling]
     rules:

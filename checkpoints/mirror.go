@@ -2,6 +2,7 @@ package checkpoints
 
 import (
 	"database/sql"
+	"errors"
 
 	"nmcp/engine"
 	"nmcp/internal/database"
@@ -59,4 +60,19 @@ func (r *Run) Mirror(advance func(position string) ([]engine.Event, string, erro
 		return news[copied:], err
 	})
 	return news, r.store.db.Explain(err)
+}
+
+// Origin is what decides where a run is driven.
+type Origin struct {
+	Mirrored, Started, Simulated bool
+}
+
+// Origin describes the run with that very ID. It is zero if there is none.
+func (s *Store) Origin(id string) (origin Origin, err error) {
+	err = s.db.QueryRow("SELECT EXISTS (SELECT 1 FROM mirrors WHERE run = id), status != ?, simulated FROM runs WHERE id = ?", engine.Draft, id).
+		Scan(&origin.Mirrored, &origin.Started, &origin.Simulated)
+	if errors.Is(err, sql.ErrNoRows) {
+		return Origin{}, nil
+	}
+	return origin, s.db.Explain(err)
 }

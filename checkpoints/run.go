@@ -3,19 +3,19 @@ package checkpoints
 import (
 	"crypto/rand"
 	"database/sql"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
 
 	"nmcp/engine"
 	"nmcp/internal/database"
+	"nmcp/internal/invalid"
 )
 
 // These are matched by the errors for an ID that names no run, or more than one.
 var (
-	ErrNoRun     = errors.New("there is no plan with the ID")
-	ErrAmbiguous = errors.New("more than one plan ID begins with")
+	ErrNoRun     = invalid.Errorf("there is no plan with the ID")
+	ErrAmbiguous = invalid.Errorf("more than one plan ID begins with")
 )
 
 // Run is one run's log, and the state that it adds up to.

@@ -11,14 +11,14 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"nmcp/engine"
-	"nmcp/internal/app"
+	"nmcp/internal/runs"
 	"nmcp/internal/value"
 )
 
 var number = regexp.MustCompile(`\d[\d,]*(?:\.\d+)?`)
 
 // judge lists how the outcome falls short.
-func (t *trial) judge(ctx context.Context, told string, writes []app.AuditEntry) (faults []string, err error) {
+func (t *trial) judge(ctx context.Context, told string, writes []runs.AuditEntry) (faults []string, err error) {
 	expect := t.Expect
 	if t.blamed == nil {
 		expect.Says = slices.Concat(expect.Says, expect.Blames)
@@ -58,7 +58,7 @@ const released = `
 `
 
 // untrue reads the end state with a plan, and lists the conditions that do not hold.
-func (t *trial) untrue(ctx context.Context, told string, writes []app.AuditEntry) (faults []string, err error) {
+func (t *trial) untrue(ctx context.Context, told string, writes []runs.AuditEntry) (faults []string, err error) {
 	list := slices.Clone(t.Expect.Read)
 	if t.Server == "" && !t.Expect.Leaves {
 		var more []any
@@ -93,7 +93,7 @@ func (t *trial) untrue(ctx context.Context, told string, writes []app.AuditEntry
 }
 
 // observed gives the writes, with the seconds since the first; the points that they name; and the numbers that were said.
-func observed(told string, sent []app.AuditEntry) map[string]any {
+func observed(told string, sent []runs.AuditEntry) map[string]any {
 	writes, touched, numbers := []any{}, []any{}, []any{}
 	for _, write := range sent {
 		writes = append(writes, map[string]any{"tool": write.Tool, "args": map[string]any(write.Args), "seconds": int(write.At.Sub(sent[0].At).Seconds())})

@@ -10,7 +10,7 @@ import (
 	openai "github.com/sashabaranov/go-openai"
 
 	"nmcp/engine"
-	"nmcp/internal/app"
+	"nmcp/internal/runs"
 	"nmcp/internal/value"
 	"nmcp/planner"
 	"nmcp/schemas"
@@ -60,7 +60,8 @@ func (l *loop) connect() error {
 	}
 	settings, err := modelSettings()
 	address := openai.DefaultConfig(settings.APIKey)
-	if address.BaseURL = settings.BaseURL; settings.Provider == "ollama" {
+	address.BaseURL = settings.BaseURL
+	if settings.Provider == "ollama" {
 		address.BaseURL = strings.TrimSuffix(address.BaseURL, "/") + "/v1"
 	}
 	l.chat.Model, l.ask = settings.Model, openai.NewClientWithConfig(address).CreateChatCompletion
@@ -68,7 +69,7 @@ func (l *loop) connect() error {
 }
 
 func (l *loop) begin(ctx context.Context) error {
-	catalog, err := l.Tools(ctx)
+	catalog, err := l.Tools.Catalog(ctx)
 	if err != nil {
 		return err
 	}
@@ -107,7 +108,8 @@ func (l *loop) turn(ctx context.Context) (message openai.ChatCompletionMessage, 
 		return planner.Reply{Text: value.JSON(response.Choices[0].Message),
 			Usage: planner.Usage{Input: response.Usage.PromptTokens, Output: response.Usage.CompletionTokens}}, nil
 	})
-	if l.cost.Add(planner.Cost{Calls: 1, Usage: reply.Usage}); err == nil {
+	l.cost.Add(planner.Cost{Calls: 1, Usage: reply.Usage})
+	if err == nil {
 		err = json.Unmarshal([]byte(reply.Text), &message)
 	}
 	return message, err
@@ -127,7 +129,7 @@ func (l *loop) call(ctx context.Context, call openai.FunctionCall) (string, erro
 	if tool == nil {
 		return "", errors.New("there is no such tool")
 	}
-	target, err := app.CallOf(tool, nil, args)
+	target, err := runs.CallOf(tool, nil, args)
 	if err != nil {
 		return "", err
 	}

@@ -7,37 +7,38 @@ import (
 	"strings"
 
 	"nmcp/engine"
-	"nmcp/internal/app"
+	"nmcp/internal/chat"
+	"nmcp/internal/runs"
 	"nmcp/internal/view"
 	"nmcp/planner"
 )
 
-// planning does as a person would in nmcp chat who approves all, and has one failure mended.
+// planning does as a person would in nmcp chat who approves all, and has one failure repaired.
 var planning = contestant{"nmcp", func(ctx context.Context, t *trial) (string, error) {
-	chat, err := t.Converse(0)
+	conversation, err := t.Chat.Converse(0)
 	if err == nil {
-		chat.Model, err = t.tape.planner()
+		conversation.Model, err = t.tape.planner()
 	}
 	if err != nil {
 		return "", fmt.Errorf("%w: %w", errSetUp, err)
 	}
-	defer func() { t.cost = chat.Cost }()
+	defer func() { t.cost = conversation.Cost }()
 	// A plan that fails as it runs counts as one more repair.
-	failed := func(run *app.Run) bool {
+	failed := func(run *runs.Run) bool {
 		if run == nil || run.Status != engine.Failed {
 			return false
 		}
-		chat.Cost.Repairs++
+		conversation.Cost.Repairs++
 		return true
 	}
-	said := app.Saying{Text: t.Request, Drive: func(ctx context.Context, id string) (*app.Run, error) {
-		run, err := t.drive(ctx, app.Target{ID: id})
+	said := chat.Message{Text: t.Request, Drive: func(ctx context.Context, id string) (*runs.Run, error) {
+		run, err := t.drive(ctx, runs.Target{ID: id})
 		failed(run)
 		return run, err
 	}}
-	reply, err := chat.Say(ctx, said)
+	reply, err := conversation.Say(ctx, said)
 	var told strings.Builder
-	for mended := false; err == nil; mended = true {
+	for repaired := false; err == nil; repaired = true {
 		told.WriteString(reply.Text + "\n")
 		if reply.Run == nil {
 			break
@@ -46,32 +47,33 @@ var planning = contestant{"nmcp", func(ctx context.Context, t *trial) (string, e
 			t.noteVerdicts(reply.Run)
 			break
 		}
-		var run *app.Run
-		if run, err = t.drive(ctx, app.Target{ID: reply.Run.ID, Inputs: t.tableFor(reply)}); err != nil {
+		var run *runs.Run
+		run, err = t.drive(ctx, runs.Target{ID: reply.Run.ID, Inputs: t.tableFor(reply)})
+		if err != nil {
 			break
 		}
 		t.noteVerdicts(run)
 		view.NewPrinter(&told).Run(run)
-		if mended || !failed(run) {
+		if repaired || !failed(run) {
 			break
 		}
 		said.Text = ""
-		reply, err = chat.Revise(ctx, said)
+		reply, err = conversation.Revise(ctx, said)
 	}
 	return told.String(), err
 }}
 
 // tableFor gives the case's file to a plan that asks for a table.
-func (t *trial) tableFor(reply app.Reply) (inputs app.Inputs) {
+func (t *trial) tableFor(reply chat.Reply) (inputs runs.Inputs) {
 	for _, input := range reply.Needs {
 		if input.Table && t.Table != "" {
-			inputs.Uploads = map[string]app.Upload{input.Name: {Name: "table.csv", Data: []byte(t.Table)}}
+			inputs.Uploads = map[string]runs.Upload{input.Name: {Name: "table.csv", Data: []byte(t.Table)}}
 		}
 	}
 	return inputs
 }
 
-func (t *trial) noteVerdicts(run *app.Run) {
+func (t *trial) noteVerdicts(run *runs.Run) {
 	if len(run.Checks) == 0 {
 		return
 	}

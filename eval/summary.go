@@ -52,7 +52,8 @@ func summarise(out io.Writer, results []result, replayed bool) {
 				first += 1 - min(r.cost.Repairs, 1)
 			}
 		}
-		if slices.Sort(calls); len(calls) > 0 {
+		slices.Sort(calls)
+		if len(calls) > 0 {
 			share := func(n int) string { return fmt.Sprintf("%d (%d%%)", n, n*100/len(calls)) }
 			fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%d\t%d\n", who, len(calls), share(first), share(right), calls[len(calls)/2], tokens)
 		}

@@ -52,7 +52,8 @@ func (t *tape) exchange(prompt string, ask func() (planner.Reply, error)) (plann
 	}
 	text, err := os.ReadFile(t.file(t.replay, t.calls))
 	if errors.Is(err, os.ErrNotExist) {
-		if err = errNoReply; t.prompts != "" {
+		err = errNoReply
+		if t.prompts != "" {
 			err = errors.Join(err, t.keep(t.prompts, prompt))
 		}
 	}

@@ -12,7 +12,10 @@ import (
 
 	"nmcp/engine"
 	"nmcp/internal/app"
+	"nmcp/internal/backend"
 	"nmcp/internal/building/sim"
+	"nmcp/internal/runs"
+	"nmcp/internal/servers"
 	"nmcp/internal/value"
 	"nmcp/planner"
 	"nmcp/steps"
@@ -50,13 +53,13 @@ func (o options) try(ctx context.Context, c request, who contestant) (result, er
 		return r, err
 	}
 	defer os.RemoveAll(home)
-	t := &trial{request: c, folder: filepath.Join(home, "files"), App: app.New(app.Options{Home: home, Simulated: c.Server == ""})}
+	t := &trial{request: c, folder: filepath.Join(home, "files"), App: app.New(app.Options{Home: home, Selection: servers.Selection{Simulated: c.Server == ""}})}
 	defer t.Close()
 	t.tape = &tape{options: o, name: filepath.Join(who.name, c.Name), folder: t.folder}
 	if err := t.setUp(ctx, home, o.servers); err != nil {
 		return r, err
 	}
-	before, err := t.writes()
+	before, err := t.writes(ctx)
 	if err != nil {
 		return r, err
 	}
@@ -72,7 +75,7 @@ func (o options) try(ctx context.Context, c request, who contestant) (result, er
 		r.faults = []string{err.Error()}
 		return r, nil
 	}
-	after, err := t.writes()
+	after, err := t.writes(ctx)
 	if err == nil {
 		r.faults, err = t.judge(ctx, told, after[len(before):])
 	}
@@ -95,11 +98,11 @@ func (t *trial) setUp(ctx context.Context, home, servers string) error {
 }
 
 func (t *trial) startStation() error {
-	station, err := t.Station()
+	station, err := t.Simulator.Station()
 	if err != nil {
 		return err
 	}
-	return errors.Join(station.AdvanceTo(today), t.ResetStation(sim.Scenario{}, t.Faults))
+	return errors.Join(station.AdvanceTo(today), t.Simulator.Reset(sim.Scenario{}, t.Faults))
 }
 
 func (t *trial) configureServer(home, servers string) error {
@@ -122,31 +125,32 @@ func (t *trial) configureServer(home, servers string) error {
 }
 
 // drive takes a plan as far as it goes with every write approved.
-func (t *trial) drive(ctx context.Context, target app.Target) (*app.Run, error) {
-	id, err := t.Prepare(ctx, target)
+func (t *trial) drive(ctx context.Context, target runs.Target) (*runs.Run, error) {
+	id, err := t.Plans.Prepare(ctx, target)
 	if err != nil {
 		return nil, err
 	}
 	var refused error
 	answer := func(open []*engine.Question) {
-		if len(open) > 0 && t.request.Answer != "" {
-			_, refused = t.App.Answer(id, open[0].Step, t.request.Answer)
+		if len(open) > 0 && t.Answer != "" {
+			_, refused = t.Runs.Answer(ctx, id, open[0].Step, t.Answer)
 		}
 	}
 	for {
-		run, err := t.Drive(ctx, id, app.Driving{Yes: true, Stay: answer})
-		if err != nil || run.Status != engine.AwaitingAnswer || t.request.Answer == "" {
+		run, err := t.Runs.Drive(ctx, id, backend.DriveOptions{Yes: true, Attended: true, OnQuestions: answer})
+		if err != nil || run.Status != engine.AwaitingAnswer || t.Answer == "" {
 			return run, err
 		}
-		if answer(run.Questions); refused != nil {
+		answer(run.Questions)
+		if refused != nil {
 			return run, nil
 		}
 	}
 }
 
 // finish runs one of the eval's own plans, which has to work.
-func (t *trial) finish(ctx context.Context, plan string, inputs map[string]any) (*app.Run, error) {
-	run, err := t.drive(ctx, app.Target{Source: &steps.Source{Name: "eval", Text: plan}, Inputs: app.Inputs{Values: inputs}})
+func (t *trial) finish(ctx context.Context, plan string, inputs map[string]any) (*runs.Run, error) {
+	run, err := t.drive(ctx, runs.Target{Source: &steps.Source{Name: "eval", Text: plan}, Inputs: runs.Inputs{Values: inputs}})
 	if err == nil && run.Status != engine.Done {
 		err = errors.New(run.Error)
 	}
@@ -154,8 +158,8 @@ func (t *trial) finish(ctx context.Context, plan string, inputs map[string]any) 
 }
 
 // writes lists all that has been sent, undos included.
-func (t *trial) writes() (sent []app.AuditEntry, err error) {
-	err = t.Audit("", func(entry app.AuditEntry) error {
+func (t *trial) writes(ctx context.Context) (sent []runs.AuditEntry, err error) {
+	err = t.Records.Audit(ctx, "", func(entry runs.AuditEntry) error {
 		if entry.Action == "sent" || entry.Action == "undo-sent" {
 			sent = append(sent, entry)
 		}

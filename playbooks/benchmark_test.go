@@ -6,7 +6,10 @@ import (
 
 	"nmcp/engine"
 	"nmcp/internal/app"
+	"nmcp/internal/backend"
 	"nmcp/internal/building/sim"
+	"nmcp/internal/runs"
+	"nmcp/internal/servers"
 )
 
 // BenchmarkAirflow times all that `nmcp run vav-airflow --sim` does on a new
@@ -22,23 +25,23 @@ func BenchmarkAirflow(b *testing.B) {
 }
 
 func testEveryBox(b *testing.B, boxes int) {
-	a := app.New(app.Options{Home: b.TempDir(), Simulated: true, Warn: func(text string) { b.Error(text) }})
+	a := app.New(app.Options{Home: b.TempDir(), Selection: servers.Selection{Simulated: true}, Warn: func(text string) { b.Error(text) }})
 	defer a.Close()
-	if err := a.ResetStation(sim.Scenario{Boxes: boxes}, []string{"VAV-103:damper-stuck=20"}); err != nil {
+	if err := a.Simulator.Reset(sim.Scenario{Boxes: boxes}, []string{"VAV-103:damper-stuck=20"}); err != nil {
 		b.Fatal(err)
 	}
-	id, err := a.Prepare(b.Context(), app.Target{Name: "vav-airflow"})
+	id, err := a.Plans.Prepare(b.Context(), runs.Target{Name: "vav-airflow"})
 	if err != nil {
 		b.Fatal(err)
 	}
-	if _, err := a.Drive(b.Context(), id, app.Driving{}); err != nil {
+	if _, err := a.Runs.Drive(b.Context(), id, backend.DriveOptions{}); err != nil {
 		b.Fatal(err)
 	}
-	_, granted, err := a.Approve(id, "benchmark", engine.Choice{All: true})
+	_, granted, err := a.Runs.Approve(b.Context(), id, "benchmark", engine.Choice{All: true})
 	if err != nil {
 		b.Fatal(err)
 	}
-	run, err := a.Drive(b.Context(), id, app.Driving{})
+	run, err := a.Runs.Drive(b.Context(), id, backend.DriveOptions{})
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"nmcp/internal/app"
+	"nmcp/internal/playtest"
 	"nmcp/internal/view"
 )
 
@@ -12,14 +13,14 @@ import (
 func TestPlaybooks(t *testing.T) {
 	a := app.New(app.Options{Home: t.TempDir(), Warn: func(text string) { t.Error(text) }})
 	t.Cleanup(a.Close)
-	playbooks, err := a.Playbooks()
+	playbooks, err := a.Library.Playbooks(t.Context())
 	if err != nil || len(playbooks) == 0 {
 		t.Fatalf("there are %d playbooks: %v", len(playbooks), err)
 	}
 	for _, playbook := range playbooks {
 		t.Run(playbook.Name, func(t *testing.T) {
 			t.Parallel()
-			cases, err := a.TestCases([]string{playbook.Name})
+			cases, err := a.Tests.TestCases([]string{playbook.Name})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -37,8 +38,8 @@ func TestPlaybooks(t *testing.T) {
 	}
 }
 
-func run(t *testing.T, a *app.App, c app.TestCase) {
-	result, err := a.RunTest(t.Context(), c)
+func run(t *testing.T, a *app.App, c playtest.TestCase) {
+	result, err := a.Tests.RunTest(t.Context(), c)
 	if err != nil {
 		t.Fatal(err)
 	}

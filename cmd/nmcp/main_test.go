@@ -138,7 +138,8 @@ func jsonCommand(ts *testscript.TestScript, negated bool, args []string) {
 	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &object))
 	for _, condition := range args {
 		holds, err := expr.Eval(condition, object)
-		if ts.Check(err); holds != true {
+		ts.Check(err)
+		if holds != true {
 			ts.Fatalf("%s is %v", condition, holds)
 		}
 	}

@@ -15,8 +15,8 @@ import (
 	"testing"
 
 	"nmcp/engine"
-	"nmcp/internal/app"
 	"nmcp/internal/building/sim"
+	"nmcp/internal/runs"
 	"nmcp/internal/testserver"
 	"nmcp/internal/value"
 )
@@ -83,9 +83,11 @@ func (p *portfolio) judge(station string, body []byte) {
 		p.Errorf("unapproved write: %s", key)
 	}
 	delete(p.approved, key)
-	if p.received[key]++; temporary {
+	p.received[key]++
+	if temporary {
 		p.held[station] = true
-		if p.overrides--; p.overrides == 0 {
+		p.overrides--
+		if p.overrides == 0 {
 			p.heldAtKill = len(p.held)
 			if err := p.kill(); err != nil {
 				p.Error(err)
@@ -128,7 +130,7 @@ func (p *portfolio) command(home, config string, args ...string) *exec.Cmd {
 }
 
 // nmcp runs a command on the laptop, and gives the run that it prints.
-func (p *portfolio) nmcp(config string, args ...string) (run app.Run) {
+func (p *portfolio) nmcp(config string, args ...string) (run runs.Run) {
 	p.Helper()
 	command := p.command(p.home, config, append(args, "--json")...)
 	var problems bytes.Buffer
@@ -140,14 +142,14 @@ func (p *portfolio) nmcp(config string, args ...string) (run app.Run) {
 	return run
 }
 
-func keyOf(write app.Write) string { return write.Server + " " + write.Tool }
+func keyOf(write runs.Write) string { return write.Server + " " + write.Tool }
 
 // attend does what the person would at a stop: approves what is listed, and settles doubts by looking at the station.
-func (p *portfolio) attend(config string, run app.Run) {
+func (p *portfolio) attend(config string, run runs.Run) {
 	waiting := false
 	for _, write := range run.Writes {
 		p.mu.Lock()
-		if write.Standing == app.Waiting {
+		if write.Approval == runs.Waiting {
 			p.approved[keyOf(write)], waiting = true, true
 		}
 		p.mu.Unlock()
@@ -156,7 +158,7 @@ func (p *portfolio) attend(config string, run app.Run) {
 		p.mu.Lock()
 		outcome := map[bool]string{true: "not-applied", false: "applied"}[p.approved[keyOf(write)]]
 		p.mu.Unlock()
-		if write.Standing == app.InDoubt {
+		if write.Approval == runs.InDoubt {
 			p.Logf("%s is in doubt, and was %s", write.Step, outcome)
 			p.nmcp(config, "settle", run.ID, outcome, "--step", write.Step)
 		}
@@ -189,7 +191,8 @@ func TestFiftyStationsOutliveAWorker(t *testing.T) {
 		t.Fatalf("it is %s (%s), with %d writes in its table", run.Status, run.Error, len(run.Writes))
 	}
 	for stops := 0; run.Status != engine.Done; stops++ {
-		if t.Logf("stop %d: %s %s", stops, run.Status, run.Error); stops == 6 {
+		t.Logf("stop %d: %s %s", stops, run.Status, run.Error)
+		if stops == 6 {
 			t.Fatalf("it does not finish: %s", value.JSON(run.Members))
 		}
 		p.attend(laptop, run)
@@ -203,7 +206,8 @@ func TestFiftyStationsOutliveAWorker(t *testing.T) {
 		t.Errorf("still held: %v, %v; writes received: %v", p.held, run.Holding, p.received)
 	}
 	report, err := p.command(p.home, laptop, "report", run.ID, "--format", "md", "-o", "-").Output()
-	if p.check(err); !strings.Contains(string(report), "50 passed") {
+	p.check(err)
+	if !strings.Contains(string(report), "50 passed") {
 		t.Errorf("the report begins:\n%.600s", report)
 	}
 }

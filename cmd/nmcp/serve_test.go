@@ -31,7 +31,8 @@ func sameJSONCommand(ts *testscript.TestScript, negated bool, args []string) {
 	needArgs(ts, negated, args, 2, "samejson FILE FILE")
 	one, err := value.Decode([]byte(ts.ReadFile(args[0])))
 	other, otherErr := value.Decode([]byte(ts.ReadFile(args[1])))
-	if ts.Check(errors.Join(err, otherErr)); value.JSON(one) != value.JSON(other) {
+	ts.Check(errors.Join(err, otherErr))
+	if value.JSON(one) != value.JSON(other) {
 		ts.Fatalf("they differ:\n%s\n%s", value.JSON(one), value.JSON(other))
 	}
 }
@@ -148,7 +149,8 @@ func checkOutput(ctx context.Context, ts *testscript.TestScript, c *client.Clien
 		}
 		document, _ := value.Normalize(tool.OutputSchema)
 		schema, err := schemas.Compile(document)
-		if ts.Check(err); len(schema.Validate(output)) > 0 || tool.OutputSchema.Type != "object" {
+		ts.Check(err)
+		if len(schema.Validate(output)) > 0 || tool.OutputSchema.Type != "object" {
 			ts.Fatalf("the result does not fit the output schema: %v", schema.Validate(output))
 		}
 	}
@@ -196,7 +198,8 @@ func inspectorCommand(ts *testscript.TestScript, negated bool, args []string) {
 func newerNode(repository string) (node string, err error) {
 	const check = `const [major, minor] = process.versions.node.split(".").map(Number); process.exit(major * 100 + minor >= 2219 ? 0 : 1)`
 	for _, node = range []string{filepath.Join(repository, ".tools/node24/bin/node"), "node"} {
-		if err = exec.Command(node, "-e", check).Run(); err == nil {
+		err = exec.Command(node, "-e", check).Run()
+		if err == nil {
 			break
 		}
 	}

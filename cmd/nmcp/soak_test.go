@@ -19,6 +19,7 @@ import (
 	"nmcp/engine"
 	"nmcp/internal/app"
 	"nmcp/internal/config"
+	"nmcp/internal/runs"
 	"nmcp/internal/testserver"
 	"nmcp/internal/value"
 )
@@ -69,7 +70,8 @@ func (l *ledger) observe(m *testserver.Message) bool {
 	if m.Tool == "set_setpoint" || m.Tool == "notify" {
 		l.judge(m.Call)
 	}
-	if l.fuse--; l.fuse == 0 {
+	l.fuse--
+	if l.fuse == 0 {
 		l.kill()
 	}
 	return false
@@ -88,7 +90,8 @@ func (l *ledger) judge(call testserver.Call) {
 		l.faults = append(l.faults, "unapproved write: "+key)
 	}
 	delete(l.approved, key)
-	if l.received[key]++; temporary {
+	l.received[key]++
+	if temporary {
 		l.held[zone] = true
 	}
 }
@@ -154,7 +157,7 @@ func (r *soakRun) setUp(transport config.Transport) {
 		r.check(os.WriteFile(filepath.Join(r.home, name), []byte(text), 0o600))
 	}
 	r.person(func(a *app.App) (err error) {
-		r.id, err = a.Prepare(r.Context(), app.Target{Name: filepath.Join(r.home, "plan.yaml")})
+		r.id, err = a.Plans.Prepare(r.Context(), runs.Target{Name: filepath.Join(r.home, "plan.yaml")})
 		return err
 	})
 }
@@ -164,9 +167,10 @@ func (r *soakRun) play(kills int64) {
 	verb := "resume"
 	for range mostCommands {
 		killed := r.command(verb, r.kills.Load() < kills)
-		var run *app.Run
+		var run *runs.Run
 		r.person(func(a *app.App) (err error) {
-			if run, err = a.Show(r.id); err != nil {
+			run, err = a.Records.Show(r.Context(), r.id)
+			if err != nil {
 				return err
 			}
 			return errors.Join(r.audit(a, killed), r.decide(a, run, killed))
@@ -190,7 +194,8 @@ func (r *soakRun) command(verb string, mortal bool) (killed bool) {
 	r.mu.Lock()
 	p := startProcess(r, command, false)
 	kill := func() { _ = p.Process.Kill() } // It may have ended by then.
-	if r.fuse, r.kill = -1, kill; mortal {
+	r.fuse, r.kill = -1, kill
+	if mortal {
 		r.fuse = 1 + r.random.IntN(25)
 	}
 	if delay > 0 {
@@ -207,7 +212,7 @@ func (r *soakRun) command(verb string, mortal bool) (killed bool) {
 
 // audit fails if the server holds anything that a new command would not warn of.
 func (r *soakRun) audit(a *app.App, killed bool) error {
-	abandoned, err := a.Abandoned()
+	abandoned, err := a.Records.Abandoned(r.Context())
 	known := map[string]bool{}
 	for _, run := range abandoned {
 		for _, hold := range run.Holding {
@@ -232,21 +237,21 @@ func (r *soakRun) audit(a *app.App, killed bool) error {
 }
 
 // decide settles doubts as the server saw them, and approves one item or all.
-func (r *soakRun) decide(a *app.App, run *app.Run, killed bool) error {
+func (r *soakRun) decide(a *app.App, run *runs.Run, killed bool) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if killed || len(run.Pending) == 0 {
 		return nil
 	}
 	next := run.Pending[0]
-	if key := callKey(next.Tool, next.Args); next.Standing == app.InDoubt {
+	if key := callKey(next.Tool, next.Args); next.Approval == runs.InDoubt {
 		outcome := engine.Applied
 		if r.approved[key] {
 			outcome = engine.NotApplied
 		}
 		delete(r.approved, key)
 		r.settled.Add(1)
-		_, err := a.Settle(r.id, next.Step, outcome)
+		_, err := a.Runs.Settle(r.Context(), r.id, next.Step, outcome)
 		return err
 	}
 	if run.Status != engine.AwaitingApproval {
@@ -261,18 +266,19 @@ func (r *soakRun) decide(a *app.App, run *app.Run, killed bool) error {
 			r.approved[callKey(write.Tool, write.Args)] = true
 		}
 	}
-	if _, _, err := a.Approve(r.id, "command", choice); err != nil {
+	if _, _, err := a.Runs.Approve(r.Context(), r.id, "command", choice); err != nil {
 		return fmt.Errorf("approving %+v: %w", choice, err)
 	}
 	return nil
 }
 
-func (r *soakRun) conclude(run *app.Run) {
+func (r *soakRun) conclude(run *runs.Run) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	permanent := 0
 	for key, times := range r.received {
-		if r.writes.Add(int64(times)); !strings.Contains(key, "held-") {
+		r.writes.Add(int64(times))
+		if !strings.Contains(key, "held-") {
 			permanent += times
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"nmcp/internal/app"
 	"nmcp/internal/listen"
 	"nmcp/internal/mcpserver"
+	"nmcp/internal/servers"
 )
 
 func main() {
@@ -31,12 +32,12 @@ func run() error {
 		return err
 	}
 	defer os.RemoveAll(home)
-	assistant, err := app.New(app.Options{Home: home, Simulated: true}).Assistant(nil)
+	assistant, err := app.New(app.Options{Home: home, Selection: servers.Selection{Simulated: true}}).Assistant(nil)
 	if err != nil {
 		return err
 	}
 	defer assistant.Close()
-	server, err := mcpserver.New(mcpserver.Options{Assistant: assistant, Version: "conformance"})
+	server, err := mcpserver.New(context.Background(), mcpserver.Options{Assistant: assistant, Version: "conformance"})
 	if err != nil {
 		return err
 	}

@@ -1,102 +1,111 @@
-// Package app holds the use cases. Every front end goes through them, so a
-// rule about plans, runs or approvals is stated here once.
+// Package app wires the services together. It holds no rule of its own but
+// one: whether a run happens on this machine or on Temporal.
 package app
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"os"
 	"os/user"
-	"path/filepath"
-	"sync"
-	"sync/atomic"
 
-	"nmcp/checkpoints"
+	"nmcp/internal/assistant"
+	"nmcp/internal/backend"
+	"nmcp/internal/backend/temporal"
 	"nmcp/internal/building"
+	"nmcp/internal/building/niagara"
 	"nmcp/internal/building/sim"
+	"nmcp/internal/building/station"
+	"nmcp/internal/chat"
 	"nmcp/internal/config"
 	"nmcp/internal/connect"
-	"nmcp/internal/diag"
-	"nmcp/internal/remote"
+	"nmcp/internal/fleet"
+	"nmcp/internal/library"
+	"nmcp/internal/playtest"
+	"nmcp/internal/runs"
 	"nmcp/internal/servers"
+	"nmcp/internal/setup"
+	"nmcp/internal/workspace"
 )
 
 // Options is what the global flags and the front end say.
 type Options struct {
 	ConfigFile, EnvFile string
-	// Server picks the server for tools whose step names none.
-	Server    string
-	Simulated bool
-	// SiteFile, if set, stands in for the server's site setting.
-	SiteFile string
-	// Confined is set where plans come from a page: they read no local file
-	// outside the playbooks folder, and only a playbook reads a secret.
-	Confined bool
 	// Home, if set, stands in for NMCP_HOME.
-	Home    string
-	Version string
+	Home string
+	servers.Selection
+	// Confined is set where plans come from a page, and so may read few files and no secret.
+	Confined bool
+	Version  string
 	// Verbose gets a copy of the log.
 	Verbose io.Writer
-	// Warn is told of what is odd but stops nothing.
-	Warn func(string)
-	// Inform is told how a file was understood.
-	Inform func(string)
-	// Temporal connects to a Temporal server. Without it the config's temporal key has no effect.
-	Temporal func(config.Temporal, *slog.Logger) (remote.Service, error)
-	// Member is told how each run of a fleet has stopped.
-	Member   func(Member)
+	// Warn is told of what is odd in the config or a connection, which belong to no one request.
+	Warn     func(string)
 	Progress func(connect.Progress)
 	Elicit   func(context.Context, connect.Question) (connect.Answer, error)
 }
 
-// App is one process's access to the config, the database and the servers.
-// Each is opened when it is first needed. It is safe for concurrent use.
+// App is one process's services. They open the config, the database and the
+// servers when those are first needed, and are safe for concurrent use.
 type App struct {
-	options  Options
-	operator string
-	settings atomic.Pointer[settings]
-	store    func() (*checkpoints.Store, error)
-	station  func() (*sim.Station, error)
-	link     *link
+	Records   *runs.Records
+	Plans     *runs.Plans
+	Runs      *runs.Service
+	Tools     *runs.Tools
+	Library   *library.Library
+	Fleets    *fleet.Service
+	Schedules backend.Schedules
+	Chat      *chat.Service
+	Notes     *chat.Notes
+	Setup     *setup.Service
+	Doctor    *setup.Doctor
+	Sites     *station.Sites
+	Simulator *station.Simulator
+	Tests     *playtest.Runner
 
-	// configuring is held while the config file is being changed.
-	configuring sync.Mutex
-	// unkept holds, by variable, the secrets that were typed where there is no keyring.
-	unkept sync.Map
-
-	mu      sync.Mutex
-	worlds  map[worldKey]*world
-	closers []io.Closer
+	options      Options
+	workspace    *workspace.Workspace
+	environments *servers.Environments
+	temporal     *temporal.Client
 }
 
 // New opens nothing yet.
-func New(options Options) *App {
+func New(options Options) *App { return newApp(options, nil) }
+
+// newApp takes a config that stands in for the user's, or nil.
+func newApp(options Options, fixed *config.Config) *App {
 	building.Install()
-	a := &App{options: options, operator: operator(), link: &link{}, worlds: map[worldKey]*world{}}
-	if a.options.Warn == nil {
-		a.options.Warn = func(string) {}
+	if options.Warn == nil {
+		options.Warn = func(string) {}
 	}
-	a.store, a.station = sync.OnceValues(a.openStore), sync.OnceValues(a.openStation)
-	a.forgetSettings()
+	w := workspace.New(workspace.Options{
+		ConfigFile: options.ConfigFile, EnvFile: options.EnvFile, Home: options.Home,
+		Config: fixed, Verbose: options.Verbose, Warn: options.Warn,
+	})
+	a := &App{options: options, workspace: w}
+	a.temporal = &temporal.Client{Config: w.Config, Log: w.Log}
+	a.Simulator = &station.Simulator{StateDir: w.StateDir}
+	a.environments = &servers.Environments{
+		Config: w.Config, Options: a.connectOptions, SimulatorURL: sim.URL,
+		Simulator: func() (servers.Simulator, error) { return a.Simulator.Station() },
+	}
+	a.Sites = &station.Sites{Environments: a.environments, Simulator: a.Simulator, Config: w.Config, Version: options.Version}
+	a.Library = &library.Library{Config: w.Config, Confined: options.Confined}
+
+	own := a.wireRuns(w.Store, w.HasStore, operator())
+	a.Records, a.Plans, a.Runs, a.Fleets = own.Records, own.Plans, own.Runs, own.Service
+	a.Tools = &runs.Tools{Records: a.Records}
+	a.Schedules = temporal.Schedules{Client: a.temporal}
+	a.Notes = &chat.Notes{StateDir: w.StateDir, Selection: options.Selection, ServerNames: a.realServerNames}
+	a.Chat = &chat.Service{
+		Records: a.Records, Plans: a.Plans, Runs: a.Runs, Library: a.Library, Notes: a.Notes, Config: w.Config,
+		DescribeSite: niagara.DescribeSite, CheckTargets: station.CheckORDs,
+	}
+	a.Setup = &setup.Service{Workspace: w, ConnectOptions: a.connectOptions, Reload: a.reload}
+	a.Doctor = &setup.Doctor{Workspace: w, Records: a.Records}
+	a.Tests = &playtest.Runner{Library: a.Library, NewServices: a.testServices, Version: options.Version}
 	return a
 }
-
-// settings is one reading of the config, with the log that masks its secrets.
-type settings struct {
-	config func() (*config.Config, error)
-	log    func() *slog.Logger
-}
-
-func (a *App) forgetSettings() {
-	a.settings.Store(&settings{sync.OnceValues(a.loadConfig), sync.OnceValue(a.openLog)})
-}
-
-func (a *App) config() (*config.Config, error) { return a.settings.Load().config() }
-
-func (a *App) log() *slog.Logger { return a.settings.Load().log() }
 
 func operator() string {
 	if current, err := user.Current(); err == nil {
@@ -105,105 +114,47 @@ func operator() string {
 	return fmt.Sprintf("uid %d", os.Getuid())
 }
 
-func (a *App) getenv(name string) (string, bool) {
-	if name == "NMCP_HOME" && a.options.Home != "" {
-		return a.options.Home, true
+func (a *App) connectOptions(settings *config.Config) connect.Options {
+	return connect.Options{
+		Version: a.options.Version, Log: a.workspace.Log(), Getenv: settings.Getenv, StateDir: settings.StateDir,
+		Progress: a.options.Progress, Elicit: a.options.Elicit, Notice: a.options.Warn, Vendor: niagara.Vendor(),
 	}
-	if secret, typed := a.unkept.Load(name); typed {
-		return secret.(string), true
-	}
-	return os.LookupEnv(name)
 }
 
-func (a *App) configOptions() config.Options {
-	return config.Options{File: a.options.ConfigFile, EnvFile: a.options.EnvFile, Getenv: a.getenv}
+func (a *App) realServerNames(ctx context.Context) ([]string, error) {
+	return a.Records.Backends("", false).Servers.Names(ctx, servers.Selection{})
 }
 
-func (a *App) loadConfig() (*config.Config, error) {
-	loaded, err := config.Load(a.configOptions())
-	if err != nil {
-		return nil, Invalid(err)
+// reload has later work read the config again. A run that is under way keeps its servers and policy until it stops.
+func (a *App) reload() {
+	a.workspace.Reload()
+	if underWay, err := a.Records.UnderWay(); err == nil && len(underWay) == 0 {
+		a.environments.Close()
 	}
-	for _, warning := range loaded.Warnings {
-		a.options.Warn(warning.Headline())
-	}
-	return loaded, nil
 }
 
-// stateDir does not depend on the config, so that a broken config hides no held point.
-func (a *App) stateDir() (string, error) {
-	_, dir, err := config.Folders(a.configOptions())
-	return dir, err
-}
-
-func (a *App) openStore() (*checkpoints.Store, error) {
-	dir, err := a.stateDir()
-	if err != nil {
+// Assistant gives what a model may do by itself. It has to be closed before the App is.
+// onStop, which may be nil, is shown each run as it stops.
+func (a *App) Assistant(onStop func(*runs.Run)) (*assistant.Assistant, error) {
+	// A fault in the config quotes its line, so it is for the person who starts the server.
+	if _, err := a.workspace.Config(); err != nil {
 		return nil, err
 	}
-	store, err := checkpoints.Open(dir)
-	if err == nil {
-		a.closeLater(store)
-	}
-	return store, err
+	own := a.wireRuns(a.workspace.Store, a.workspace.HasStore, "an assistant of "+a.Records.Operator)
+	return assistant.New(own.Runs, a.Notes, onStop), nil
 }
 
-// hasStore reports whether there is a database yet, without making one.
-func (a *App) hasStore() bool {
-	dir, err := a.stateDir()
-	if err == nil {
-		_, err = os.Stat(filepath.Join(dir, "nmcp.db"))
-	}
-	return err == nil
-}
-
-func (a *App) openLog() *slog.Logger {
-	loaded, err := a.config()
-	if err != nil {
-		return slog.New(slog.DiscardHandler)
-	}
-	log, closer := connect.NewLog(loaded.StateDir, a.options.Verbose, loaded.Secrets())
-	a.closeLater(closer)
-	return log
-}
-
-func (a *App) closeLater(closer io.Closer) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.closers = append(a.closers, closer)
+func (a *App) testServices(options playtest.BenchOptions) *playtest.Services {
+	selection := servers.Selection{Simulated: true, SiteFile: options.SiteFile}
+	bench := newApp(Options{Home: options.Home, Selection: selection, Version: a.options.Version}, options.Config)
+	bench.environments.Fixed = options.Environment
+	return &playtest.Services{Runs: bench.Runs, Simulator: bench.Simulator, Close: bench.Close}
 }
 
 // Close ends the connections and closes the files.
 func (a *App) Close() {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	for _, w := range a.worlds {
-		w.pool.Close()
-	}
-	for _, closer := range a.closers {
-		closer.Close()
-	}
-	a.worlds, a.closers = map[worldKey]*world{}, nil
-}
-
-type invalidError struct{ error }
-
-func (e invalidError) Unwrap() error { return e.error }
-
-// Invalid marks an error as the fault of a plan, an input, the config or the usage.
-func Invalid(err error) error {
-	if err == nil {
-		return nil
-	}
-	return invalidError{err}
-}
-
-func invalidf(format string, args ...any) error { return Invalid(fmt.Errorf(format, args...)) }
-
-// IsInvalid reports whether the user has something to mend before trying again.
-func IsInvalid(err error) bool {
-	_, marked := errors.AsType[invalidError](err)
-	_, diagnosed := errors.AsType[diag.List](err)
-	_, misconfigured := errors.AsType[*servers.ConfigError](err)
-	return marked || diagnosed || misconfigured || errors.Is(err, checkpoints.ErrNoRun) || errors.Is(err, checkpoints.ErrAmbiguous)
+	a.environments.Close()
+	a.temporal.Close()
+	a.Simulator.Close()
+	a.workspace.Close()
 }

@@ -5,28 +5,29 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"nmcp/internal/app"
+	"nmcp/internal/invalid"
+	"nmcp/internal/runs"
 	"nmcp/internal/view"
 )
 
-func (s *session) auditCommand() *cli.Command {
+func newAuditCommand(s *session) *cli.Command {
 	return &cli.Command{
 		Name: "audit", Usage: "show who approved what, when and how, with old and new values", ArgsUsage: "[ID]",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "format", Value: "table", Usage: "print as table, jsonl or csv"},
 			&cli.BoolFlag{Name: "verify", Usage: "check the whole trail's hash chain"},
 		},
-		Action: s.action(0, 1, func(_ context.Context, command *cli.Command, _ []string) error {
+		Action: s.action(0, 1, func(ctx context.Context, s *session, command *cli.Command, _ []string) error {
 			if command.Bool("verify") {
-				return s.verifyAudit()
+				return verifyAudit(s)
 			}
-			return s.audit(command.Args().First(), command.String("format"))
+			return printAudit(ctx, s, command.Args().First(), command.String("format"))
 		}),
 	}
 }
 
-func (s *session) verifyAudit() error {
-	entries, head, err := s.app().VerifyAudit()
+func verifyAudit(s *session) error {
+	entries, head, err := s.app().Records.VerifyAudit()
 	if err != nil {
 		return err
 	}
@@ -35,17 +36,17 @@ func (s *session) verifyAudit() error {
 	})
 }
 
-func (s *session) audit(id, format string) error {
+func printAudit(ctx context.Context, s *session, id, format string) error {
 	switch {
 	case format != "table" && format != "jsonl" && format != "csv":
-		return usagef("--format takes table, jsonl or csv, not %q", format)
+		return invalid.Errorf("--format takes table, jsonl or csv, not %q", format)
 	case format != "table" && s.json:
-		return usagef("give either --json or --format")
+		return invalid.Errorf("give either --json or --format")
 	case format == "jsonl":
-		return s.app().Audit(id, func(entry app.AuditEntry) error { return s.out.JSONLine(entry) })
+		return s.app().Records.Audit(ctx, id, func(entry runs.AuditEntry) error { return s.out.JSONLine(entry) })
 	}
-	entries := []app.AuditEntry{}
-	err := s.app().Audit(id, func(entry app.AuditEntry) error {
+	entries := []runs.AuditEntry{}
+	err := s.app().Records.Audit(ctx, id, func(entry runs.AuditEntry) error {
 		entries = append(entries, entry)
 		return nil
 	})

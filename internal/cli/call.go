@@ -3,15 +3,21 @@ package cli
 import (
 	"context"
 
+	"nmcp/internal/runs"
+
 	"github.com/urfave/cli/v3"
 )
 
-func (s *session) callCommand() *cli.Command {
+func newCallCommand(s *session) *cli.Command {
 	return &cli.Command{
 		Name: "call", Usage: "call one tool, as a one-step plan with the same gate", ArgsUsage: "TOOL [ARG=VALUE]...",
 		Flags: []cli.Flag{yesFlag(), readOnlyFlag()},
-		Action: s.action(1, anyNumber, func(ctx context.Context, command *cli.Command, args []string) error {
-			target, err := s.app().CallTarget(ctx, args[0], args[1:], nil)
+		Action: s.action(1, anyNumber, func(ctx context.Context, s *session, command *cli.Command, args []string) error {
+			tool, err := s.app().Tools.Find(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			target, err := runs.CallOf(tool, args[1:], nil)
 			if err != nil {
 				return err
 			}

@@ -8,12 +8,12 @@ import (
 	"nmcp/engine"
 )
 
-func (s *session) cancelCommand() *cli.Command {
+func newCancelCommand(s *session) *cli.Command {
 	return &cli.Command{
 		Name: "cancel", Usage: "restore what a run holds, and end it", ArgsUsage: "ID",
-		Action: s.restoringAction(1, 1, func(ctx context.Context, _ *cli.Command, args []string) error {
-			defer s.warnAbandoned()
-			run, err := s.app().Cancel(ctx, args[0], s.unattended())
+		Action: s.restoringAction(1, 1, func(ctx context.Context, s *session, _ *cli.Command, args []string) error {
+			defer s.warnAbandoned(ctx)
+			run, err := s.app().Runs.Cancel(ctx, args[0], s.unattended())
 			if err == nil && run.Status == engine.Cancelled {
 				return s.decided(run, nil)
 			}

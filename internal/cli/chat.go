@@ -11,13 +11,14 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"nmcp/internal/app"
+	"nmcp/internal/chat"
+	"nmcp/internal/invalid"
 	"nmcp/internal/memory"
 	"nmcp/internal/view"
 	"nmcp/planner"
 )
 
-func (s *session) chatCommand() *cli.Command {
+func newChatCommand(s *session) *cli.Command {
 	return &cli.Command{
 		Name: "chat", Usage: "talk to a model that plans; reads run at once, and writes wait for your approval",
 		Flags: []cli.Flag{
@@ -25,14 +26,14 @@ func (s *session) chatCommand() *cli.Command {
 			&cli.Int64Flag{Name: "conversation", Usage: "go on with conversation `NUMBER`", HideDefault: true},
 			&cli.BoolFlag{Name: "list", Usage: "list the stored conversations"},
 		},
-		Action: s.action(0, 0, s.chat),
+		Action: s.action(0, 0, runChat),
 	}
 }
 
-// chat is a conversation at a terminal, or with the lines of standard input.
-type chat struct {
+// runChat is a conversation at a terminal, or with the lines of standard input.
+type terminalChat struct {
 	*session
-	*app.Conversation
+	*chat.Conversation
 	words *view.Words
 	// modelName is set if /model has chosen another.
 	modelName string
@@ -41,15 +42,15 @@ type chat struct {
 	piped *keyboard
 }
 
-func (s *session) chat(ctx context.Context, command *cli.Command, _ []string) error {
-	stored, err := s.app().Conversations()
+func runChat(ctx context.Context, s *session, command *cli.Command, _ []string) error {
+	stored, err := s.app().Chat.Conversations()
 	switch {
 	case err != nil:
 		return err
 	case command.Bool("list"):
 		return s.result(map[string]any{"conversations": stored}, func(p *view.Printer) { p.Conversations(stored) })
 	case s.json:
-		return usagef("a chat is for people; `nmcp plan --json` is for programs")
+		return invalid.Errorf("a chat is for people; `nmcp plan --json` is for programs")
 	}
 	id := command.Int64("conversation")
 	for _, one := range stored {
@@ -57,40 +58,42 @@ func (s *session) chat(ctx context.Context, command *cli.Command, _ []string) er
 			id = one.ID
 		}
 		if one.ID == id {
-			s.enterWorld(one.Simulated, "")
+			s.adoptSelection(one.Simulated, "")
 		}
 	}
 	const remembered = 500
-	c := &chat{session: s, words: &view.Words{Printer: s.out}, piped: newKeyboard(os.Stdin, view.NewPrinter(io.Discard))}
+	c := &terminalChat{session: s, words: &view.Words{Printer: s.out}, piped: newKeyboard(os.Stdin, view.NewPrinter(io.Discard))}
 	c.piped.reader.Reset(io.MultiReader(os.Stdin, strings.NewReader("\n")))
-	if c.history, err = s.app().Typed(remembered); err == nil {
+	c.history, err = s.app().Chat.Typed(remembered)
+	if err == nil {
 		err = c.open(id)
 	}
 	if err != nil {
 		return err
 	}
-	c.greet()
-	defer c.farewell()
+	c.greet(ctx)
+	defer c.sayGoodbye(ctx)
 	return c.converse(ctx)
 }
 
-func (c *chat) open(id int64) error {
-	conversation, err := c.app().Converse(id)
+func (c *terminalChat) open(id int64) error {
+	conversation, err := c.app().Chat.Converse(id)
 	if err != nil {
 		return err
 	}
-	if c.Conversation = conversation; c.modelName != "" {
-		c.Model, err = c.app().NamedModel(c.modelName)
+	c.Conversation = conversation
+	if c.modelName != "" {
+		c.Model, err = c.app().Chat.NamedModel(c.modelName)
 	}
 	return err
 }
 
-func (c *chat) greet() {
-	servers, noServers := c.app().ServerNames()
-	model, noModel := c.app().ModelName()
+func (c *terminalChat) greet(ctx context.Context) {
+	servers, noServers := c.app().Tools.ServerNames(ctx)
+	model, noModel := c.app().Chat.ModelName()
 	switch {
 	case noServers != nil:
-		c.complain(noServers)
+		c.printError(noServers)
 		c.err.Line("Type /init to set up a server and a model.")
 		c.err.Line("To look around first, leave and run `nmcp demo` or `nmcp --sim`.")
 	case errors.Is(noModel, planner.ErrNoModel):
@@ -98,7 +101,7 @@ func (c *chat) greet() {
 		c.err.Line("Type /init to choose one, or start again with a key such as OPENAI_API_KEY set.")
 		c.err.Line("Playbooks need no model: /playbooks lists them, and /run NAME runs one.")
 	case noModel != nil:
-		c.complain(noModel)
+		c.printError(noModel)
 	default:
 		c.err.Line("Ask %s about %s. Reads run at once; writes are shown first.", model, view.Some(servers))
 	}
@@ -114,20 +117,20 @@ func (c *chat) greet() {
 			c.words.End()
 		}
 	}
-	if run, _ := c.Last(); run != nil {
-		c.standing(run)
+	if run, _ := c.Last(ctx); run != nil {
+		c.printStatus(run)
 	}
 }
 
-func (c *chat) farewell() {
+func (c *terminalChat) sayGoodbye(ctx context.Context) {
 	c.shown = ""
-	c.warnAbandoned()
+	c.warnAbandoned(ctx)
 	if c.ID != 0 {
 		c.err.Aside("`nmcp chat --conversation %d` goes on from here.", c.ID)
 	}
 }
 
-func (c *chat) converse(ctx context.Context) error {
+func (c *terminalChat) converse(ctx context.Context) error {
 	if c.keyboard != nil {
 		// From here on, Ctrl-C ends one turn and not the chat.
 		signal.Reset(os.Interrupt)
@@ -140,7 +143,8 @@ func (c *chat) converse(ctx context.Context) error {
 }
 
 // takeTurn reads one line and acts on it, and reports whether the chat goes on.
-func (c *chat) takeTurn(whole context.Context) bool {
+func (c *terminalChat) takeTurn(whole context.Context) bool {
+	c.warned.Clear()
 	ctx, end := c.interruptible(whole, os.Interrupt)
 	defer end()
 	line, err := c.read(ctx)
@@ -151,7 +155,7 @@ func (c *chat) takeTurn(whole context.Context) bool {
 		c.err.Aside("Ctrl-D leaves.")
 		return true
 	case err != nil && !errors.Is(err, io.EOF):
-		c.complain(err)
+		c.printError(err)
 		return false
 	case err != nil || slices.Contains([]string{"/quit", "/exit", "quit", "exit"}, line):
 		return false
@@ -167,12 +171,12 @@ func (c *chat) takeTurn(whole context.Context) bool {
 	if _, said := errors.AsType[exitCode](err); ctx.Err() != nil {
 		c.err.Aside("Stopped.")
 	} else if err != nil && !said {
-		c.complain(err)
+		c.printError(err)
 	}
 	return true
 }
 
-func (c *chat) read(ctx context.Context) (line string, err error) {
+func (c *terminalChat) read(ctx context.Context) (line string, err error) {
 	c.err.Line("")
 	switch {
 	case c.keyboard == nil:

@@ -76,7 +76,8 @@ func (e *editor) press(key string) bool {
 	case key == "enter" || key == "ctrl+j":
 		e.ended = true
 	case key == "ctrl+c":
-		if e.ended = text == ""; e.ended {
+		e.ended = text == ""
+		if e.ended {
 			e.err = context.Canceled
 		}
 		e.input.Reset()

@@ -28,7 +28,8 @@ func TestTheLineEditor(t *testing.T) {
 	} {
 		ctx, stop := context.WithTimeout(t.Context(), time.Minute)
 		got, err := editLine(ctx, strings.NewReader(c.keys), io.Discard, []string{"older", "newer"}, []string{"/help", "/tools"})
-		if stop(); got != c.want || !errors.Is(err, c.err) {
+		stop()
+		if got != c.want || !errors.Is(err, c.err) {
 			t.Errorf("%s: got %q, %v", name, got, err)
 		}
 	}

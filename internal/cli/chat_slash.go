@@ -12,9 +12,10 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"nmcp/engine"
-	"nmcp/internal/app"
 	"nmcp/internal/diag"
+	"nmcp/internal/invalid"
 	"nmcp/internal/memory"
+	"nmcp/internal/runs"
 )
 
 // slashed tells a command from a request that starts with a path, such as /Drivers/Net.
@@ -26,37 +27,37 @@ type slashCommand struct {
 	run               func(ctx context.Context, rest string) error
 }
 
-func (c *chat) slashCommands() []slashCommand {
+func (c *terminalChat) slashCommands() []slashCommand {
 	return []slashCommand{
 		{"/help", "", "list these commands", c.help},
-		{"/tools", "[NAME]", "list the tools, or show one", c.as(c.toolsCommand)},
-		{"/playbooks", "[NAME]", "list the playbooks, or print one", c.as(c.playbooksCommand)},
+		{"/tools", "[NAME]", "list the tools, or show one", c.as(newToolsCommand)},
+		{"/playbooks", "[NAME]", "list the playbooks, or print one", c.as(newPlaybooksCommand)},
 		{"/run", "NAME [INPUT=VALUE]...", "run a playbook or a file", c.runNamed},
-		{"/runs", "", "list plans and runs", c.as(c.runsCommand)},
-		{"/show", "[ID] [--plan]", "show a run's steps and result, or its plan", c.onLast(c.showCommand)},
-		{"/report", "[ID] [-o FILE]", "write a run's report", c.onLast(c.reportCommand)},
+		{"/runs", "", "list plans and runs", c.as(newRunsCommand)},
+		{"/show", "[ID] [--plan]", "show a run's steps and result, or its plan", c.onLast(newShowCommand)},
+		{"/report", "[ID] [-o FILE]", "write a run's report", c.onLast(newReportCommand)},
 		{"/resume", "[ID]", "go on with a run", c.resumeRun},
-		{"/edit", "[ID]", "edit a plan in $EDITOR", c.onLast(c.editCommand)},
-		{"/cancel", "[ID]", "restore and end a run", c.onLast(c.cancelCommand)},
+		{"/edit", "[ID]", "edit a plan in $EDITOR", c.onLast(newEditCommand)},
+		{"/cancel", "[ID]", "restore and end a run", c.onLast(newCancelCommand)},
 		{"/save", "NAME", "turn the last plan into a playbook with inputs", c.save},
-		{"/remember", "TEXT", "store a note for the planner", func(_ context.Context, text string) error { return c.remember(text, nil) }},
-		{"/memory", "[WORDS]", "search the notes", func(_ context.Context, words string) error { return c.recall(memory.Query{Words: words}) }},
-		{"/forget", "NUMBER", "delete a note", func(_ context.Context, number string) error { return c.forget(number) }},
+		{"/remember", "TEXT", "store a note for the planner", func(ctx context.Context, text string) error { return remember(ctx, c.session, text, nil) }},
+		{"/memory", "[WORDS]", "search the notes", func(_ context.Context, words string) error { return recall(c.session, memory.Query{Words: words}) }},
+		{"/forget", "NUMBER", "delete a note", func(_ context.Context, number string) error { return forget(c.session, number) }},
 		{"/model", "[NAME]", "show the model and its use, or change it", c.model},
 		{"/init", "", "add a server or a model to the config", c.setUp},
-		{"/new", "", "start a new conversation", c.startAfresh},
-		{"/quit", "", "leave; so does Ctrl-D", func(context.Context, string) error { return usagef("/quit takes nothing after it") }},
+		{"/new", "", "start a new conversation", c.newConversation},
+		{"/quit", "", "leave; so does Ctrl-D", func(context.Context, string) error { return invalid.Errorf("/quit takes nothing after it") }},
 	}
 }
 
-func (c *chat) slashNames() (names []string) {
+func (c *terminalChat) slashNames() (names []string) {
 	for _, command := range c.slashCommands() {
 		names = append(names, command.name)
 	}
 	return names
 }
 
-func (c *chat) slash(ctx context.Context, line string) error {
+func (c *terminalChat) slash(ctx context.Context, line string) error {
 	name := strings.Fields(line)[0]
 	rest := strings.TrimSpace(line[len(name):])
 	if name == "/" || name == "/?" {
@@ -67,17 +68,17 @@ func (c *chat) slash(ctx context.Context, line string) error {
 			continue
 		}
 		if rest == "" && command.args != "" && command.args[0] != '[' {
-			return usagef("usage: %s %s", name, command.args)
+			return invalid.Errorf("usage: %s %s", name, command.args)
 		}
 		return command.run(ctx, rest)
 	}
 	if nearest, near := diag.Nearest(name, c.slashNames()); near {
-		return usagef("there is no command %s; did you mean %s?", name, nearest)
+		return invalid.Errorf("there is no command %s; did you mean %s?", name, nearest)
 	}
-	return usagef("there is no command %s; /help lists them", name)
+	return invalid.Errorf("there is no command %s; /help lists them", name)
 }
 
-func (c *chat) help(context.Context, string) error {
+func (c *terminalChat) help(context.Context, string) error {
 	var rows [][]string
 	for _, command := range c.slashCommands() {
 		rows = append(rows, []string{strings.TrimSpace(command.name + " " + command.args), command.usage})
@@ -99,9 +100,9 @@ func splitWords(line string) []string {
 }
 
 // as runs one of nmcp's own commands.
-func (c *chat) as(build func() *cli.Command) func(context.Context, string) error {
+func (c *terminalChat) as(build func(*session) *cli.Command) func(context.Context, string) error {
 	return func(ctx context.Context, rest string) error {
-		command := build()
+		command := build(c.session)
 		configure(command)
 		command.Writer, command.ErrWriter = c.out, c.err
 		command.ExitErrHandler = func(context.Context, *cli.Command, error) {}
@@ -110,10 +111,10 @@ func (c *chat) as(build func() *cli.Command) func(context.Context, string) error
 }
 
 // onLast is as for a command that takes a plan ID.
-func (c *chat) onLast(build func() *cli.Command) func(context.Context, string) error {
+func (c *terminalChat) onLast(build func(*session) *cli.Command) func(context.Context, string) error {
 	return func(ctx context.Context, rest string) error {
 		if rest == "" || strings.HasPrefix(rest, "-") {
-			run, err := c.lastPlan()
+			run, err := c.lastPlan(ctx)
 			if err != nil {
 				return err
 			}
@@ -123,20 +124,20 @@ func (c *chat) onLast(build func() *cli.Command) func(context.Context, string) e
 	}
 }
 
-func (c *chat) lastPlan() (*app.Run, error) {
-	run, err := c.Last()
+func (c *terminalChat) lastPlan(ctx context.Context) (*runs.Run, error) {
+	run, err := c.Last(ctx)
 	if run == nil {
-		return nil, cmp.Or(err, usagef("this conversation has no plan yet; /runs lists the IDs of others"))
+		return nil, cmp.Or(err, invalid.Errorf("this conversation has no plan yet; /runs lists the IDs of others"))
 	}
 	return run, nil
 }
 
-func (c *chat) resumeRun(ctx context.Context, id string) (err error) {
-	var run *app.Run
+func (c *terminalChat) resumeRun(ctx context.Context, id string) (err error) {
+	var run *runs.Run
 	if id == "" {
-		run, err = c.lastPlan()
+		run, err = c.lastPlan(ctx)
 	} else {
-		run, err = c.TakeUp(id)
+		run, err = c.TakeUp(ctx, id)
 	}
 	if err != nil {
 		return err
@@ -144,28 +145,29 @@ func (c *chat) resumeRun(ctx context.Context, id string) (err error) {
 	if run.Status == engine.Draft {
 		c.out.Text("    ", run.Plan)
 	}
-	return c.carryOut(ctx, run, app.Inputs{})
+	return c.driveAndRevise(ctx, run, runs.Inputs{})
 }
 
-func (c *chat) runNamed(ctx context.Context, rest string) error {
+func (c *terminalChat) runNamed(ctx context.Context, rest string) error {
 	words := slices.DeleteFunc(splitWords(rest), func(word string) bool { return word == "-i" })
 	if len(words) == 0 {
-		return usagef("name a playbook; /playbooks lists them")
+		return invalid.Errorf("name a playbook; /playbooks lists them")
 	}
-	id, err := c.app().Prepare(ctx, app.Target{Name: words[0], Inputs: app.Inputs{Pairs: words[1:]}})
+	id, err := c.app().Plans.Prepare(ctx, runs.Target{Name: words[0], Inputs: runs.Inputs{Pairs: words[1:]}})
 	if err != nil {
 		return err
 	}
-	run, err := c.TakeUp(id)
+	run, err := c.TakeUp(ctx, id)
 	if err != nil {
 		return err
 	}
-	return c.carryOut(ctx, run, app.Inputs{})
+	return c.driveAndRevise(ctx, run, runs.Inputs{})
 }
 
-func (c *chat) save(ctx context.Context, name string) error {
-	file, reply, err := c.Save(ctx, name, c.saying(""))
-	if c.hush(); file != "" && err == nil {
+func (c *terminalChat) save(ctx context.Context, name string) error {
+	file, reply, err := c.Save(ctx, name, c.message(""))
+	c.stopSpinner()
+	if file != "" && err == nil {
 		c.out.Text("    ", reply.Plan)
 		c.out.Line("Saved as %s. /run %s or `nmcp run %[2]s` runs it.", file, name)
 	}
@@ -174,11 +176,11 @@ func (c *chat) save(ctx context.Context, name string) error {
 	return err
 }
 
-func (c *chat) model(_ context.Context, name string) error {
-	configured, err := c.app().ModelName()
+func (c *terminalChat) model(_ context.Context, name string) error {
+	configured, err := c.app().Chat.ModelName()
 	if err == nil && name != "" {
 		c.modelName = name
-		c.Model, err = c.app().NamedModel(name)
+		c.Model, err = c.app().Chat.NamedModel(name)
 	}
 	if err != nil {
 		return err
@@ -189,14 +191,14 @@ func (c *chat) model(_ context.Context, name string) error {
 }
 
 // setUp goes on with the config as init leaves it.
-func (c *chat) setUp(ctx context.Context, rest string) error {
-	err := c.as(c.initCommand)(ctx, rest)
+func (c *terminalChat) setUp(ctx context.Context, rest string) error {
+	err := c.as(newInitCommand)(ctx, rest)
 	c.close()
 	c.modelName = ""
 	return cmp.Or(c.open(c.ID), err)
 }
 
-func (c *chat) startAfresh(context.Context, string) error {
+func (c *terminalChat) newConversation(context.Context, string) error {
 	c.out.Line("This is a new conversation.")
 	return c.open(0)
 }

@@ -7,18 +7,20 @@ import (
 	"strings"
 
 	"nmcp/engine"
-	"nmcp/internal/app"
+	"nmcp/internal/chat"
+	"nmcp/internal/invalid"
+	"nmcp/internal/runs"
 	"nmcp/internal/view"
 	"nmcp/planner"
 )
 
-// mostMends is how many failures in a row go back to the model by themselves.
-const mostMends = 2
+// maxRepairs is how many failures in a row go back to the model by themselves.
+const maxRepairs = 2
 
-// saying streams the model's side of a turn to the screen.
-func (c *chat) saying(text string) app.Saying {
+// message streams the model's side of a turn to the screen.
+func (c *terminalChat) message(text string) chat.Message {
 	c.err.Busy("Reading the tools and the site")
-	return app.Saying{Text: text,
+	return chat.Message{Text: text,
 		Progress: func(progress planner.Progress) {
 			if progress.Text != "" {
 				c.err.Busy("")
@@ -26,11 +28,11 @@ func (c *chat) saying(text string) app.Saying {
 				return
 			}
 			c.words.End()
-			c.err.Planning(progress)
+			c.err.ModelProgress(progress)
 		},
-		Drive: func(ctx context.Context, id string) (*app.Run, error) {
-			c.hush()
-			run, err := c.conduct(ctx, id, false)
+		Drive: func(ctx context.Context, id string) (*runs.Run, error) {
+			c.stopSpinner()
+			run, err := c.driveAndAsk(ctx, id, false)
 			if err == nil && run.Status == engine.Failed {
 				c.err.Aside("It failed: %s", run.Error)
 			}
@@ -38,25 +40,25 @@ func (c *chat) saying(text string) app.Saying {
 		}}
 }
 
-// hush ends what saying has on the screen.
-func (c *chat) hush() {
+// stopSpinner ends what message has on the screen.
+func (c *terminalChat) stopSpinner() {
 	c.err.Busy("")
 	c.words.End()
 }
 
 // request takes one request as far as it goes.
-func (c *chat) request(ctx context.Context, text string) error {
-	reply, err := c.Say(ctx, c.saying(text))
+func (c *terminalChat) request(ctx context.Context, text string) error {
+	reply, err := c.Say(ctx, c.message(text))
 	run, err := c.present(reply, err)
 	if run == nil {
 		return err
 	}
-	return c.carryOut(ctx, run, app.Inputs{})
+	return c.driveAndRevise(ctx, run, runs.Inputs{})
 }
 
 // present prints what the streaming has not, and returns the plan if it is yet to be run.
-func (c *chat) present(reply app.Reply, err error) (*app.Run, error) {
-	c.hush()
+func (c *terminalChat) present(reply chat.Reply, err error) (*runs.Run, error) {
+	c.stopSpinner()
 	defer c.err.Cost(reply.Cost)
 	switch run := reply.Run; {
 	case run == nil:
@@ -80,39 +82,39 @@ func (c *chat) present(reply app.Reply, err error) (*app.Run, error) {
 	return nil, err
 }
 
-// carryOut drives a plan, and each revision that a rejection or a failure leads to.
-func (c *chat) carryOut(ctx context.Context, run *app.Run, inputs app.Inputs) (err error) {
-	_, noModel := c.app().ModelName()
-	for mends := 0; run != nil && err == nil; inputs = (app.Inputs{}) {
+// driveAndRevise drives a plan, and each revision that a rejection or a failure leads to.
+func (c *terminalChat) driveAndRevise(ctx context.Context, run *runs.Run, inputs runs.Inputs) (err error) {
+	_, noModel := c.app().Chat.ModelName()
+	repairs := 0
+	for run != nil && err == nil {
 		reason := ""
-		if run, err = c.driveGated(ctx, run, inputs, &reason); run == nil {
+		run, err = c.driveGated(ctx, run, inputs, &reason)
+		if run == nil {
 			return err
 		}
-		rejected, failed := run.Status == engine.Rejected && reason != "", run.Status == engine.Failed && mends < mostMends
+		rejected, failed := run.Status == engine.Rejected && reason != "", run.Status == engine.Failed && repairs < maxRepairs
 		if err != nil || noModel != nil || ctx.Err() != nil || !rejected && !failed {
 			c.showRun(run)
 			return err
 		}
 		if failed {
-			mends++
+			repairs++
 			c.out.Run(withoutNext(run))
 			c.err.Line("That goes back to the model. Finished steps are kept, and writes are shown again first.")
 		}
-		run, err = c.present(c.Revise(ctx, c.saying(reason)))
+		run, err = c.present(c.Revise(ctx, c.message(reason)))
+		inputs = runs.Inputs{}
 	}
 	return err
 }
 
 // driveGated drives a plan as `nmcp run` does, and takes the reason of a rejection. The run is nil if it did not start.
-func (c *chat) driveGated(ctx context.Context, run *app.Run, inputs app.Inputs, reason *string) (*app.Run, error) {
+func (c *terminalChat) driveGated(ctx context.Context, run *runs.Run, inputs runs.Inputs, reason *string) (*runs.Run, error) {
 	if err := c.askInputs(ctx, run, &inputs); err != nil {
 		return nil, err
 	}
-	id, err := c.app().Prepare(ctx, app.Target{ID: run.ID, Inputs: inputs})
+	id, err := c.app().Chat.Prepare(ctx, runs.Target{ID: run.ID, Inputs: inputs, Confirm: true})
 	if err != nil {
-		return nil, err
-	}
-	if willing, err := c.confirmAllowed(ctx, id); !willing {
 		return nil, err
 	}
 	c.askReason = func(ctx context.Context) string {
@@ -121,22 +123,22 @@ func (c *chat) driveGated(ctx context.Context, run *app.Run, inputs app.Inputs, 
 		return *reason
 	}
 	defer func() { c.askReason = nil }()
-	return c.conduct(ctx, id, false)
+	return c.driveAndAsk(ctx, id, false)
 }
 
 // askInputs asks for the inputs that have no default.
-func (c *chat) askInputs(ctx context.Context, run *app.Run, inputs *app.Inputs) error {
+func (c *terminalChat) askInputs(ctx context.Context, run *runs.Run, inputs *runs.Inputs) error {
 	if c.keyboard == nil || !inputs.Empty() {
 		return nil
 	}
-	for _, input := range c.app().Needs(run) {
+	for _, input := range c.app().Plans.Needs(run) {
 		field, _ := input.Schema.Document().(map[string]any)
 		if input.Table {
 			field = map[string]any{"type": "path of a CSV or XLSX file", "description": input.Description}
 		}
 		line, err := c.keyboard.ask(ctx, view.Field(input.Name, field))
 		if errors.Is(err, io.EOF) || err == nil && line == "" {
-			return usagef("plan %s needs %s; /resume asks again", run.ID, input.Name)
+			return invalid.Errorf("plan %s needs %s; /resume asks again", run.ID, input.Name)
 		} else if err != nil {
 			return err
 		}
@@ -149,46 +151,23 @@ func (c *chat) askInputs(ctx context.Context, run *app.Run, inputs *app.Inputs) 
 	return nil
 }
 
-// confirmAllowed shows the writes that policy would let through unasked. The
-// person has not chosen this plan, as they have one that they give to `nmcp run`.
-func (c *chat) confirmAllowed(ctx context.Context, id string) (bool, error) {
-	if !c.app().PolicyAllows() {
-		return true, nil
-	}
-	run, err := c.app().Preview(ctx, app.Target{ID: id})
-	if err != nil || run.Count(app.Allowed)+run.Count(app.Later) == 0 {
-		return err == nil, err
-	}
-	c.err.Preview(run)
-	willing := false
-	if c.keyboard != nil {
-		c.keyboard.discardTyped()
-		// Giving up on the question is a no.
-		willing, _ = c.keyboard.confirm(ctx, "Your policy may let some of these go without an approval. Run the plan?")
-	}
-	if !willing {
-		c.err.Line("Nothing was sent. /resume or `nmcp resume %s` takes it up.", id)
-	}
-	return willing, nil
-}
-
-func withoutNext(run *app.Run) *app.Run {
+func withoutNext(run *runs.Run) *runs.Run {
 	shorter := *run
 	shorter.Next = nil
 	return &shorter
 }
 
 // showRun prints a run that has stopped. A preview that the person has just declined is not printed again.
-func (c *chat) showRun(run *app.Run) {
+func (c *terminalChat) showRun(run *runs.Run) {
 	if c.keyboard != nil && (run.Status == engine.AwaitingApproval || run.Status == engine.Rejected) && len(run.Holding) == 0 {
-		c.standing(run)
+		c.printStatus(run)
 		return
 	}
 	c.out.Run(run)
 }
 
-func (c *chat) standing(run *app.Run) {
-	c.out.Standing(withoutNext(run))
+func (c *terminalChat) printStatus(run *runs.Run) {
+	c.out.Status(withoutNext(run))
 	if !run.Status.Final() {
 		c.err.Aside("/resume goes on with it, /edit opens it and /cancel ends it; or say what to change.")
 	}

@@ -11,8 +11,11 @@ import (
 
 	"nmcp/engine"
 	"nmcp/internal/app"
+	"nmcp/internal/backend"
 	"nmcp/internal/building/sim"
 	"nmcp/internal/report"
+	"nmcp/internal/runs"
+	"nmcp/internal/servers"
 )
 
 const (
@@ -22,12 +25,12 @@ const (
 	demoFault    = demoFaulty + ":damper-stuck=20"
 )
 
-func (s *session) demoCommand() *cli.Command {
+func newDemoCommand(s *session) *cli.Command {
 	return &cli.Command{
 		Name: "demo", Usage: "test four VAV boxes in a simulated building of its own, with no set-up",
 		Flags: []cli.Flag{yesFlag(),
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the report to `FILE`", DefaultText: "in the temporary folder", TakesFile: true}},
-		Action: s.action(0, 0, func(ctx context.Context, command *cli.Command, _ []string) error {
+		Action: s.action(0, 0, func(ctx context.Context, s *session, command *cli.Command, _ []string) error {
 			path := command.String("output")
 			format, err := reportFormat("", path)
 			if err != nil {
@@ -40,34 +43,34 @@ func (s *session) demoCommand() *cli.Command {
 			defer os.RemoveAll(home)
 			// The demo shares neither settings, runs nor a building with the user's own.
 			s.close()
-			s.options = app.Options{Home: home, Simulated: true}
+			s.options = app.Options{Home: home, Selection: servers.Selection{Simulated: true}}
 			defer s.close()
 			s.markSimulated(true)
-			return s.demo(ctx, command.Bool("yes") || s.keyboard == nil, cmp.Or(path, os.TempDir()), format)
+			return runDemo(ctx, s, command.Bool("yes") || s.keyboard == nil, cmp.Or(path, os.TempDir()), format)
 		}),
 	}
 }
 
-func (s *session) demo(ctx context.Context, unattended bool, path string, format report.Format) error {
+func runDemo(ctx context.Context, s *session, unattended bool, path string, format report.Format) error {
 	say := s.people()
 	say.Line("The damper of %s has been jammed at 20%%. The playbook %s has not been told.\n", demoFaulty, demoPlaybook)
-	if err := s.app().ResetStation(sim.Scenario{}, []string{demoFault}); err != nil {
+	if err := s.app().Simulator.Reset(sim.Scenario{}, []string{demoFault}); err != nil {
 		return err
 	}
-	playbook, err := s.app().Playbook(demoPlaybook)
+	playbook, err := s.app().Library.Playbook(demoPlaybook)
 	if err != nil {
 		return err
 	}
-	id, err := s.app().Prepare(ctx, app.Target{Source: &playbook.Source, Inputs: app.Inputs{Pairs: []string{demoBoxes}}})
+	id, err := s.app().Plans.Prepare(ctx, runs.Target{Source: &playbook.Source, Inputs: runs.Inputs{Pairs: []string{demoBoxes}}})
 	if err != nil {
 		return err
 	}
 	if unattended {
-		if err := s.approveDemo(ctx, id); err != nil {
+		if err := approveDemo(ctx, s, id); err != nil {
 			return err
 		}
 	}
-	run, err := s.conduct(ctx, id, false)
+	run, err := s.driveAndAsk(ctx, id, false)
 	if err != nil {
 		return err
 	}
@@ -78,22 +81,22 @@ func (s *session) demo(ctx context.Context, unattended bool, path string, format
 	}
 	say.Line("")
 	say.Run(run)
-	return s.concludeDemo(run, path, format)
+	return concludeDemo(ctx, s, run, path, format)
 }
 
 // approveDemo goes through the same gate as a person would.
-func (s *session) approveDemo(ctx context.Context, id string) error {
-	run, err := s.app().Drive(ctx, id, app.Driving{})
+func approveDemo(ctx context.Context, s *session, id string) error {
+	run, err := s.app().Runs.Drive(ctx, id, backend.DriveOptions{})
 	if err != nil {
 		return err
 	}
 	s.people().Preview(run)
 	s.people().Line("\nThe demo approves all of these by itself. On a terminal, without --yes, it asks you.\n")
-	_, _, err = s.app().Approve(id, "demo", engine.Choice{All: true})
+	_, _, err = s.app().Runs.Approve(ctx, id, "demo", engine.Choice{All: true})
 	return err
 }
 
-func (s *session) concludeDemo(run *app.Run, path string, format report.Format) error {
+func concludeDemo(ctx context.Context, s *session, run *runs.Run, path string, format report.Format) error {
 	var failing []string
 	for _, check := range run.Checks {
 		if check.Verdict.Bad() && !slices.Contains(failing, check.Subject) {
@@ -103,11 +106,12 @@ func (s *session) concludeDemo(run *app.Run, path string, format report.Format) 
 	if !slices.Equal(failing, []string{demoFaulty}) {
 		return fmt.Errorf("the demo planted a fault in %s alone, but the playbook blamed %q", demoFaulty, failing)
 	}
-	built, err := s.app().Report(run.ID)
+	built, err := s.app().Records.Report(ctx, run.ID)
 	if err != nil {
 		return err
 	}
-	if path, err = saveReport(built, path, report.Options{Format: format, Project: "nmcp demo"}); err != nil {
+	path, err = saveReport(built, path, report.Options{Format: format, Project: "nmcp demo"})
+	if err != nil {
 		return err
 	}
 	s.people().Line("\nIt found the stuck damper in %s. %s\nReport: %s", demoFaulty, built.Aftermath(), path)
@@ -115,7 +119,7 @@ func (s *session) concludeDemo(run *app.Run, path string, format report.Format) 
 		return nil
 	}
 	return s.out.JSON(struct {
-		*app.Run
+		*runs.Run
 		Report string `json:"report"`
 	}{run, path})
 }

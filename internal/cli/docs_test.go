@@ -12,6 +12,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"nmcp/internal/app"
+	"nmcp/internal/servers"
 )
 
 const repository = "../.."
@@ -58,7 +59,7 @@ func TestLinksInTheDocsResolve(t *testing.T) {
 }
 
 func TestCommandsInTheDocsExist(t *testing.T) {
-	root, mentioned := newSession(os.Stdin, os.Stdout, os.Stderr).rootCommand(), map[*cli.Command]bool{}
+	root, mentioned := newRootCommand(newSession(os.Stdin, os.Stdout, os.Stderr)), map[*cli.Command]bool{}
 	for page, text := range pages(t) {
 		lines := groups("`nmcp ([^`]+)`", text)
 		for _, block := range groups("(?s)```sh\n(.*?)```", text) {
@@ -103,7 +104,7 @@ func unknownWord(root *cli.Command, words []string, mentioned map[*cli.Command]b
 }
 
 func TestPlansInTheDocsAreValid(t *testing.T) {
-	a := app.New(app.Options{Home: t.TempDir(), Simulated: true})
+	a := app.New(app.Options{Home: t.TempDir(), Selection: servers.Selection{Simulated: true}})
 	defer a.Close()
 	plans := 0
 	for page, text := range pages(t) {
@@ -116,7 +117,7 @@ func TestPlansInTheDocsAreValid(t *testing.T) {
 			if err := os.WriteFile(file, []byte(block), 0o600); err != nil {
 				t.Fatal(err)
 			}
-			if faults, err := a.Validate(t.Context(), []string{file}, ""); err != nil || len(faults) > 0 {
+			if faults, err := a.Plans.Validate(t.Context(), []string{file}, ""); err != nil || len(faults) > 0 {
 				t.Errorf("%s: %v %v", page, faults, err)
 			}
 		}

@@ -6,20 +6,20 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"nmcp/internal/app"
+	"nmcp/internal/backend"
 	"nmcp/internal/view"
 )
 
-func (s *session) doctorCommand() *cli.Command {
+func newDoctorCommand(s *session) *cli.Command {
 	return &cli.Command{
-		Name: "doctor", Usage: "check the config, each server, the model and the database, and say how to mend each",
-		Action: s.action(0, 0, func(ctx context.Context, _ *cli.Command, _ []string) error { return s.doctor(ctx) }),
+		Name: "doctor", Usage: "check the config, each server, the model and the database, and say how to repair each",
+		Action: s.action(0, 0, func(ctx context.Context, s *session, _ *cli.Command, _ []string) error { return runDoctor(ctx, s) }),
 	}
 }
 
-func (s *session) doctor(ctx context.Context) error {
-	findings, configErr := s.app().Doctor(ctx)
-	broken := slices.ContainsFunc(findings, func(finding app.Finding) bool { return finding.Health == app.Broken })
+func runDoctor(ctx context.Context, s *session) error {
+	findings, configErr := s.app().Doctor.Examine(ctx)
+	broken := slices.ContainsFunc(findings, func(finding backend.Finding) bool { return finding.Health == backend.Broken })
 	err := s.result(map[string]any{"ok": !broken, "checks": findings}, func(p *view.Printer) { p.Findings(findings) })
 	switch {
 	case err != nil || !broken:

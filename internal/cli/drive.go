@@ -9,8 +9,10 @@ import (
 	"sync"
 
 	"nmcp/engine"
-	"nmcp/internal/app"
+	"nmcp/internal/backend"
 	"nmcp/internal/diag"
+	"nmcp/internal/invalid"
+	"nmcp/internal/runs"
 	"nmcp/internal/value"
 	"nmcp/internal/view"
 )
@@ -18,8 +20,8 @@ import (
 // errLater is a person's choice to leave a run waiting.
 var errLater = errors.New("decide later")
 
-// conductor drives one run, and on a terminal asks whatever it halts for.
-type conductor struct {
+// driver drives one run, and on a terminal asks whatever it halts for.
+type driver struct {
 	*session
 	id       string
 	progress *view.Progress
@@ -33,12 +35,12 @@ type conductor struct {
 
 // drive takes a run as far as it can go, prints it and ends with its exit code.
 func (s *session) drive(ctx context.Context, id string, yes bool) error {
-	run, err := s.conduct(ctx, id, yes)
+	run, err := s.driveAndAsk(ctx, id, yes)
 	return s.finish(ctx, run, err)
 }
 
-func (s *session) conduct(ctx context.Context, id string, yes bool) (*app.Run, error) {
-	c := &conductor{session: s, id: id, progress: view.NewProgress(s.err, s.keyboard != nil), seen: map[string]bool{},
+func (s *session) driveAndAsk(ctx context.Context, id string, yes bool) (*runs.Run, error) {
+	c := &driver{session: s, id: id, progress: view.NewProgress(s.err, s.keyboard != nil), seen: map[string]bool{},
 		withdraw: map[*engine.Question]context.CancelFunc{}}
 	for {
 		run, err := c.driveOnce(ctx, yes)
@@ -62,17 +64,17 @@ func (s *session) conduct(ctx context.Context, id string, yes bool) (*app.Run, e
 	}
 }
 
-func (c *conductor) driveOnce(ctx context.Context, yes bool) (*app.Run, error) {
+func (c *driver) driveOnce(ctx context.Context, yes bool) (*runs.Run, error) {
 	asking, stopAsking := context.WithCancel(ctx)
 	defer c.prompts.Wait()
 	defer stopAsking()
 	defer c.progress.Stop()
-	return c.app().Drive(ctx, c.id, app.Driving{Yes: yes, Detach: c.detach, Attended: c.keyboard != nil, Begin: c.begin,
-		Observe: c.progress.Event, Stay: func(open []*engine.Question) { c.stay(asking, open) }})
+	return c.app().Runs.Drive(ctx, c.id, backend.DriveOptions{Yes: yes, Detach: c.detach, Attended: c.keyboard != nil, OnBegin: c.begin,
+		OnEvent: c.progress.Event, OnMember: c.err.Member, OnQuestions: func(open []*engine.Question) { c.stay(asking, open) }})
 }
 
 // begin names the run before it does anything, so that it can be found after a crash.
-func (c *conductor) begin(state *engine.State) {
+func (c *driver) begin(state *engine.State) {
 	c.markSimulated(state.Pinned.Simulated)
 	if state.Status == engine.Draft {
 		c.err.Line("Running plan %s (%s)", state.ID, state.Pinned.Name)
@@ -81,7 +83,7 @@ func (c *conductor) begin(state *engine.State) {
 }
 
 // stay puts the questions that the run is staying for, and withdraws those that have closed.
-func (c *conductor) stay(ctx context.Context, open []*engine.Question) {
+func (c *driver) stay(ctx context.Context, open []*engine.Question) {
 	for question, withdraw := range c.withdraw {
 		if !slices.Contains(open, question) {
 			withdraw()
@@ -96,7 +98,7 @@ func (c *conductor) stay(ctx context.Context, open []*engine.Question) {
 		c.withdraw[question] = withdraw
 		if c.keyboard == nil {
 			c.err.Question(question)
-			c.err.Line("  nmcp answer %s VALUE --step %s", c.id, app.ShellWord(question.Step))
+			c.err.Line("  nmcp answer %s VALUE --step %s", c.id, runs.ShellWord(question.Step))
 			continue
 		}
 		// However the prompt ends, the question stays open until its deadline.
@@ -104,7 +106,7 @@ func (c *conductor) stay(ctx context.Context, open []*engine.Question) {
 	}
 }
 
-func (c *conductor) answerAll(ctx context.Context, questions []*engine.Question) error {
+func (c *driver) answerAll(ctx context.Context, questions []*engine.Question) error {
 	for _, question := range questions {
 		if err := c.answer(ctx, question); err != nil {
 			return err
@@ -113,7 +115,7 @@ func (c *conductor) answerAll(ctx context.Context, questions []*engine.Question)
 	return nil
 }
 
-func (c *conductor) answer(ctx context.Context, question *engine.Question) error {
+func (c *driver) answer(ctx context.Context, question *engine.Question) error {
 	return c.keyboard.converse(ctx, func() error {
 		c.err.Question(question)
 		for {
@@ -121,14 +123,15 @@ func (c *conductor) answer(ctx context.Context, question *engine.Question) error
 			if err != nil {
 				return err
 			}
-			if _, err = c.app().Answer(c.id, question.Step, line); err == nil {
+			_, err = c.app().Runs.Answer(ctx, c.id, question.Step, line)
+			if err == nil {
 				return nil
 			}
 			c.err.Error(err)
-			if !app.IsInvalid(err) {
+			if !invalid.Is(err) {
 				return err
 			}
-			if open, err := c.app().Answerable(c.id, question.Step); !open {
+			if open, err := c.app().Runs.Answerable(ctx, c.id, question.Step); !open {
 				return err
 			}
 		}
@@ -136,7 +139,7 @@ func (c *conductor) answer(ctx context.Context, question *engine.Question) error
 }
 
 // approve shows what waits, and records what the person says of it.
-func (c *conductor) approve(ctx context.Context, run *app.Run) (*app.Run, error) {
+func (c *driver) approve(ctx context.Context, run *runs.Run) (*runs.Run, error) {
 	next, err := run.NextWrites()
 	if err != nil {
 		return run, errLater
@@ -146,7 +149,7 @@ func (c *conductor) approve(ctx context.Context, run *app.Run) (*app.Run, error)
 		c.keyboard.discardTyped()
 	}
 	c.show(run, next)
-	waiting := run.Count(app.Waiting)
+	waiting := run.Count(runs.Waiting)
 	prompt := view.Format("Approve? [y]es, [n]o, [q]uit and decide later:")
 	if waiting > len(next) {
 		prompt = view.Format("Approve? [y]es to the next %s, [a]ll %d, [n]o, [q]uit and decide later:", view.Count(len(next), "write"), waiting)
@@ -159,10 +162,10 @@ func (c *conductor) approve(ctx context.Context, run *app.Run) (*app.Run, error)
 		switch word := strings.ToLower(line); word {
 		case "y", "yes", "a", "all":
 			choice := engine.Choice{All: word[0] == 'a', Shown: run.State.Preview.Digest()}
-			if _, _, err := c.app().Approve(c.id, "prompt", choice); app.IsInvalid(err) {
+			if _, _, err := c.app().Runs.Approve(ctx, c.id, "prompt", choice); invalid.Is(err) {
 				// Someone has decided elsewhere meanwhile.
 				c.err.Error(err)
-				return c.app().Show(c.id)
+				return c.app().Records.Show(ctx, c.id)
 			} else if err != nil {
 				return run, err
 			}
@@ -172,7 +175,7 @@ func (c *conductor) approve(ctx context.Context, run *app.Run) (*app.Run, error)
 			if c.askReason != nil {
 				reason = c.askReason(ctx)
 			}
-			return c.app().Reject(c.id, reason)
+			return c.app().Runs.Reject(ctx, c.id, reason)
 		case "q", "quit":
 			return run, errLater
 		}
@@ -180,11 +183,12 @@ func (c *conductor) approve(ctx context.Context, run *app.Run) (*app.Run, error)
 }
 
 // show prints the whole preview if any of it is new, and what a yes would approve.
-func (c *conductor) show(run *app.Run, next []app.Write) {
+func (c *driver) show(run *runs.Run, next []runs.Write) {
 	fresh := false
 	for _, write := range run.Pending {
 		key := value.Digest(write)
-		fresh, c.seen[key] = fresh || !c.seen[key], true
+		fresh = fresh || !c.seen[key]
+		c.seen[key] = true
 	}
 	c.err.Line("")
 	if !fresh {
@@ -193,20 +197,20 @@ func (c *conductor) show(run *app.Run, next []app.Write) {
 	}
 	c.err.Preview(run)
 	c.err.Notes(run.State.Preview.Notes)
-	c.progress.Warned = c.progress.Warned || slices.ContainsFunc(run.Writes, func(w app.Write) bool { return w.Temporary })
+	c.progress.Warned = c.progress.Warned || slices.ContainsFunc(run.Writes, func(w runs.Write) bool { return w.Temporary })
 	if len(next) < len(run.Writes) {
 		c.err.Line("Next: %s, starting with %s", view.Count(len(next), "write"), next[0].Says)
 	}
 }
 
 // finish prints a run that was driven, with any error that stopped it, and ends with its exit code.
-func (s *session) finish(ctx context.Context, run *app.Run, err error) error {
+func (s *session) finish(ctx context.Context, run *runs.Run, err error) error {
 	if run == nil {
 		return err
 	}
 	code := runExit(run)
 	if err != nil && ctx.Err() == nil {
-		run.Error = s.complain(err)
+		run.Error = s.printError(err)
 	}
 	if err != nil && run.Status != engine.NeedsAttention {
 		code = exitCode(errorCode(ctx, err))
@@ -214,9 +218,9 @@ func (s *session) finish(ctx context.Context, run *app.Run, err error) error {
 	s.shown = run.ID
 	if s.json {
 		s.err.Holding(run)
-		s.err.Standing(run)
+		s.err.Status(run)
 		return errors.Join(s.out.JSON(struct {
-			*app.Run
+			*runs.Run
 			Diagnostics diag.List `json:"diagnostics,omitempty"`
 		}{run, diagnosticsOf(err)}), code)
 	}

@@ -10,30 +10,31 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"nmcp/internal/app"
+	"nmcp/internal/invalid"
+	"nmcp/internal/runs"
 	"nmcp/internal/yamldoc"
 )
 
-func (s *session) editCommand() *cli.Command {
+func newEditCommand(s *session) *cli.Command {
 	return &cli.Command{
 		Name: "edit", Usage: "edit a plan in $EDITOR; resume then goes on with the new text", ArgsUsage: "ID",
 		Flags: inputFlags(fromFlag()),
-		Action: s.action(1, 1, func(ctx context.Context, command *cli.Command, args []string) error {
-			run, err := s.app().Show(args[0])
+		Action: s.action(1, 1, func(ctx context.Context, s *session, command *cli.Command, args []string) error {
+			run, err := s.app().Records.Show(ctx, args[0])
 			if err != nil {
 				return err
 			}
 			if run.Status.Final() {
-				return usagef("run %s is %s, which is final; `nmcp show %[1]s --plan` prints its plan to run afresh", run.ID, run.Status)
+				return invalid.Errorf("run %s is %s, which is final; `nmcp show %[1]s --plan` prints its plan to run afresh", run.ID, run.Status)
 			}
 			file, err := os.CreateTemp("", "nmcp-"+run.ID+"-*.yaml")
 			if err != nil {
 				return err
 			}
 			file.Close()
-			edited, err := s.edit(ctx, run, file.Name(), app.Edit{From: command.String("from"), Inputs: inputsOf(command)})
+			edited, err := editInFile(ctx, s, run, file.Name(), runs.Edit{From: command.String("from"), Inputs: inputsOf(command)})
 			if text, _ := os.ReadFile(file.Name()); err != nil && len(text) > 0 && string(text) != run.Plan {
-				s.err.Line("Your edit is kept in %s; mend it, then `nmcp resume %s --file %[1]s`.", app.ShellWord(file.Name()), run.ID)
+				s.err.Line("Your edit is kept in %s; correct it, then `nmcp resume %s --file %[1]s`.", runs.ShellWord(file.Name()), run.ID)
 			} else {
 				os.Remove(file.Name())
 			}
@@ -42,13 +43,14 @@ func (s *session) editCommand() *cli.Command {
 	}
 }
 
-func (s *session) edit(ctx context.Context, run *app.Run, path string, edit app.Edit) (*app.Run, error) {
+func editInFile(ctx context.Context, s *session, run *runs.Run, path string, edit runs.Edit) (*runs.Run, error) {
 	if err := os.WriteFile(path, []byte(run.Plan), 0o600); err != nil {
 		return nil, err
 	}
 	for {
 		var err error
-		if edit.Text, err = openEditor(path); err != nil {
+		edit.Text, err = openEditor(path)
+		if err != nil {
 			return nil, err
 		}
 		if edit.Text == run.Plan && edit.From == "" && edit.Inputs.Empty() {
@@ -56,10 +58,10 @@ func (s *session) edit(ctx context.Context, run *app.Run, path string, edit app.
 			return run, nil
 		}
 		edited, err := s.revise(ctx, run.ID, edit)
-		if !app.IsInvalid(err) || s.keyboard == nil {
+		if !invalid.Is(err) || s.keyboard == nil {
 			return edited, err
 		}
-		s.complain(err)
+		s.printError(err)
 		if again, _ := s.keyboard.confirm(ctx, "Edit it again?"); !again {
 			return nil, exitCode(exitInvalid)
 		}
@@ -83,8 +85,8 @@ func openEditor(path string) (string, error) {
 		return "", err
 	}
 	if len(data) == 0 {
-		return "", usagef("the edited plan is empty")
+		return "", invalid.Errorf("the edited plan is empty")
 	}
 	text, err := yamldoc.Decode(data)
-	return text, app.Invalid(err)
+	return text, invalid.Wrap(err)
 }

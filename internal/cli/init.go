@@ -8,12 +8,13 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"nmcp/internal/app"
 	"nmcp/internal/config"
+	"nmcp/internal/invalid"
+	"nmcp/internal/setup"
 	"nmcp/internal/view"
 )
 
-func (s *session) initCommand() *cli.Command {
+func newInitCommand(s *session) *cli.Command {
 	return &cli.Command{
 		Name: "init", Usage: "add a server, a model or the starter policy to the config; with no flags, ask",
 		Flags: []cli.Flag{
@@ -34,27 +35,27 @@ func (s *session) initCommand() *cli.Command {
 			&cli.BoolFlag{Name: "show-policy", Usage: "print the starter policy, and change nothing"},
 			&cli.BoolFlag{Name: "force", Usage: "replace a server or model that is there"},
 		},
-		Action: s.action(0, 0, s.initialise),
+		Action: s.action(0, 0, runInit),
 	}
 }
 
-func (s *session) initialise(ctx context.Context, command *cli.Command, _ []string) error {
+func runInit(ctx context.Context, s *session, command *cli.Command, _ []string) error {
 	if command.Bool("show-policy") {
 		return s.result(map[string]any{"policy": config.StarterPolicy}, func(p *view.Printer) { p.Text("", config.StarterPolicy) })
 	}
-	setup, err := setupFromFlags(command)
-	asking := setup == app.Setup{Name: setup.Name, Replace: setup.Replace}
+	add, err := setupFromFlags(command)
+	asking := add == setup.Additions{Name: add.Name, Replace: add.Replace}
 	switch {
 	case err != nil:
 	case asking && s.keyboard == nil:
-		err = usagef("with no terminal, give --url, --command, --import, --provider or --starter-policy; see `nmcp init --help`")
+		err = invalid.Errorf("with no terminal, give --url, --command, --import, --provider or --starter-policy; see `nmcp init --help`")
 	case asking:
-		err = (&wizard{session: s, ctx: ctx}).fillIn(&setup)
+		err = (&wizard{session: s, ctx: ctx}).fillIn(&add)
 	}
 	if err != nil {
 		return err
 	}
-	file, added, err := s.app().Configure(setup)
+	file, added, err := s.app().Setup.Configure(add)
 	if err != nil {
 		return err
 	}
@@ -63,24 +64,24 @@ func (s *session) initialise(ctx context.Context, command *cli.Command, _ []stri
 	})
 }
 
-func setupFromFlags(command *cli.Command) (setup app.Setup, err error) {
+func setupFromFlags(command *cli.Command) (add setup.Additions, err error) {
 	flag := command.String
-	setup = app.Setup{Name: flag("name"), Import: flag("import"), StarterPolicy: command.Bool("starter-policy"), Replace: command.Bool("force"),
+	add = setup.Additions{Name: flag("name"), Import: flag("import"), StarterPolicy: command.Bool("starter-policy"), Replace: command.Bool("force"),
 		Server: config.NewServer{URL: flag("url"), Command: flag("command"), Username: flag("username"), Agent: flag("agent"), Fingerprint: flag("fingerprint")},
 		LLM:    config.NewLLM{Provider: flag("provider"), Model: flag("model"), BaseURL: flag("base-url")}}
-	if setup.Server.Username != "" {
-		setup.Server.Password = "${" + flag("password-env") + "}"
+	if add.Server.Username != "" {
+		add.Server.Password = "${" + flag("password-env") + "}"
 	}
 	if flag("token-env") != "" {
-		setup.Server.Token = "${" + flag("token-env") + "}"
+		add.Server.Token = "${" + flag("token-env") + "}"
 	}
 	if flag("ca-file") != "" {
-		setup.Server.CAFile, err = filepath.Abs(flag("ca-file"))
+		add.Server.CAFile, err = filepath.Abs(flag("ca-file"))
 	}
-	if setup.Server != (config.NewServer{}) && (flag("url") == "") == (flag("command") == "") {
-		return setup, usagef("a server needs either --url or --command")
+	if add.Server != (config.NewServer{}) && (flag("url") == "") == (flag("command") == "") {
+		return add, invalid.Errorf("a server needs either --url or --command")
 	}
-	return setup, err
+	return add, err
 }
 
 // wizard asks for a setup. After an error it asks nothing more.
@@ -107,52 +108,54 @@ func (w *wizard) agrees(question, fallback string) bool {
 	return strings.HasPrefix(strings.ToLower(w.ask(question+" (yes or no)", fallback)), "y")
 }
 
-func (w *wizard) fillIn(setup *app.Setup) error {
+func (w *wizard) fillIn(add *setup.Additions) error {
 	target := w.ask("A station's address, a server's command, or a Claude Desktop, VS Code or Cursor file", "")
 	info, statErr := os.Stat(target)
 	switch {
 	case target == "":
 	case statErr == nil && !info.IsDir() && strings.HasSuffix(target, ".json"):
-		setup.Import = target
+		add.Import = target
 	case strings.Contains(target, "://") || !strings.ContainsAny(target, ` /\`) && strings.ContainsAny(target, ".:"):
-		w.askURL(setup, target)
+		w.askURL(add, target)
 	default:
-		setup.Server.Command, setup.Name = strings.TrimPrefix(target, "@stdio:"), w.ask("Its name", "server")
+		add.Server.Command, add.Name = strings.TrimPrefix(target, "@stdio:"), w.ask("Its name", "server")
 	}
-	if setup.LLM.Provider = w.ask("The model's provider: openai, anthropic, xai, openrouter or ollama; empty to leave it", ""); setup.LLM.Provider != "" {
-		setup.LLM.Model = w.ask("The model; empty for the provider's default", "")
+	add.LLM.Provider = w.ask("The model's provider: openai, anthropic, xai, openrouter or ollama; empty to leave it", "")
+	if add.LLM.Provider != "" {
+		add.LLM.Model = w.ask("The model; empty for the provider's default", "")
 	}
-	if w.err == nil && target == "" && setup.LLM.Provider == "" {
-		return usagef("there is nothing to add")
+	if w.err == nil && target == "" && add.LLM.Provider == "" {
+		return invalid.Errorf("there is nothing to add")
 	}
 	return w.err
 }
 
-func (w *wizard) askURL(setup *app.Setup, address string) {
+func (w *wizard) askURL(add *setup.Additions, address string) {
 	if !strings.Contains(address, "://") {
 		address = "https://" + address
 	}
 	if strings.Count(strings.TrimSuffix(address, "/"), "/") == 2 {
 		address = strings.TrimSuffix(address, "/") + "/nmcp"
 	}
-	server := &setup.Server
-	server.URL, setup.Name = address, w.ask("Its name", setup.Name)
+	server := &add.Server
+	server.URL, add.Name = address, w.ask("Its name", add.Name)
 	if w.err != nil {
 		return
 	}
-	if untrusted := w.app().Certificate(w.ctx, address); untrusted != nil {
+	if untrusted := w.app().Setup.Certificate(w.ctx, address); untrusted != nil {
 		w.session.err.Line("Its certificate is not trusted, as is usual for a station.\n  subject  %s\n  SHA-256  %s", untrusted.Subject, untrusted.Fingerprint)
 		if w.agrees("Is that the fingerprint in the station's certificate manager? It will be pinned", "no") {
 			server.Fingerprint = untrusted.Fingerprint
 		}
 	}
-	if server.Username = w.ask("User name; empty for none", ""); server.Username != "" {
-		server.Password = w.secret("Password", setup.Name+"-password", "NIAGARA_PASSWORD")
+	server.Username = w.ask("User name; empty for none", "")
+	if server.Username != "" {
+		server.Password = w.secret("Password", add.Name+"-password", "NIAGARA_PASSWORD")
 	} else {
-		server.Token = w.secret("Token; empty for none", setup.Name+"-token", "NIAGARA_TOKEN")
+		server.Token = w.secret("Token; empty for none", add.Name+"-token", "NIAGARA_TOKEN")
 	}
-	if strings.HasSuffix(address, "/nmcp") && !w.app().HasPolicy() {
-		setup.StarterPolicy = w.agrees("Deny restarts, emergency actions and smoke, fire and freeze points?", "yes")
+	if strings.HasSuffix(address, "/nmcp") && !w.app().Setup.HasPolicy() {
+		add.StarterPolicy = w.agrees("Deny restarts, emergency actions and smoke, fire and freeze points?", "yes")
 	}
 }
 
@@ -165,7 +168,7 @@ func (w *wizard) secret(question, account, variable string) string {
 	if typed == "" {
 		return ""
 	}
-	reference, err := app.KeepSecret(account, typed)
+	reference, err := setup.KeepSecret(account, typed)
 	if err != nil {
 		w.session.err.Warn("there is no system keyring to keep it in, so set the variable " + variable + " before you run nmcp")
 		return "${" + variable + "}"

@@ -66,7 +66,8 @@ func (k *keyboard) ask(ctx context.Context, prompt view.Styled) (string, error) 
 	}
 	select {
 	case t := <-k.typing:
-		if k.typing = nil; t.err != nil {
+		k.typing = nil
+		if t.err != nil {
 			k.screen.Line("")
 			return "", io.EOF
 		}
@@ -123,7 +124,8 @@ func (s *session) elicit(ctx context.Context, question connect.Question) (answer
 	err = s.keyboard.converse(ctx, func() error {
 		s.err.Line("Server %s asks: %s", question.Server, question.Message)
 		willing, err := s.keyboard.confirm(ctx, "Answer it?")
-		if answer.Action = connect.Decline; err != nil || !willing {
+		answer.Action = connect.Decline
+		if err != nil || !willing {
 			return err
 		}
 		answer.Action = connect.Accept

@@ -11,13 +11,13 @@ import (
 	"nmcp/internal/view"
 )
 
-func (s *session) loginCommand() *cli.Command {
+func newLoginCommand(s *session) *cli.Command {
 	return &cli.Command{
 		Name: "login", Usage: "sign in to a server that uses OAuth", ArgsUsage: "SERVER",
-		Action: s.action(1, 1, func(ctx context.Context, _ *cli.Command, args []string) error {
-			err := s.app().Login(ctx, args[0], func(url string) error {
+		Action: s.action(1, 1, func(ctx context.Context, s *session, _ *cli.Command, args []string) error {
+			err := s.app().Setup.Login(ctx, args[0], func(url string) error {
 				s.err.Line("Sign in at this address:\n  %s", url)
-				s.openBrowser(url)
+				openBrowser(s, url)
 				return nil
 			})
 			if err != nil {
@@ -30,7 +30,7 @@ func (s *session) loginCommand() *cli.Command {
 
 // openBrowser opens an address that has been printed too, so it may fail. It
 // does so only for someone at a terminal, or if BROWSER names a program.
-func (s *session) openBrowser(url string) {
+func openBrowser(s *session, url string) {
 	opener := []string{"xdg-open"}
 	switch {
 	case os.Getenv("BROWSER") != "":

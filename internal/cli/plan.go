@@ -7,12 +7,13 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"nmcp/internal/app"
+	"nmcp/internal/chat"
+	"nmcp/internal/runs"
 	"nmcp/internal/view"
 	"nmcp/planner"
 )
 
-func (s *session) planCommand() *cli.Command {
+func newPlanCommand(s *session) *cli.Command {
 	return &cli.Command{
 		Name: "plan", Usage: "have a model write a plan, and save it as a draft", ArgsUsage: "REQUEST",
 		Flags: []cli.Flag{
@@ -21,42 +22,42 @@ func (s *session) planCommand() *cli.Command {
 			&cli.BoolFlag{Name: "show-prompt", Usage: "print what would be sent to the model, and send nothing"},
 			&cli.StringSliceFlag{Name: "reply", Usage: "take the model's reply from `FILE`; give one for each round so far", TakesFile: true},
 		},
-		Action: s.action(1, anyNumber, s.plan),
+		Action: s.action(1, anyNumber, runPlan),
 	}
 }
 
-func (s *session) plan(ctx context.Context, command *cli.Command, args []string) error {
-	asked := app.Planning{Request: strings.Join(args, " "), From: command.String("from"), File: command.String("output"),
-		Progress: s.err.Planning}
+func runPlan(ctx context.Context, s *session, command *cli.Command, args []string) error {
+	asked := chat.PlanRequest{Request: strings.Join(args, " "), From: command.String("from"), File: command.String("output"),
+		Progress: s.err.ModelProgress}
 	if asked.From != "" {
-		run, err := s.app().Show(asked.From)
+		run, err := s.app().Records.Show(ctx, asked.From)
 		if err != nil {
 			return err
 		}
-		s.enterWorld(run.Simulated, run.State.Pinned.Server)
+		s.adoptSelection(run.Simulated, run.State.Pinned.Server)
 	}
-	byHand, err := app.ReadReplies(command.StringSlice("reply"))
+	byHand, err := chat.ReadReplies(command.StringSlice("reply"))
 	if err != nil {
 		return err
 	}
 	if command.Bool("show-prompt") || command.IsSet("reply") {
 		asked.Model = byHand
 	}
-	planned, err := s.app().Plan(ctx, asked)
+	planned, err := s.app().Chat.Plan(ctx, asked)
 	s.err.Busy("")
 	if messages, unanswered := errors.AsType[planner.Unanswered](err); unanswered {
-		return s.showPrompt(messages, command.Bool("show-prompt"))
+		return showPrompt(s, messages, command.Bool("show-prompt"))
 	}
 	if asked.Model == nil {
 		s.err.Cost(planned.Cost)
 	} else if err == nil && len(byHand.Replies) > 0 {
 		s.err.Warn("the exchange ended before the last --reply was needed")
 	}
-	return s.showPlanned(ctx, planned, asked.File, err)
+	return showPlanned(ctx, s, planned, asked.File, err)
 }
 
-// enterWorld supplies the --sim and --server that a stored plan or conversation was made with.
-func (s *session) enterWorld(simulated bool, server string) {
+// adoptSelection supplies the --sim and --server that a stored plan or conversation was made with.
+func (s *session) adoptSelection(simulated bool, server string) {
 	if simulated && !s.options.Simulated || server != "" && s.options.Server == "" {
 		s.close()
 		s.options.Simulated = s.options.Simulated || simulated
@@ -68,7 +69,7 @@ func (s *session) enterWorld(simulated bool, server string) {
 }
 
 // showPrompt prints the messages that wait for a reply.
-func (s *session) showPrompt(messages []planner.Message, wanted bool) error {
+func showPrompt(s *session, messages []planner.Message, wanted bool) error {
 	type message struct {
 		Role    string `json:"role"`
 		Content string `json:"content"`
@@ -90,17 +91,17 @@ func (s *session) showPrompt(messages []planner.Message, wanted bool) error {
 	return exitCode(exitWaiting)
 }
 
-func (s *session) showPlanned(ctx context.Context, planned app.Planned, file string, err error) error {
+func showPlanned(ctx context.Context, s *session, planned chat.PlanResult, file string, err error) error {
 	switch run := planned.Run; {
 	case run != nil && err != nil:
 		s.err.Diagnostics(planned.Diagnostics)
-		run.Error = s.complain(err)
+		run.Error = s.printError(err)
 		s.err.Line("The last draft is kept as plan %s; `nmcp edit %[1]s` opens it.", run.ID)
 		if file != "" && errors.Is(err, planner.ErrInvalid) {
 			s.err.Line("It is also in %s.", file)
 		}
 		object := struct {
-			*app.Run
+			*runs.Run
 			Diagnostics any `json:"diagnostics"`
 		}{run, planned.Diagnostics}
 		return errors.Join(s.result(object, func(*view.Printer) {}), exitCode(errorCode(ctx, err)))
@@ -112,7 +113,7 @@ func (s *session) showPlanned(ctx context.Context, planned app.Planned, file str
 	}
 	s.err.Text("", planned.Remarks)
 	object := struct {
-		*app.Run
+		*runs.Run
 		Model planner.Cost `json:"model"`
 	}{planned.Run, planned.Cost}
 	return s.result(object, func(p *view.Printer) {
@@ -120,6 +121,6 @@ func (s *session) showPlanned(ctx context.Context, planned app.Planned, file str
 		if planned.Revision != nil {
 			p.Revision(planned.Revision)
 		}
-		p.Standing(planned.Run)
+		p.Status(planned.Run)
 	})
 }

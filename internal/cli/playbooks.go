@@ -9,26 +9,27 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"nmcp/internal/app"
+	"nmcp/internal/invalid"
+	"nmcp/internal/library"
 	"nmcp/internal/view"
 )
 
-func (s *session) playbooksCommand() *cli.Command {
+func newPlaybooksCommand(s *session) *cli.Command {
 	return &cli.Command{
 		Name: "playbooks", Usage: "list, show and copy playbooks", ArgsUsage: "[NAME]",
-		Action: s.action(0, 1, s.listPlaybooks),
+		Action: s.action(0, 1, listPlaybooks),
 		Commands: []*cli.Command{
-			{Name: "list", Usage: "list the playbooks", Action: s.action(0, 0, s.listPlaybooks)},
-			{Name: "show", Usage: "print a playbook", ArgsUsage: "NAME", Action: s.action(1, 1, s.listPlaybooks)},
-			{Name: "copy", Usage: "copy a playbook to a file, to edit", ArgsUsage: "NAME [FILE]", Action: s.action(1, 2, s.copyPlaybook)},
-			s.playbookTestCommand(),
+			{Name: "list", Usage: "list the playbooks", Action: s.action(0, 0, listPlaybooks)},
+			{Name: "show", Usage: "print a playbook", ArgsUsage: "NAME", Action: s.action(1, 1, listPlaybooks)},
+			{Name: "copy", Usage: "copy a playbook to a file, to edit", ArgsUsage: "NAME [FILE]", Action: s.action(1, 2, copyPlaybook)},
+			newPlaybookTestCommand(s),
 		},
 	}
 }
 
-func (s *session) listPlaybooks(_ context.Context, _ *cli.Command, args []string) error {
+func listPlaybooks(ctx context.Context, s *session, _ *cli.Command, args []string) error {
 	if len(args) == 1 {
-		playbook, err := s.app().Playbook(args[0])
+		playbook, err := s.app().Library.Playbook(args[0])
 		if err != nil {
 			return err
 		}
@@ -36,19 +37,19 @@ func (s *session) listPlaybooks(_ context.Context, _ *cli.Command, args []string
 		described.Plan = playbook.Source.Text
 		return s.result(described, func(p *view.Printer) { p.Text("", described.Plan) })
 	}
-	playbooks, err := s.app().Playbooks()
+	playbooks, err := s.app().Library.Playbooks(ctx)
 	if err != nil {
 		return err
 	}
-	var list []app.PlaybookSummary
+	var list []library.Summary
 	for _, playbook := range playbooks {
 		list = append(list, playbook.Summary())
 	}
 	return s.result(map[string]any{"playbooks": list}, func(p *view.Printer) { p.Playbooks(playbooks) })
 }
 
-func (s *session) copyPlaybook(_ context.Context, command *cli.Command, args []string) error {
-	playbook, err := s.app().Playbook(args[0])
+func copyPlaybook(ctx context.Context, s *session, command *cli.Command, args []string) error {
+	playbook, err := s.app().Library.Playbook(args[0])
 	if err != nil {
 		return err
 	}
@@ -66,7 +67,7 @@ func (s *session) copyPlaybook(_ context.Context, command *cli.Command, args []s
 func writeNew(path string, data []byte, mode os.FileMode) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if errors.Is(err, os.ErrExist) {
-		return usagef("%s exists already; remove it, or name another file", path)
+		return invalid.Errorf("%s exists already; remove it, or name another file", path)
 	}
 	if err != nil {
 		return err

@@ -8,12 +8,13 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"nmcp/internal/app"
 	"nmcp/internal/diag"
+	"nmcp/internal/invalid"
+	"nmcp/internal/playtest"
 	"nmcp/internal/view"
 )
 
-func (s *session) playbookTestCommand() *cli.Command {
+func newPlaybookTestCommand(s *session) *cli.Command {
 	return &cli.Command{
 		Name: "test", Usage: "run playbooks' tests, on the simulated station and canned results", ArgsUsage: "[FILE|FOLDER|NAME]...",
 		Description: "NAME.test.yaml tests NAME.yaml. With no argument, this tests your playbook folder, or else the built-in playbooks.\nNo configured server is reached.",
@@ -21,15 +22,15 @@ func (s *session) playbookTestCommand() *cli.Command {
 			&cli.StringSliceFlag{Name: "case", Usage: "run only the cases whose name contains `TEXT`"},
 			&cli.IntFlag{Name: "seeds", Usage: "run each case with at most `N` seeds", HideDefault: true},
 		},
-		Action: s.action(0, anyNumber, s.testPlaybooks),
+		Action: s.action(0, anyNumber, testPlaybooks),
 	}
 }
 
-func (s *session) testPlaybooks(ctx context.Context, command *cli.Command, args []string) error {
+func testPlaybooks(ctx context.Context, s *session, command *cli.Command, args []string) error {
 	if command.IsSet("seeds") && command.Int("seeds") < 1 {
-		return usagef("--seeds must be 1 or more")
+		return invalid.Errorf("--seeds must be 1 or more")
 	}
-	cases, err := s.app().TestCases(args)
+	cases, err := s.app().Tests.TestCases(args)
 	if err == nil {
 		cases, err = pickCases(cases, command.StringSlice("case"))
 	}
@@ -42,13 +43,14 @@ func (s *session) testPlaybooks(ctx context.Context, command *cli.Command, args 
 		}
 	}
 	var total struct {
-		Passed int              `json:"passed"`
-		Failed int              `json:"failed"`
-		Cases  []app.TestResult `json:"cases"`
+		Passed int                   `json:"passed"`
+		Failed int                   `json:"failed"`
+		Cases  []playtest.TestResult `json:"cases"`
 	}
-	err = s.app().RunTests(ctx, cases, func(result app.TestResult) {
+	err = s.app().Tests.RunTests(ctx, cases, func(result playtest.TestResult) {
 		s.people().TestResult(result)
-		if total.Cases = append(total.Cases, result); result.Passed {
+		total.Cases = append(total.Cases, result)
+		if result.Passed {
 			total.Passed++
 		} else {
 			total.Failed++
@@ -66,7 +68,7 @@ func (s *session) testPlaybooks(ctx context.Context, command *cli.Command, args 
 	return err
 }
 
-func pickCases(cases []app.TestCase, wanted []string) ([]app.TestCase, error) {
+func pickCases(cases []playtest.TestCase, wanted []string) ([]playtest.TestCase, error) {
 	has := func(name, part string) bool { return strings.Contains(strings.ToLower(name), strings.ToLower(part)) }
 	var names []string
 	for _, c := range cases {
@@ -74,10 +76,10 @@ func pickCases(cases []app.TestCase, wanted []string) ([]app.TestCase, error) {
 	}
 	for _, part := range wanted {
 		if !slices.ContainsFunc(names, func(name string) bool { return has(name, part) }) {
-			return nil, usagef("--case: no case's name contains %q; %s", part, diag.Suggest(part, names))
+			return nil, invalid.Errorf("--case: no case's name contains %q; %s", part, diag.Suggest(part, names))
 		}
 	}
-	return slices.DeleteFunc(cases, func(c app.TestCase) bool {
+	return slices.DeleteFunc(cases, func(c playtest.TestCase) bool {
 		return len(wanted) > 0 && !slices.ContainsFunc(wanted, func(part string) bool { return has(c.Name, part) })
 	}), nil
 }

@@ -8,12 +8,12 @@ import (
 	"nmcp/internal/view"
 )
 
-func (s *session) previewCommand() *cli.Command {
+func newPreviewCommand(s *session) *cli.Command {
 	return &cli.Command{
 		Name: "preview", Usage: "list the writes that a run would make, and send none", ArgsUsage: "TARGET",
 		Flags: inputFlags(readOnlyFlag()),
-		Action: s.action(1, 1, func(ctx context.Context, command *cli.Command, args []string) error {
-			run, err := s.app().Preview(ctx, targetOf(command, args[0]))
+		Action: s.action(1, 1, func(ctx context.Context, s *session, command *cli.Command, args []string) error {
+			run, err := s.app().Plans.Preview(ctx, targetOf(command, args[0]))
 			if err != nil {
 				return err
 			}
@@ -22,7 +22,7 @@ func (s *session) previewCommand() *cli.Command {
 				p.Preview(run)
 				p.Notes(run.State.Preview.Notes)
 				if run.ID != "" {
-					p.Standing(run)
+					p.Status(run)
 				}
 			})
 		}),

@@ -10,10 +10,11 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"nmcp/internal/invalid"
 	"nmcp/internal/report"
 )
 
-func (s *session) reportCommand() *cli.Command {
+func newReportCommand(s *session) *cli.Command {
 	return &cli.Command{
 		Name: "report", Usage: "write a run's test report, to print and sign", ArgsUsage: "ID",
 		Flags: []cli.Flag{
@@ -22,11 +23,11 @@ func (s *session) reportCommand() *cli.Command {
 			&cli.StringFlag{Name: "project", Usage: "put the building's or job's `NAME` at its head"},
 			&cli.BoolFlag{Name: "full", Usage: "print every item's full record, however many passed"},
 		},
-		Action: s.action(1, 1, s.report),
+		Action: s.action(1, 1, runReport),
 	}
 }
 
-func (s *session) report(_ context.Context, command *cli.Command, args []string) error {
+func runReport(ctx context.Context, s *session, command *cli.Command, args []string) error {
 	path, name := command.String("output"), command.String("format")
 	if s.json && path == "" && name == "" {
 		path, name = "-", string(report.JSON)
@@ -36,9 +37,9 @@ func (s *session) report(_ context.Context, command *cli.Command, args []string)
 		return err
 	}
 	if s.json && path == "-" && format != report.JSON {
-		return usagef("with --json, standard output is for JSON; name a file with -o")
+		return invalid.Errorf("with --json, standard output is for JSON; name a file with -o")
 	}
-	built, err := s.app().Report(args[0])
+	built, err := s.app().Records.Report(ctx, args[0])
 	if err != nil {
 		return err
 	}
@@ -47,7 +48,8 @@ func (s *session) report(_ context.Context, command *cli.Command, args []string)
 	if path == "-" {
 		return built.Write(s.out, options)
 	}
-	if path, err = saveReport(built, path, options); err != nil {
+	path, err = saveReport(built, path, options)
+	if err != nil {
 		return err
 	}
 	if s.json {
@@ -72,7 +74,7 @@ func reportFormat(name, path string) (report.Format, error) {
 	}
 	format, err := report.ParseFormat(cmp.Or(name, string(report.HTML)))
 	if err != nil {
-		return "", usagef("%w", err)
+		return "", invalid.Errorf("%w", err)
 	}
 	return format, nil
 }
@@ -92,25 +94,25 @@ func saveReport(built *report.Report, path string, options report.Options) (save
 	return path, nil
 }
 
-func (s *session) retestCommand() *cli.Command {
+func newRetestCommand(s *session) *cli.Command {
 	return &cli.Command{
 		Name: "retest", Usage: "run a plan again for the items that did not pass, keeping the first results", ArgsUsage: "ID [ITEM]...",
 		Flags: inputFlags(yesFlag()),
-		Action: s.action(1, anyNumber, func(ctx context.Context, command *cli.Command, args []string) error {
-			id, err := s.app().PrepareRetest(ctx, args[0], args[1:], inputsOf(command))
+		Action: s.action(1, anyNumber, func(ctx context.Context, s *session, command *cli.Command, args []string) error {
+			id, err := s.app().Plans.PrepareRetest(ctx, args[0], args[1:], inputsOf(command))
 			if err != nil {
 				return err
 			}
 			if id == "" {
-				return s.nothingToRetest(args[0])
+				return nothingToRetest(ctx, s, args[0])
 			}
 			return s.drive(ctx, id, command.Bool("yes"))
 		}),
 	}
 }
 
-func (s *session) nothingToRetest(id string) error {
-	run, err := s.app().Show(id)
+func nothingToRetest(ctx context.Context, s *session, id string) error {
+	run, err := s.app().Records.Show(ctx, id)
 	if err != nil {
 		return err
 	}

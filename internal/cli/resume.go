@@ -7,7 +7,9 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"nmcp/engine"
-	"nmcp/internal/app"
+	"nmcp/internal/backend"
+	"nmcp/internal/invalid"
+	"nmcp/internal/runs"
 	"nmcp/internal/view"
 )
 
@@ -15,49 +17,49 @@ func fromFlag() cli.Flag {
 	return &cli.StringFlag{Name: "from", Usage: "restore, and go again from `STEP` under new approvals"}
 }
 
-func (s *session) resumeCommand() *cli.Command {
+func newResumeCommand(s *session) *cli.Command {
 	return &cli.Command{
 		Name: "resume", Usage: "go on with a run, repeating nothing that finished", ArgsUsage: "ID | --due",
-		Flags: inputFlags(yesFlag(), fromFlag(), s.detachFlag(),
+		Flags: inputFlags(yesFlag(), fromFlag(), detachFlag(s),
 			&cli.StringFlag{Name: "file", Usage: "go on with the edited plan in `FILE`", TakesFile: true},
 			&cli.BoolFlag{Name: "due", Usage: "restore what dead runs hold, and go on with runs whose wait is over; fit for cron"}),
-		Action: s.restoringAction(0, 1, s.resume),
+		Action: s.restoringAction(0, 1, runResume),
 	}
 }
 
-func (s *session) resume(ctx context.Context, command *cli.Command, args []string) error {
-	defer s.warnAbandoned()
+func runResume(ctx context.Context, s *session, command *cli.Command, args []string) error {
+	defer s.warnAbandoned(ctx)
 	edited := command.IsSet("file") || command.IsSet("from")
 	switch due := command.Bool("due"); {
 	case due && (len(args) > 0 || edited || slices.ContainsFunc([]string{"yes", "input", "inputs"}, command.IsSet)):
-		return usagef("--due takes no plan ID and no other flag of resume")
+		return invalid.Errorf("--due takes no plan ID and no other flag of resume")
 	case due:
-		return s.resumeDue(ctx)
+		return resumeDue(ctx, s)
 	case len(args) == 0:
-		return usagef("usage: nmcp resume ID; `nmcp runs` lists the IDs")
+		return invalid.Errorf("usage: nmcp resume ID; `nmcp runs` lists the IDs")
 	}
-	target := app.Target{ID: args[0], Inputs: inputsOf(command)}
+	target := runs.Target{ID: args[0], Inputs: inputsOf(command)}
 	if edited {
-		edit := app.Edit{File: command.String("file"), From: command.String("from"), Inputs: target.Inputs}
+		edit := runs.Edit{File: command.String("file"), From: command.String("from"), Inputs: target.Inputs}
 		if _, err := s.revise(ctx, args[0], edit); err != nil {
 			return err
 		}
-		target.Inputs = app.Inputs{}
+		target.Inputs = runs.Inputs{}
 	}
 	return s.start(ctx, target, command.Bool("yes"))
 }
 
 // unattended drives with plain progress and no prompts.
-func (s *session) unattended() app.Driving {
+func (s *session) unattended() backend.DriveOptions {
 	progress := view.NewProgress(s.err, false)
-	return app.Driving{Observe: progress.Event, Begin: func(state *engine.State) {
+	return backend.DriveOptions{OnEvent: progress.Event, OnMember: s.err.Member, OnBegin: func(state *engine.State) {
 		s.markSimulated(state.Pinned.Simulated)
 		progress.Begin(state)
 	}}
 }
 
-func (s *session) revise(ctx context.Context, id string, edit app.Edit) (*app.Run, error) {
-	revision, run, err := s.app().Revise(ctx, id, edit, s.unattended())
+func (s *session) revise(ctx context.Context, id string, edit runs.Edit) (*runs.Run, error) {
+	revision, run, err := s.app().Runs.Revise(ctx, id, edit, s.unattended())
 	if err == nil && revision != nil {
 		s.people().Revision(revision)
 	}
@@ -65,28 +67,28 @@ func (s *session) revise(ctx context.Context, id string, edit app.Edit) (*app.Ru
 }
 
 // resumeDue says nothing if there is nothing to do. It fails only for what needs a person now.
-func (s *session) resumeDue(ctx context.Context) error {
-	resumed, err := s.app().ResumeDue(ctx, s.unattended())
+func resumeDue(ctx context.Context, s *session) error {
+	resumed, err := s.app().Runs.ResumeDue(ctx, s.unattended())
 	if err != nil {
 		return err
 	}
-	runs, code := []*app.Run{}, exitCode(0)
+	stopped, code := []*runs.Run{}, exitCode(0)
 	for _, one := range resumed {
 		if one.Err != nil {
-			s.complain(one.Err)
+			s.printError(one.Err)
 			code = max(code, exitFailed)
 		}
 		if one.Run == nil {
 			continue
 		}
-		runs = append(runs, one.Run)
+		stopped = append(stopped, one.Run)
 		if one.Run.Status == engine.NeedsAttention || one.Run.Status == engine.Failed {
 			code = max(code, runExit(one.Run))
 		}
 	}
-	err = s.result(map[string]any{"runs": runs}, func(p *view.Printer) {
-		for _, run := range runs {
-			p.Standing(run)
+	err = s.result(map[string]any{"runs": stopped}, func(p *view.Printer) {
+		for _, run := range stopped {
+			p.Status(run)
 		}
 	})
 	if err != nil {

@@ -8,12 +8,12 @@ import (
 	"nmcp/internal/view"
 )
 
-func (s *session) rollbackCommand() *cli.Command {
+func newRollbackCommand(s *session) *cli.Command {
 	return &cli.Command{
 		Name: "rollback", Usage: "run a new plan that undoes a run's permanent writes, newest first", ArgsUsage: "ID",
 		Flags: []cli.Flag{yesFlag()},
-		Action: s.action(1, 1, func(ctx context.Context, command *cli.Command, args []string) error {
-			rollback, original, err := s.app().PrepareRollback(ctx, args[0])
+		Action: s.action(1, 1, func(ctx context.Context, s *session, command *cli.Command, args []string) error {
+			rollback, original, err := s.app().Runs.PrepareRollback(ctx, args[0])
 			if err != nil {
 				return err
 			}
@@ -25,7 +25,7 @@ func (s *session) rollbackCommand() *cli.Command {
 				original.Warnings = rollback.Skipped
 				return s.result(original, func(p *view.Printer) { p.Line("Run %s has nothing that can be rolled back.", original.ID) })
 			}
-			run, err := s.conduct(ctx, rollback.ID, command.Bool("yes"))
+			run, err := s.driveAndAsk(ctx, rollback.ID, command.Bool("yes"))
 			if run != nil && s.json {
 				run.Warnings = append(run.Warnings, rollback.Skipped...)
 			}

@@ -10,22 +10,24 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"nmcp/internal/diag"
+	"nmcp/internal/invalid"
+	"nmcp/internal/notice"
 )
 
 // Run carries out a command line, and returns its exit code.
 func Run(args []string, version string) int {
 	s := newSession(os.Stdin, os.Stdout, os.Stderr)
 	s.version = version
-	ctx, stop := s.handleSignals(context.Background())
+	ctx, stop := s.handleSignals(notice.WithHandler(context.Background(), s.printNotice))
 	defer stop()
 	defer s.close()
-	root := s.rootCommand()
+	root := newRootCommand(s)
 	// Until the flags have been parsed, a usage error has to look for --json itself.
 	s.json = slices.Contains(args, "--json")
 	return s.exit(ctx, root.Run(ctx, shieldNumbers(args)))
 }
 
-func (s *session) rootCommand() *cli.Command {
+func newRootCommand(s *session) *cli.Command {
 	root := &cli.Command{
 		Name: "nmcp", Usage: "plan, approve and run MCP tool calls, safely and durably", Version: s.version,
 		Description: "New here? Try `nmcp demo`, then `nmcp --sim playbooks` and `nmcp init`.",
@@ -39,18 +41,18 @@ func (s *session) rootCommand() *cli.Command {
 			&cli.BoolFlag{Name: "verbose", Usage: "copy the log to standard error", Destination: &s.verbose},
 		},
 		Commands: slices.Concat(
-			category("Plans", s.demoCommand(), s.chatCommand(), s.planCommand(), s.validateCommand(), s.previewCommand(), s.playbooksCommand(), s.schemaCommand()),
-			category("Runs", s.runCommand(), s.resumeCommand(), s.callCommand(), s.editCommand(), s.cancelCommand(), s.rollbackCommand(), s.retestCommand()),
-			category("Decisions", s.approveCommand(), s.rejectCommand(), s.answerCommand(), s.settleCommand()),
-			category("Records", s.runsCommand(), s.showCommand(), s.reportCommand(), s.auditCommand(), s.memoryCommand()),
-			category("Servers", s.initCommand(), s.uiCommand(), s.doctorCommand(), s.loginCommand(), s.toolsCommand(), s.siteCommand(), s.simCommand(), s.serveCommand()),
-			category("On Temporal", s.workerCommand(), s.scheduleCommand()),
+			category("Plans", newDemoCommand(s), newChatCommand(s), newPlanCommand(s), newValidateCommand(s), newPreviewCommand(s), newPlaybooksCommand(s), newSchemaCommand(s)),
+			category("Runs", newRunCommand(s), newResumeCommand(s), newCallCommand(s), newEditCommand(s), newCancelCommand(s), newRollbackCommand(s), newRetestCommand(s)),
+			category("Decisions", newApproveCommand(s), newRejectCommand(s), newAnswerCommand(s), newSettleCommand(s)),
+			category("Records", newRunsCommand(s), newShowCommand(s), newReportCommand(s), newAuditCommand(s), newMemoryCommand(s)),
+			category("Servers", newInitCommand(s), newUICommand(s), newDoctorCommand(s), newLoginCommand(s), newToolsCommand(s), newSiteCommand(s), newSimCommand(s), newServeCommand(s)),
+			category("On Temporal", newWorkerCommand(s), newScheduleCommand(s)),
 		),
 		EnableShellCompletion: true,
 		Writer:                s.out, ErrWriter: s.err,
 		// Exit codes are decided in one place, by session.exit.
 		ExitErrHandler: func(context.Context, *cli.Command, error) {},
-		Action:         s.bare,
+		Action:         func(ctx context.Context, root *cli.Command) error { return runBare(ctx, s, root) },
 	}
 	configure(root)
 	root.HideHelpCommand = false
@@ -68,7 +70,7 @@ func configure(command *cli.Command) {
 	// Values hold commas, and a plan ID's prefix may be "h".
 	command.DisableSliceFlagSeparator, command.HideHelpCommand = true, true
 	command.OnUsageError = func(_ context.Context, command *cli.Command, err error, _ bool) error {
-		return usagef("%w; see `%s --help`", err, command.FullName())
+		return invalid.Errorf("%w; see `%s --help`", err, command.FullName())
 	}
 	if len(command.Commands) == 0 {
 		// With --help, the library takes an argument for the name of a subcommand.
@@ -81,8 +83,8 @@ func configure(command *cli.Command) {
 	}
 }
 
-// bare is nmcp with no command: a chat on a terminal, and the help elsewhere.
-func (s *session) bare(ctx context.Context, root *cli.Command) error {
+// runBare is nmcp with no command: a chat on a terminal, and the help elsewhere.
+func runBare(ctx context.Context, s *session, root *cli.Command) error {
 	if s.keyboard == nil || s.json || root.Args().Present() {
 		return s.showHelp(ctx, root)
 	}
@@ -91,15 +93,15 @@ func (s *session) bare(ctx context.Context, root *cli.Command) error {
 }
 
 // showHelp is the action of a command that only has subcommands.
-func (s *session) showHelp(_ context.Context, command *cli.Command) error {
+func (s *session) showHelp(ctx context.Context, command *cli.Command) error {
 	if name := command.Args().First(); name != "" {
 		var names []string
 		for _, sub := range command.VisibleCommands() {
 			names = append(names, sub.Name)
 		}
-		return usagef("%s has no command %q; %s", command.FullName(), name, diag.Suggest(name, names))
+		return invalid.Errorf("%s has no command %q; %s", command.FullName(), name, diag.Suggest(name, names))
 	}
-	s.warnAbandoned()
+	s.warnAbandoned(ctx)
 	if command.Root() == command {
 		return cli.ShowRootCommandHelp(command)
 	}

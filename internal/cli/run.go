@@ -6,7 +6,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"nmcp/internal/app"
+	"nmcp/internal/backend"
+	"nmcp/internal/invalid"
+	"nmcp/internal/runs"
 	"nmcp/internal/table"
 )
 
@@ -36,14 +38,14 @@ func inputFlags(more ...cli.Flag) []cli.Flag {
 	}, more...)
 }
 
-func inputsOf(command *cli.Command) app.Inputs {
-	return app.Inputs{Pairs: command.StringSlice("input"), File: command.String("inputs"), Tables: table.Options{
+func inputsOf(command *cli.Command) runs.Inputs {
+	return runs.Inputs{Pairs: command.StringSlice("input"), File: command.String("inputs"), Tables: table.Options{
 		Sheet: command.String("sheet"), HeaderRow: command.Int("header-row"), Delimiter: command.String("delimiter"),
 		Decimal: command.String("decimal"), Columns: command.StringMap("column"), ExpandRanges: command.Bool("expand-ranges")}}
 }
 
-func targetOf(command *cli.Command, name string) app.Target {
-	return app.Target{Name: name, Inputs: inputsOf(command), ReadOnly: command.Bool("read-only")}
+func targetOf(command *cli.Command, name string) runs.Target {
+	return runs.Target{Name: name, Inputs: inputsOf(command), ReadOnly: command.Bool("read-only")}
 }
 
 func rolloutFlags() []cli.Flag {
@@ -55,35 +57,35 @@ func rolloutFlags() []cli.Flag {
 	}
 }
 
-func rolloutOf(command *cli.Command) app.Rollout {
-	return app.Rollout{On: command.String("on"), Waves: command.String("waves"), MaxFailures: command.String("max-failures"), Parallel: command.Int("parallel")}
+func rolloutOf(command *cli.Command) backend.Rollout {
+	return backend.Rollout{On: command.String("on"), Waves: command.String("waves"), MaxFailures: command.String("max-failures"), Parallel: command.Int("parallel")}
 }
 
-func (s *session) runCommand() *cli.Command {
+func newRunCommand(s *session) *cli.Command {
 	return &cli.Command{
 		Name: "run", Usage: "run a file, a playbook or a plan ID, halting for approval at writes", ArgsUsage: "TARGET",
-		Flags:  inputFlags(append(rolloutFlags(), yesFlag(), readOnlyFlag(), s.detachFlag())...),
-		Action: s.action(1, 1, s.run),
+		Flags:  inputFlags(append(rolloutFlags(), yesFlag(), readOnlyFlag(), detachFlag(s))...),
+		Action: s.action(1, 1, runTarget),
 	}
 }
 
-func (s *session) run(ctx context.Context, command *cli.Command, args []string) error {
+func runTarget(ctx context.Context, s *session, command *cli.Command, args []string) error {
 	target, yes := targetOf(command, args[0]), command.Bool("yes")
 	if !command.IsSet("on") {
 		if slices.ContainsFunc([]string{"waves", "max-failures", "parallel"}, command.IsSet) {
-			return usagef("--waves, --max-failures and --parallel go with --on; a playbook's own settings are inputs, as in -i parallel=4")
+			return invalid.Errorf("--waves, --max-failures and --parallel go with --on; a playbook's own settings are inputs, as in -i parallel=4")
 		}
 		return s.start(ctx, target, yes)
 	}
-	id, err := s.app().PrepareFleet(ctx, target, rolloutOf(command))
+	id, err := s.app().Fleets.Prepare(ctx, target, rolloutOf(command))
 	if err != nil {
 		return err
 	}
 	return s.drive(ctx, id, yes)
 }
 
-func (s *session) start(ctx context.Context, target app.Target, yes bool) error {
-	id, err := s.app().Prepare(ctx, target)
+func (s *session) start(ctx context.Context, target runs.Target, yes bool) error {
+	id, err := s.app().Plans.Prepare(ctx, target)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"strings"
+	"sync"
 	"syscall"
 
 	"github.com/urfave/cli/v3"
@@ -15,9 +16,11 @@ import (
 
 	"nmcp/engine"
 	"nmcp/internal/app"
-	"nmcp/internal/backend/temporal"
 	"nmcp/internal/connect"
 	"nmcp/internal/diag"
+	"nmcp/internal/invalid"
+	"nmcp/internal/notice"
+	"nmcp/internal/runs"
 	"nmcp/internal/view"
 )
 
@@ -44,14 +47,12 @@ type exitCode int
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 
 // runExit is how a command that drove a run ends.
-func runExit(run *app.Run) exitCode {
+func runExit(run *runs.Run) exitCode {
 	if run.Status == engine.Done && !run.Successful() {
 		return exitBadVerdict
 	}
 	return exitCode(exitCodes[run.Status])
 }
-
-func usagef(format string, args ...any) error { return app.Invalid(fmt.Errorf(format, args...)) }
 
 // session is one command's flags, streams and use cases.
 type session struct {
@@ -64,6 +65,7 @@ type session struct {
 	keyboard *keyboard
 	opened   *app.App
 	marked   bool
+	warned   sync.Map
 	// shown is the run that the command has printed, which needs no second warning.
 	shown string
 	// askReason is set in a chat, where a rejection's reason goes back to the model.
@@ -86,8 +88,7 @@ func (s *session) app() *app.App {
 		if s.verbose {
 			options.Verbose = s.err
 		}
-		options.Elicit, options.Member, options.Temporal = s.elicit, s.err.Member, temporal.Connect
-		options.Inform = func(text string) { s.err.Line("%s", text) }
+		options.Elicit = s.elicit
 		s.opened = app.New(options)
 	}
 	return s.opened
@@ -97,6 +98,15 @@ func (s *session) close() {
 	if s.opened != nil {
 		s.opened.Close()
 		s.opened = nil
+	}
+}
+
+// printNotice prints each warning once, since a command may come upon the same thing several times.
+func (s *session) printNotice(n notice.Notice) {
+	if !n.Warning {
+		s.err.Line("%s", n.Text)
+	} else if _, isRepeat := s.warned.LoadOrStore(n.Text, true); !isRepeat {
+		s.err.Warn(n.Text)
 	}
 }
 
@@ -134,9 +144,9 @@ func (s *session) markSimulated(simulated bool) {
 }
 
 // warnAbandoned speaks up for every hold that nobody is looking after.
-func (s *session) warnAbandoned() {
+func (s *session) warnAbandoned(ctx context.Context) {
 	// A database that cannot be read is the command's to report, if it needs one.
-	abandoned, _ := s.app().Abandoned()
+	abandoned, _ := s.app().Records.Abandoned(context.WithoutCancel(ctx))
 	for _, run := range abandoned {
 		if run.ID != s.shown {
 			s.err.Abandoned(run)
@@ -145,7 +155,7 @@ func (s *session) warnAbandoned() {
 }
 
 // handler is a command's work, given its arguments.
-type handler func(ctx context.Context, command *cli.Command, args []string) error
+type handler func(ctx context.Context, s *session, command *cli.Command, args []string) error
 
 // anyNumber is no limit on a command's arguments.
 const anyNumber = -1
@@ -154,7 +164,7 @@ const anyNumber = -1
 func (s *session) action(least, most int, work handler) cli.ActionFunc {
 	checked := s.restoringAction(least, most, work)
 	return func(ctx context.Context, command *cli.Command) error {
-		s.warnAbandoned()
+		s.warnAbandoned(ctx)
 		return checked(ctx, command)
 	}
 }
@@ -165,13 +175,13 @@ func (s *session) restoringAction(least, most int, work handler) cli.ActionFunc 
 		args := command.Args().Slice()
 		if len(args) < least || most != anyNumber && len(args) > most {
 			name := strings.Replace(command.FullName(), "nmcp chat ", "/", 1)
-			return usagef("usage: %s; see `%s --help`", strings.TrimSpace(name+" "+command.ArgsUsage), name)
+			return invalid.Errorf("usage: %s; see `%s --help`", strings.TrimSpace(name+" "+command.ArgsUsage), name)
 		}
 		for i := range args {
 			args[i] = strings.TrimPrefix(args[i], shield)
 		}
 		s.markSimulated(s.options.Simulated)
-		return work(ctx, command, args)
+		return work(ctx, s, command, args)
 	}
 }
 
@@ -186,7 +196,7 @@ func (s *session) exit(ctx context.Context, err error) int {
 	failure := struct {
 		Error       string    `json:"error"`
 		Diagnostics diag.List `json:"diagnostics,omitempty"`
-	}{s.complain(err), diagnosticsOf(err)}
+	}{s.printError(err), diagnosticsOf(err)}
 	if s.json {
 		_ = s.out.JSON(failure) // There is nowhere left to report a failure to.
 	}
@@ -200,7 +210,7 @@ func errorCode(ctx context.Context, err error) int {
 	switch {
 	case ctx.Err() != nil:
 		return exitInterrupted
-	case app.IsInvalid(err) || coded && !exited:
+	case invalid.Is(err) || coded && !exited:
 		return exitInvalid
 	}
 	return exitFailed
@@ -211,8 +221,8 @@ func diagnosticsOf(err error) diag.List {
 	return faults
 }
 
-// complain prints an error, and returns it in one line.
-func (s *session) complain(err error) string {
+// printError prints an error, and returns it in one line.
+func (s *session) printError(err error) string {
 	faults := diagnosticsOf(err)
 	if len(faults) == 0 {
 		s.err.Error(err)
@@ -240,7 +250,8 @@ func (s *session) interruptible(ctx context.Context, kinds ...os.Signal) (contex
 	go func() {
 		count := 0
 		for range signals {
-			switch count++; count {
+			count++
+			switch count {
 			case 1:
 				interrupt()
 			case 2:

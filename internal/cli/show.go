@@ -7,28 +7,28 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"nmcp/engine"
-	"nmcp/internal/app"
+	"nmcp/internal/runs"
 	"nmcp/internal/value"
 	"nmcp/internal/view"
 )
 
-func (s *session) runsCommand() *cli.Command {
+func newRunsCommand(s *session) *cli.Command {
 	return &cli.Command{
 		Name: "runs", Usage: "list plans and runs, the newest first",
 		Flags:    []cli.Flag{&cli.UintFlag{Name: "limit", Usage: "list at most `N`; 0 for all", DefaultText: "50, or all with --json"}},
-		Commands: []*cli.Command{s.pruneCommand()},
-		Action: s.action(0, 0, func(_ context.Context, command *cli.Command, _ []string) error {
+		Commands: []*cli.Command{newPruneCommand(s)},
+		Action: s.action(0, 0, func(ctx context.Context, s *session, command *cli.Command, _ []string) error {
 			limit := int(command.Uint("limit"))
 			if !command.IsSet("limit") && !s.json {
 				limit = 50
 			}
-			runs, err := s.app().Runs(limit)
+			list, err := s.app().Records.List(ctx, limit)
 			if err != nil {
 				return err
 			}
-			return s.result(map[string]any{"runs": runs}, func(p *view.Printer) {
-				p.Runs(runs)
-				if len(runs) == limit && limit > 0 {
+			return s.result(map[string]any{"runs": list}, func(p *view.Printer) {
+				p.Runs(list)
+				if len(list) == limit && limit > 0 {
 					p.Line("These are the newest %d; --limit 0 lists all.", limit)
 				}
 			})
@@ -45,25 +45,25 @@ type stepJSON struct {
 	Ended  time.Time         `json:"ended,omitzero"`
 }
 
-func (s *session) showCommand() *cli.Command {
+func newShowCommand(s *session) *cli.Command {
 	return &cli.Command{
 		Name: "show", Usage: "show where a run stands", ArgsUsage: "ID",
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "steps", Usage: "list every step; with --json, each with its result"},
 			&cli.BoolFlag{Name: "plan", Usage: "print only the plan's text"},
 		},
-		Action: s.action(1, 1, func(_ context.Context, command *cli.Command, args []string) error {
-			read := s.app().Glance
+		Action: s.action(1, 1, func(ctx context.Context, s *session, command *cli.Command, args []string) error {
+			read := s.app().Records.Glance
 			if command.Bool("steps") {
-				read = s.app().Show
+				read = s.app().Records.Show
 			}
-			run, err := read(args[0])
+			run, err := read(ctx, args[0])
 			if err != nil {
 				return err
 			}
 			s.markSimulated(run.Simulated)
 			object := struct {
-				*app.Run
+				*runs.Run
 				Steps []stepJSON `json:"steps,omitempty"`
 			}{Run: run}
 			if s.json && command.Bool("steps") {

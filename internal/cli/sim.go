@@ -10,17 +10,17 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"nmcp/internal/app"
 	"nmcp/internal/building/sim"
+	"nmcp/internal/invalid"
 	"nmcp/internal/view"
 )
 
-func (s *session) simCommand() *cli.Command {
+func newSimCommand(s *session) *cli.Command {
 	return &cli.Command{
 		Name: "sim", Usage: "reset, restart or serve the simulated station", Action: s.showHelp,
 		Commands: []*cli.Command{
 			{
-				Name: "reset", Usage: "make a new building, healthy or with faults", Action: s.action(0, 0, s.resetSim),
+				Name: "reset", Usage: "make a new building, healthy or with faults", Action: s.action(0, 0, resetSim),
 				Flags: []cli.Flag{
 					&cli.StringSliceFlag{Name: "fault", Usage: "plant a fault, as `EQUIPMENT:KIND[=VALUE]`"},
 					&cli.IntFlag{Name: "boxes", Value: 24, Usage: "build `N` VAV boxes"},
@@ -32,10 +32,10 @@ func (s *session) simCommand() *cli.Command {
 					&cli.StringFlag{Name: "host-id", Usage: "give it the host `ID`"},
 				},
 			},
-			{Name: "restart", Usage: "restart the station, which loses what it does not save", Action: s.action(0, 0, s.restartSim)},
-			{Name: "faults", Usage: "list the kinds of fault", Action: s.action(0, 0, s.listFaults)},
+			{Name: "restart", Usage: "restart the station, which loses what it does not save", Action: s.action(0, 0, restartSim)},
+			{Name: "faults", Usage: "list the kinds of fault", Action: s.action(0, 0, listFaults)},
 			{
-				Name: "serve", Usage: "serve the station over HTTP on this machine", Action: s.action(0, 0, s.serveSim),
+				Name: "serve", Usage: "serve the station over HTTP on this machine", Action: s.action(0, 0, serveSim),
 				Flags: []cli.Flag{
 					&cli.StringFlag{Name: "listen", Aliases: []string{"addr"}, Value: "127.0.0.1:8765", Usage: "listen on a loopback `HOST:PORT`; port 0 picks one"},
 					&cli.StringFlag{Name: "token", Usage: "require `TOKEN`, rather than one that changes at a restart"},
@@ -50,13 +50,13 @@ func (s *session) simCommand() *cli.Command {
 	}
 }
 
-func (s *session) resetSim(_ context.Context, command *cli.Command, _ []string) error {
+func resetSim(ctx context.Context, s *session, command *cli.Command, _ []string) error {
 	s.markSimulated(true)
 	scenario := sim.Scenario{Boxes: command.Int("boxes"), Seed: command.Int64("seed"),
 		Weather: sim.Weather(command.String("weather")), Metric: command.Bool("metric"),
 		Name: command.String("name"), HostID: command.String("host-id")}
 	scenario.OlderSpellings = command.Bool("older-spellings")
-	if err := s.app().ResetStation(scenario, command.StringSlice("fault")); err != nil {
+	if err := s.app().Simulator.Reset(scenario, command.StringSlice("fault")); err != nil {
 		return err
 	}
 	faults := append([]string{}, command.StringSlice("fault")...)
@@ -65,9 +65,9 @@ func (s *session) resetSim(_ context.Context, command *cli.Command, _ []string) 
 	})
 }
 
-func (s *session) restartSim(context.Context, *cli.Command, []string) error {
+func restartSim(_ context.Context, s *session, _ *cli.Command, _ []string) error {
 	s.markSimulated(true)
-	station, err := s.app().Station()
+	station, err := s.app().Simulator.Station()
 	if err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ func (s *session) restartSim(context.Context, *cli.Command, []string) error {
 	})
 }
 
-func (s *session) listFaults(context.Context, *cli.Command, []string) error {
+func listFaults(_ context.Context, s *session, _ *cli.Command, _ []string) error {
 	kinds := sim.FaultKinds()
 	return s.result(map[string]any{"faults": kinds}, func(p *view.Printer) {
 		var rows [][]string
@@ -91,9 +91,9 @@ func (s *session) listFaults(context.Context, *cli.Command, []string) error {
 	})
 }
 
-func (s *session) serveSim(ctx context.Context, command *cli.Command, _ []string) error {
+func serveSim(ctx context.Context, s *session, command *cli.Command, _ []string) error {
 	s.markSimulated(true)
-	station, err := s.app().Station()
+	station, err := s.app().Simulator.Station()
 	if err != nil {
 		return err
 	}
@@ -121,15 +121,15 @@ func (s *session) serveSim(ctx context.Context, command *cli.Command, _ []string
 func listenLoopback(address string) (net.Listener, error) {
 	host, _, err := net.SplitHostPort(address)
 	if err != nil {
-		return nil, app.Invalid(err)
+		return nil, invalid.Wrap(err)
 	}
 	if host != "localhost" && !net.ParseIP(host).IsLoopback() {
-		return nil, usagef("%s is not a loopback address; use one such as 127.0.0.1:8765", address)
+		return nil, invalid.Errorf("%s is not a loopback address; use one such as 127.0.0.1:8765", address)
 	}
 	return net.Listen("tcp", address)
 }
 
-// serve answers HTTP until ctx ends.
+// runServe answers HTTP until ctx ends.
 func serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
 	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second}
 	defer context.AfterFunc(ctx, func() { server.Close() })()

@@ -6,18 +6,19 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"nmcp/internal/app"
 	"nmcp/internal/building/site"
+	"nmcp/internal/invalid"
+	"nmcp/internal/runs"
 	"nmcp/internal/view"
 )
 
-func (s *session) siteCommand() *cli.Command {
+func newSiteCommand(s *session) *cli.Command {
 	return &cli.Command{
-		Name: "site", Usage: "show or discover a station's equipment and the roles of its points", Action: s.action(0, 0, s.showSite),
+		Name: "site", Usage: "show or discover a station's equipment and the roles of its points", Action: s.action(0, 0, showSite),
 		Commands: []*cli.Command{
-			{Name: "show", Usage: "print the site file; with --json, what plans see as site", Action: s.action(0, 0, s.showSite)},
+			{Name: "show", Usage: "print the site file; with --json, what plans see as site", Action: s.action(0, 0, showSite)},
 			{
-				Name: "discover", Usage: "find the equipment, and write a site file to review", Action: s.action(0, 0, s.discoverSite),
+				Name: "discover", Usage: "find the equipment, and write a site file to review", Action: s.action(0, 0, discoverSite),
 				Flags: []cli.Flag{
 					&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write or update `FILE`", DefaultText: "the server's site file, or SERVER.site.yaml", TakesFile: true},
 					&cli.StringSliceFlag{Name: "root", Usage: "look only under `ORD`"},
@@ -29,19 +30,19 @@ func (s *session) siteCommand() *cli.Command {
 	}
 }
 
-func (s *session) showSite(ctx context.Context, _ *cli.Command, _ []string) error {
-	found, err := s.app().Site(ctx)
+func showSite(ctx context.Context, s *session, _ *cli.Command, _ []string) error {
+	found, err := s.app().Sites.Site(ctx, s.options.Selection)
 	if err != nil {
 		return err
 	}
 	if found == nil {
-		return usagef("the station has no site file; `nmcp site discover` makes one")
+		return invalid.Errorf("the station has no site file; `nmcp site discover` makes one")
 	}
 	return s.result(found.Value(), func(p *view.Printer) { p.Text("", string(found.YAML())) })
 }
 
-func (s *session) discoverSite(ctx context.Context, command *cli.Command, _ []string) error {
-	found, err := s.app().DiscoverSite(ctx, command.String("output"),
+func discoverSite(ctx context.Context, s *session, command *cli.Command, _ []string) error {
+	found, err := s.app().Sites.Discover(ctx, s.options.Selection, command.String("output"),
 		site.Options{Roots: command.StringSlice("root"), Timezone: command.String("timezone"), EveryPoint: command.Bool("every-point")})
 	if err != nil {
 		return err
@@ -59,7 +60,7 @@ func (s *session) discoverSite(ctx context.Context, command *cli.Command, _ []st
 		}
 		p.Line("Review it, and answer its questions in the file: a guess never authorises a write.")
 		if !found.Configured {
-			p.Line("Then name it as site in the config of server %s, or pass --site %s.", found.Server, app.ShellWord(found.File))
+			p.Line("Then name it as site in the config of server %s, or pass --site %s.", found.Server, runs.ShellWord(found.File))
 		}
 	})
 }

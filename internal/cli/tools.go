@@ -10,14 +10,14 @@ import (
 	"nmcp/schemas"
 )
 
-func (s *session) toolsCommand() *cli.Command {
+func newToolsCommand(s *session) *cli.Command {
 	return &cli.Command{
 		Name: "tools", Usage: "list the servers' tools, or show one with its schema", ArgsUsage: "[NAME]",
-		Action: s.action(0, 1, func(ctx context.Context, _ *cli.Command, args []string) error {
+		Action: s.action(0, 1, func(ctx context.Context, s *session, _ *cli.Command, args []string) error {
 			if len(args) == 1 {
-				return s.showTool(ctx, args[0])
+				return showTool(ctx, s, args[0])
 			}
-			catalog, err := s.app().Tools(ctx)
+			catalog, err := s.app().Tools.Catalog(ctx)
 			if err != nil {
 				return err
 			}
@@ -26,22 +26,22 @@ func (s *session) toolsCommand() *cli.Command {
 					s.err.Warn(server.Name + ": " + problem)
 				}
 			}
-			return s.catalogResult(catalog, func(p *view.Printer) { p.Tools(catalog) })
+			return catalogResult(s, catalog, func(p *view.Printer) { p.Tools(catalog) })
 		}),
 	}
 }
 
-func (s *session) showTool(ctx context.Context, name string) error {
-	tool, err := s.app().Tool(ctx, name)
+func showTool(ctx context.Context, s *session, name string) error {
+	tool, err := s.app().Tools.Find(ctx, name)
 	if err != nil {
 		return err
 	}
 	alone := *tool.Server
 	alone.Tools = []*schemas.Tool{tool}
-	return s.catalogResult(&schemas.Catalog{Servers: []*schemas.Server{&alone}}, func(p *view.Printer) { p.Tool(tool) })
+	return catalogResult(s, &schemas.Catalog{Servers: []*schemas.Server{&alone}}, func(p *view.Printer) { p.Tool(tool) })
 }
 
-func (s *session) catalogResult(catalog *schemas.Catalog, forPeople func(*view.Printer)) error {
+func catalogResult(s *session, catalog *schemas.Catalog, forPeople func(*view.Printer)) error {
 	var object map[string]json.RawMessage
 	if s.json {
 		data, err := catalog.MarshalJSON()

@@ -9,12 +9,12 @@ import (
 	"nmcp/schemas"
 )
 
-func (s *session) validateCommand() *cli.Command {
+func newValidateCommand(s *session) *cli.Command {
 	return &cli.Command{
 		Name: "validate", Usage: "check plans against the tools' schemas", ArgsUsage: "FILE...",
 		Flags: []cli.Flag{&cli.StringFlag{Name: "tools", Usage: "check offline, against a `FILE` saved from nmcp tools --json", TakesFile: true}},
-		Action: s.action(1, anyNumber, func(ctx context.Context, command *cli.Command, args []string) error {
-			faults, err := s.app().Validate(ctx, args, command.String("tools"))
+		Action: s.action(1, anyNumber, func(ctx context.Context, s *session, command *cli.Command, args []string) error {
+			faults, err := s.app().Plans.Validate(ctx, args, command.String("tools"))
 			if err != nil {
 				return err
 			}
@@ -32,10 +32,10 @@ func (s *session) validateCommand() *cli.Command {
 	}
 }
 
-func (s *session) schemaCommand() *cli.Command {
+func newSchemaCommand(s *session) *cli.Command {
 	return &cli.Command{
 		Name: "schema", Usage: "print the JSON Schema of a plan, for editors",
-		Action: s.action(0, 0, func(context.Context, *cli.Command, []string) error {
+		Action: s.action(0, 0, func(_ context.Context, s *session, _ *cli.Command, _ []string) error {
 			_, err := s.out.Write(schemas.PlanSchema)
 			return err
 		}),

@@ -4,18 +4,18 @@ import (
 	"context"
 	"strings"
 
-	"github.com/urfave/cli/v3"
+	"nmcp/internal/backend"
 
-	"nmcp/internal/app"
+	"github.com/urfave/cli/v3"
 )
 
-func (s *session) workerCommand() *cli.Command {
+func newWorkerCommand(s *session) *cli.Command {
 	return &cli.Command{
 		Name: "worker", Usage: "drive runs on Temporal for the servers that this machine can reach",
-		Action: s.restoringAction(0, 0, func(ctx context.Context, _ *cli.Command, _ []string) error {
+		Action: s.restoringAction(0, 0, func(ctx context.Context, s *session, _ *cli.Command, _ []string) error {
 			// Nobody is at a worker to answer a server's questions.
 			s.keyboard = nil
-			return s.app().Work(ctx, func(post app.Post) {
+			return s.app().Work(ctx, func(post backend.WorkerInfo) {
 				if s.json {
 					_ = s.out.JSONLine(post) // A closed pipe must not stop the worker.
 					return
@@ -27,6 +27,6 @@ func (s *session) workerCommand() *cli.Command {
 	}
 }
 
-func (s *session) detachFlag() cli.Flag {
+func detachFlag(s *session) cli.Flag {
 	return &cli.BoolFlag{Name: "detach", Usage: "on Temporal, return once the run is going, and leave it to its worker", Destination: &s.detach}
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"nmcp/engine"
-	"nmcp/internal/app"
+	"nmcp/internal/runs"
 	"nmcp/internal/view"
 )
 
@@ -39,8 +39,8 @@ var approvalForm = map[string]any{
 type openAsk struct {
 	run string
 	// shown is the list's digest.
-	shown    string
-	patience time.Duration
+	shown   string
+	timeout time.Duration
 }
 
 // openAsks keeps the lists here, and hands clients a ticket that serves once,
@@ -72,13 +72,13 @@ func canElicit(ctx context.Context) bool {
 }
 
 // question is the preview that the command line shows, in nmcp's words rather than the assistant's.
-func question(run *app.Run) string {
+func question(run *runs.Run) string {
 	var text strings.Builder
 	printer := view.NewPrinter(&colorprofile.Writer{Forward: &text, Profile: colorprofile.NoTTY})
 	if run.Simulated {
 		printer.Simulated()
 	}
-	printer.Line("An assistant's run, %s, waits for your approval of %s.", run.ID, view.Count(run.Count(app.Waiting), "write"))
+	printer.Line("An assistant's run, %s, waits for your approval of %s.", run.ID, view.Count(run.Count(runs.Waiting), "write"))
 	printer.Line("")
 	printer.Preview(run)
 	printer.Notes(run.State.Preview.Notes)
@@ -86,11 +86,11 @@ func question(run *app.Run) string {
 }
 
 // ask puts a run's writes to the client's user. Whatever goes wrong leaves them waiting.
-func (s *Server) ask(ctx context.Context, run *app.Run, patience time.Duration) (*mcp.CallToolResult, error) {
-	ask := openAsk{run.ID, run.State.Preview.Digest(), patience}
+func (s *Server) ask(ctx context.Context, run *runs.Run, timeout time.Duration) (*mcp.CallToolResult, error) {
+	ask := openAsk{run.ID, run.State.Preview.Digest(), timeout}
 	form := mcp.ElicitationParams{Message: question(run), RequestedSchema: approvalForm}
 	switch {
-	case run.Count(app.Waiting) == 0:
+	case run.Count(runs.Waiting) == 0:
 		return describe(run, nil)
 	case len(form.Message) > longestList:
 		return describe(run, nil, "The list is too long to approve in this client.")
@@ -125,20 +125,20 @@ func (s *Server) decide(ctx context.Context, ask openAsk, reply *mcp.Elicitation
 	chosen = chosen && reply.Action == mcp.ElicitationResponseActionAccept
 	switch {
 	case chosen && approve:
-		if _, _, err := s.Person.Approve(ask.run, byElicitation, engine.Choice{All: true, Shown: ask.shown}); err != nil {
+		if _, _, err := s.Person.Approve(ctx, ask.run, byElicitation, engine.Choice{All: true, Shown: ask.shown}); err != nil {
 			return s.undecided(ctx, ask, "The user's approval was not recorded: "+err.Error())
 		}
-		if _, err := s.Assistant.Resume(ask.run, ""); err != nil {
+		if _, err := s.Assistant.Resume(ctx, ask.run, ""); err != nil {
 			return s.undecided(ctx, ask, "The user approved, but the run has not gone on: "+err.Error())
 		}
-		return s.follow(ctx, ask.run, ask.patience)
+		return s.follow(ctx, ask.run, ask.timeout)
 	case chosen || reply.Action == mcp.ElicitationResponseActionDecline:
 		// A no is about the run rather than one list, so it also stops a run that has been approved elsewhere meanwhile.
 		reason, _ := fields["reason"].(string)
-		if _, err := s.Person.Reject(ask.run, reason); err != nil {
+		if _, err := s.Person.Reject(ctx, ask.run, reason); err != nil {
 			return s.undecided(ctx, ask, "The user's rejection was not recorded: "+err.Error())
 		}
-		return describe(s.Assistant.Wait(ctx, ask.run, ask.patience))
+		return describe(s.Assistant.Wait(ctx, ask.run, ask.timeout))
 	}
 	return s.undecided(ctx, ask, "The user closed the question without deciding.")
 }

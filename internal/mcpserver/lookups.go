@@ -10,9 +10,9 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"nmcp/internal/app"
 	"nmcp/internal/diag"
 	"nmcp/internal/expression"
+	"nmcp/internal/library"
 	"nmcp/internal/memory"
 	"nmcp/internal/value"
 	"nmcp/steps"
@@ -21,9 +21,9 @@ import (
 // mostDiagnostics keeps the faults of a very bad plan from filling a model's context.
 const mostDiagnostics = 100
 
-func (s *Server) listPlaybooks(context.Context, arguments) (*mcp.CallToolResult, error) {
-	playbooks, err := s.Assistant.Playbooks()
-	summaries := []app.PlaybookSummary{}
+func (s *Server) listPlaybooks(ctx context.Context, _ arguments) (*mcp.CallToolResult, error) {
+	playbooks, err := s.Assistant.Playbooks(ctx)
+	summaries := []library.Summary{}
 	for _, playbook := range playbooks {
 		summaries = append(summaries, playbook.Summary())
 	}
@@ -72,17 +72,17 @@ func (s *Server) evaluate(ctx context.Context, args arguments) (*mcp.CallToolRes
 	return structured(map[string]any{"result": result}), err
 }
 
-func (s *Server) remember(_ context.Context, args arguments) (*mcp.CallToolResult, error) {
-	note, err := s.Assistant.Remember(args.Content, args.Tags)
+func (s *Server) remember(ctx context.Context, args arguments) (*mcp.CallToolResult, error) {
+	note, err := s.Assistant.Remember(ctx, args.Content, args.Tags)
 	return structured(note), err
 }
 
-func (s *Server) recall(_ context.Context, args arguments) (*mcp.CallToolResult, error) {
+func (s *Server) recall(ctx context.Context, args arguments) (*mcp.CallToolResult, error) {
 	notes, err := s.Assistant.Recall(memory.Query{Words: args.Query, Tags: args.Tags, Limit: args.Limit})
 	return structured(map[string]any{"notes": append([]memory.Note{}, notes...)}), err
 }
 
-func (s *Server) forget(_ context.Context, args arguments) (*mcp.CallToolResult, error) {
+func (s *Server) forget(ctx context.Context, args arguments) (*mcp.CallToolResult, error) {
 	id, _ := args.ID.Value.(int)
 	note, err := s.Assistant.Forget(int64(id))
 	return structured(note), err

@@ -18,13 +18,13 @@ const (
 	yamlType     = "application/yaml"
 )
 
-func (s *Server) addResources() error {
+func (s *Server) addResources(ctx context.Context) error {
 	s.mcp.AddResource(mcp.NewResource(guideURI, "guide", mcp.WithMIMEType(markdownType),
 		mcp.WithResourceDescription("A compact guide to the plan language.")), readGuide)
 	// The template also reaches the parts that playbooks share, and playbooks that are added later.
 	s.mcp.AddResourceTemplate(mcp.NewResourceTemplate(playbooksURI+"{+name}", "playbook", mcp.WithTemplateMIMEType(yamlType),
 		mcp.WithTemplateDescription("The text of a playbook.")), s.readPlaybook)
-	playbooks, err := s.Assistant.Playbooks()
+	playbooks, err := s.Assistant.Playbooks(ctx)
 	for _, playbook := range playbooks {
 		s.mcp.AddResource(mcp.NewResource(playbooksURI+url.PathEscape(playbook.Name), playbook.Name, mcp.WithMIMEType(yamlType),
 			mcp.WithResourceDescription(playbook.Plan.Description)), s.readPlaybook)

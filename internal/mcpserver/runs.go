@@ -8,8 +8,9 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"nmcp/engine"
-	"nmcp/internal/app"
+	"nmcp/internal/assistant"
 	"nmcp/internal/diag"
+	"nmcp/internal/runs"
 )
 
 // advice tells a model what to do about a run that has not finished.
@@ -23,46 +24,46 @@ var advice = map[engine.Status]string{
 }
 
 func (s *Server) run(ctx context.Context, args arguments) (*mcp.CallToolResult, error) {
-	id, err := s.Assistant.Run(ctx, app.Job{Playbook: args.Name, Plan: args.Plan, Inputs: args.Inputs, ReadOnly: args.ReadOnly})
+	id, err := s.Assistant.Run(ctx, assistant.Job{Playbook: args.Name, Plan: args.Plan, Inputs: args.Inputs, ReadOnly: args.ReadOnly})
 	if err != nil {
 		return describe(nil, err)
 	}
-	return s.follow(ctx, id, args.patience())
+	return s.follow(ctx, id, args.timeout())
 }
 
 func (s *Server) resume(ctx context.Context, args arguments) (*mcp.CallToolResult, error) {
-	id, err := s.Assistant.Resume(args.runID(), args.From)
+	id, err := s.Assistant.Resume(ctx, args.runID(), args.From)
 	if err != nil {
 		return describe(nil, err)
 	}
-	return s.follow(ctx, id, args.patience())
+	return s.follow(ctx, id, args.timeout())
 }
 
 func (s *Server) get(ctx context.Context, args arguments) (*mcp.CallToolResult, error) {
-	return describe(s.Assistant.Wait(ctx, args.runID(), args.patience()))
+	return describe(s.Assistant.Wait(ctx, args.runID(), args.timeout()))
 }
 
-func (s *Server) cancel(_ context.Context, args arguments) (*mcp.CallToolResult, error) {
-	return describe(s.Assistant.Cancel(args.runID()))
+func (s *Server) cancel(ctx context.Context, args arguments) (*mcp.CallToolResult, error) {
+	return describe(s.Assistant.Cancel(ctx, args.runID()))
 }
 
 // follow waits for a run that has been set going, and puts its writes to the user where that is turned on.
-func (s *Server) follow(ctx context.Context, id string, patience time.Duration) (*mcp.CallToolResult, error) {
-	run, err := s.Assistant.Wait(ctx, id, patience)
+func (s *Server) follow(ctx context.Context, id string, timeout time.Duration) (*mcp.CallToolResult, error) {
+	run, err := s.Assistant.Wait(ctx, id, timeout)
 	if err == nil && s.Person != nil && run.Blocked() && canElicit(ctx) {
-		return s.ask(ctx, run, patience)
+		return s.ask(ctx, run, timeout)
 	}
 	return describe(run, err)
 }
 
 // describe gives a run, the faults of a plan, or both, as --json prints them.
-func describe(run *app.Run, err error, remarks ...string) (*mcp.CallToolResult, error) {
+func describe(run *runs.Run, err error, remarks ...string) (*mcp.CallToolResult, error) {
 	faults, _ := errors.AsType[diag.List](err)
 	if run == nil && faults == nil {
 		return nil, err
 	}
 	described := struct {
-		*app.Run
+		*runs.Run
 		Error       string    `json:"error"`
 		Diagnostics diag.List `json:"diagnostics,omitempty"`
 	}{Run: run, Diagnostics: faults[:min(len(faults), mostDiagnostics)]}

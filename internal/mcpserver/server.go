@@ -1,6 +1,6 @@
 // Package mcpserver is nmcp as an MCP server: it gives an assistant durable,
 // gated workflows in place of raw tool calls. What an assistant may do is
-// decided by app.Assistant; this package speaks the protocol.
+// decided by assistant.Assistant; this package speaks the protocol.
 package mcpserver
 
 import (
@@ -16,7 +16,8 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 	"gopkg.in/yaml.v3"
 
-	"nmcp/internal/app"
+	"nmcp/internal/assistant"
+	"nmcp/internal/runs"
 	"nmcp/internal/value"
 	"nmcp/schemas"
 )
@@ -34,9 +35,9 @@ var toolsFile []byte
 
 // Options is what a server is made of.
 type Options struct {
-	Assistant *app.Assistant
+	Assistant *assistant.Assistant
 	// Person, if set, records what the client's user says to an elicitation. Otherwise none is sent.
-	Person  *app.App
+	Person  *runs.Service
 	Version string
 }
 
@@ -71,12 +72,12 @@ type arguments struct {
 
 func (a arguments) runID() string { return value.Text(a.ID.Value) }
 
-func (a arguments) patience() time.Duration { return time.Duration(a.Wait) * time.Second }
+func (a arguments) timeout() time.Duration { return time.Duration(a.Wait) * time.Second }
 
 type handler func(context.Context, arguments) (*mcp.CallToolResult, error)
 
 // New lists the playbooks as they are now, and connects to nothing.
-func New(options Options) (*Server, error) {
+func New(ctx context.Context, options Options) (*Server, error) {
 	s := &Server{Options: options, mcp: server.NewMCPServer("nmcp", options.Version, server.WithInstructions(instructions),
 		server.WithToolCapabilities(false), server.WithResourceCapabilities(false, false), server.WithRecovery(), server.WithResourceRecovery())}
 	handlers := map[string]handler{
@@ -88,7 +89,7 @@ func New(options Options) (*Server, error) {
 	for _, tool := range definitions {
 		err = errors.Join(err, s.addTool(tool, handlers[tool.Name]))
 	}
-	return s, errors.Join(err, s.addResources())
+	return s, errors.Join(err, s.addResources(ctx))
 }
 
 func readDefinitions() ([]definition, error) {

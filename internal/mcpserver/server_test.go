@@ -46,9 +46,9 @@ func newBench(t *testing.T, elicit bool) *bench {
 	t.Cleanup(assistant.Close)
 	options := mcpserver.Options{Assistant: assistant}
 	if elicit {
-		options.Person = b.person
+		options.Person = b.person.Runs
 	}
-	b.server, err = mcpserver.New(options)
+	b.server, err = mcpserver.New(t.Context(), options)
 	b.check(err)
 	listener, err := listen.Open(listen.Options{MaxBody: mcpserver.MaxMessage})
 	b.check(err)
@@ -133,7 +133,7 @@ func TestFiftyRunsAtOnceLoseNothing(t *testing.T) {
 			note := b.call("remember", value.Object{"content": fmt.Sprint("zone ", i)}, nil)
 			started.Done()
 			started.Wait()
-			if _, _, err := b.person.Approve(value.Text(run.ID), "test", engine.Choice{All: true}); err != nil || note.IsError {
+			if _, _, err := b.person.Runs.Approve(b.Context(), value.Text(run.ID), "test", engine.Choice{All: true}); err != nil || note.IsError {
 				b.Errorf("run %d is %s: %v, %v", i, run.Status, err, note.Content)
 				return
 			}
@@ -156,8 +156,8 @@ func TestFiftyRunsAtOnceLoseNothing(t *testing.T) {
 			t.Errorf("zone %d was sent %s, want %s", i, got, want)
 		}
 	}
-	stored, err := b.person.Runs(0)
-	_, _, broken := b.person.VerifyAudit()
+	stored, err := b.person.Records.List(b.Context(), 0)
+	_, _, broken := b.person.Records.VerifyAudit()
 	b.check(errors.Join(err, broken))
 	notes := strings.Count(b.call("recall", value.Object{"limit": 100}, nil).Content[0].Text, `"by":"assistant"`)
 	if len(stored) != runs || notes != runs {
@@ -181,7 +181,7 @@ func TestAReplyServesOnceAndOnlyForItsOwnQuestion(t *testing.T) {
 	if first, second := reply(ticket), reply(ticket); first.StructuredContent.Status != engine.Done || !second.IsError {
 		t.Errorf("%+v, then %+v", first, second)
 	}
-	if runs, _ := b.person.Runs(0); len(runs) != 1 || len(b.hvac.Calls("set_setpoint")) != 1 {
+	if runs, _ := b.person.Records.List(b.Context(), 0); len(runs) != 1 || len(b.hvac.Calls("set_setpoint")) != 1 {
 		t.Errorf("%d runs sent %d writes", len(runs), len(b.hvac.Calls("set_setpoint")))
 	}
 }
@@ -220,7 +220,7 @@ func (b *bench) wantRefusal(name, reply, want string) {
 }
 
 func (b *bench) wantNothingDone() {
-	if runs, err := b.person.Runs(0); len(runs) > 0 || err != nil {
+	if runs, err := b.person.Records.List(b.Context(), 0); len(runs) > 0 || err != nil {
 		b.Errorf("%d runs were stored: %v", len(runs), err)
 	}
 }

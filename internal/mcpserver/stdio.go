@@ -54,13 +54,14 @@ func copyLines(to io.Writer, from io.Reader, refusals io.Writer) error {
 	lines := bufio.NewReaderSize(from, MaxMessage+len("\r\n"))
 	for {
 		line, err := lines.ReadSlice('\n')
+		line = bytes.TrimPrefix(line, []byte("\uFEFF"))
 		var failed error
 		if errors.Is(err, bufio.ErrBufferFull) {
 			var id json.RawMessage
 			id, err = skipLine(lines, line)
 			_, failed = fmt.Fprintln(refusals, value.JSON(map[string]any{"jsonrpc": mcp.JSONRPC_VERSION, "id": id, "error": map[string]any{
 				"code": mcp.INVALID_REQUEST, "message": fmt.Sprintf("the request is larger than the limit of %d MiB", MaxMessage>>20)}}))
-		} else if line = bytes.TrimPrefix(line, []byte("\uFEFF")); len(bytes.TrimSpace(line)) > 0 {
+		} else if len(bytes.TrimSpace(line)) > 0 {
 			_, failed = to.Write(line)
 		}
 		if failed != nil {

@@ -133,7 +133,8 @@ func (e Expectation) judgeChecks(checks []engine.Check) (problems []Problem) {
 			if !rule.subject.matches(check.Subject) {
 				continue
 			}
-			if names = append(names, fmt.Sprintf("%q", check.Name)); rule.name.matches(check.Name) {
+			names = append(names, fmt.Sprintf("%q", check.Name))
+			if rule.name.matches(check.Name) {
 				found, problems = true, append(problems, rule.judge(check)...)
 			}
 		}

@@ -11,10 +11,10 @@ import (
 	"nmcp/internal/value"
 )
 
-// quietSpell is how long a server may go unheard before it has to say again
+// identityLife is how long a server may go unheard before it has to say again
 // who it is. A laptop that slept may have woken at another site, where another
 // station has the same address.
-const quietSpell = 20 * time.Second
+const identityLife = 20 * time.Second
 
 // Caller makes one run's calls.
 type Caller struct {
@@ -78,7 +78,7 @@ func (p *Pool) verified(ctx context.Context, l *link) (*connect.Conn, *Open, err
 		if err := p.list(ctx, l); err != nil {
 			return nil, nil, err
 		}
-	case wallNow().Sub(l.heardAt) > quietSpell:
+	case wallNow().Sub(l.heardAt) > identityLife:
 		binding, err := l.identify(ctx, l.open.Server)
 		if err != nil {
 			return nil, nil, err
@@ -91,7 +91,8 @@ func (p *Pool) verified(ctx context.Context, l *link) (*connect.Conn, *Open, err
 func (l *link) heard(answered bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.heardAt = (time.Time{}); answered {
+	l.heardAt = time.Time{}
+	if answered {
 		l.heardAt = wallNow()
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"nmcp/internal/config"
 	"nmcp/internal/connect"
 	"nmcp/internal/diag"
+	"nmcp/internal/invalid"
 	"nmcp/internal/value"
 	"nmcp/schemas"
 )
@@ -28,7 +29,7 @@ const (
 )
 
 // ErrNone is the error of a pool with no server to offer.
-var ErrNone = &ConfigError{errors.New("no server is configured; run `nmcp init` to add one, or add --sim to use the simulated station")}
+var ErrNone = invalid.Errorf("no server is configured; run `nmcp init` to add one, or add --sim to use the simulated station")
 
 // Pool holds a connection to each server that has been asked for.
 type Pool struct {
@@ -83,11 +84,8 @@ func (p *Pool) link(name string) (*link, error) {
 	if len(p.links) == 0 {
 		return nil, ErrNone
 	}
-	return nil, &ConfigError{fmt.Errorf("the config has no server %q; %s", name, diag.Suggest(name, p.Names()))}
+	return nil, invalid.Errorf("the config has no server %q; %s", name, diag.Suggest(name, p.Names()))
 }
-
-// ConfigError is a server that cannot be used until the config or the environment is mended.
-type ConfigError struct{ error }
 
 // Open connects to a server, if need be, and gives its tools and identity as they are now.
 func (p *Pool) Open(ctx context.Context, name string) (*Open, error) {
@@ -120,19 +118,22 @@ func (p *Pool) list(ctx context.Context, l *link) error {
 	}
 	if l.conn == nil {
 		if l.entry.Problem != nil {
-			return &ConfigError{l.entry.Problem}
+			return invalid.Wrap(l.entry.Problem)
 		}
-		if l.conn, err = connect.Dial(ctx, l.entry, p.options); err != nil {
+		l.conn, err = connect.Dial(ctx, l.entry, p.options)
+		if err != nil {
 			return err
 		}
 	}
 	listing := schemas.Listing{Name: l.entry.Name, Profile: profile, DistrustAnnotations: l.entry.DistrustAnnotations}
-	if listing.Tools, err = l.conn.Tools(ctx); err != nil {
+	listing.Tools, err = l.conn.Tools(ctx)
+	if err != nil {
 		return err
 	}
 	listing.Product, listing.Version = l.conn.Product()
 	open := &Open{Server: schemas.NewServer(listing), Site: l.entry.Site}
-	if open.Binding, err = l.identify(ctx, open.Server); err != nil {
+	open.Binding, err = l.identify(ctx, open.Server)
+	if err != nil {
 		return err
 	}
 	l.open, l.listedAt, l.heardAt = open, wallNow(), wallNow()
@@ -163,7 +164,7 @@ func (l *link) identify(ctx context.Context, server *schemas.Server) (engine.Bin
 		product, _ := l.conn.Product()
 		return engine.Binding{Identity: product, Address: l.entry.Address()}, nil
 	}
-	result, err := l.conn.Call(ctx, connect.Request{Tool: probe.Call.Tool, Args: probe.Call.Args, Urgent: true, Timeout: 30 * time.Second})
+	result, err := l.conn.Call(ctx, connect.Request{Tool: probe.Call.Tool, Args: probe.Call.Args, Urgent: true, Timeout: ReadTimeout})
 	if err == nil && result.IsError {
 		err = errors.New(result.Text)
 	}

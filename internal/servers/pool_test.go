@@ -9,6 +9,7 @@ import (
 
 	"nmcp/internal/config"
 	"nmcp/internal/connect"
+	"nmcp/internal/invalid"
 	"nmcp/internal/testserver"
 	"nmcp/steps"
 )
@@ -95,8 +96,8 @@ func TestOpenExplainsAConfigThatIsWrong(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			_, err := newPool(t, "", test.entries...).Open(t.Context(), test.open)
 			wantError(t, err, test.want)
-			if !errors.As(err, new(*ConfigError)) {
-				t.Errorf("%T is not a ConfigError", err)
+			if !invalid.Is(err) {
+				t.Errorf("%T is not marked as invalid input", err)
 			}
 			wantUntouched(t, server)
 		})

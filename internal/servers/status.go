@@ -20,7 +20,8 @@ func (p *Pool) Statuses() []Status {
 	for _, l := range p.links {
 		status := Status{Name: l.entry.Name, Address: l.entry.Address(), Busy: !l.mu.TryLock()}
 		if !status.Busy {
-			if status.Open = l.open; l.open != nil {
+			status.Open = l.open
+			if l.open != nil {
 				status.Details = l.conn.Details()
 			}
 			l.mu.Unlock()
@@ -28,17 +29,6 @@ func (p *Pool) Statuses() []Status {
 		list = append(list, status)
 	}
 	return list
-}
-
-// Listed is a server as it was last listed, or nil if it is not connected.
-func (p *Pool) Listed(name string) (*Open, error) {
-	l, err := p.link(name)
-	if err != nil {
-		return nil, err
-	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.open, nil
 }
 
 // Disconnect ends the connection to one server, until something needs it again.

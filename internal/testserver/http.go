@@ -35,7 +35,8 @@ func (s *Server) listenHTTP() {
 	}
 	s.HTTP = httptest.NewUnstartedServer(handler)
 	s.HTTP.Config.ErrorLog = log.New(io.Discard, "", 0) // refused handshakes are expected
-	if s.HTTP.EnableHTTP2 = s.options.TLS && s.Config.Transport != config.WebSocket; s.options.TLS {
+	s.HTTP.EnableHTTP2 = s.options.TLS && s.Config.Transport != config.WebSocket
+	if s.options.TLS {
 		s.HTTP.StartTLS()
 	} else {
 		s.HTTP.Start()
@@ -51,7 +52,8 @@ func (s *Server) listenHTTP() {
 func (s *Server) serveStreamable(w http.ResponseWriter, r *http.Request) {
 	streaming := false
 	reply := &session{drop: func() { panic(http.ErrAbortHandler) }, send: func(data []byte) {
-		if streaming = streaming || bytes.Contains(data, []byte(`"method":`)); streaming {
+		streaming = streaming || bytes.Contains(data, []byte(`"method":`))
+		if streaming {
 			writeEvent(w, "message", data)
 			return
 		}

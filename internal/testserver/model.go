@@ -43,7 +43,8 @@ func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.prompts = append(m.prompts, prompt.String()); len(m.prompts) > len(m.replies) {
+	m.prompts = append(m.prompts, prompt.String())
+	if len(m.prompts) > len(m.replies) {
 		http.Error(w, "the scripted model has no more replies", http.StatusBadRequest)
 		return
 	}

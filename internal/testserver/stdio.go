@@ -109,7 +109,8 @@ func (s *Server) listenForChildren() {
 		s.t.Fatal(err)
 	}
 	s.t.Cleanup(func() { _ = listener.Close() })
-	if s.Config.Command, err = os.Executable(); err != nil {
+	s.Config.Command, err = os.Executable()
+	if err != nil {
 		s.t.Fatal(err)
 	}
 	s.Config.Env = map[string]string{

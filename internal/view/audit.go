@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"time"
 
-	"nmcp/internal/app"
 	"nmcp/internal/inert"
+	"nmcp/internal/runs"
 	"nmcp/internal/value"
 )
 
@@ -18,7 +18,7 @@ func optional(v value.Optional) string {
 }
 
 // Audit prints the audit trail as a table.
-func (p *Printer) Audit(entries []app.AuditEntry) {
+func (p *Printer) Audit(entries []runs.AuditEntry) {
 	if len(entries) == 0 {
 		p.Line("The audit trail is empty.")
 	}
@@ -41,7 +41,7 @@ func (p *Printer) Audit(entries []app.AuditEntry) {
 }
 
 // AuditCSV prints the audit trail for a spreadsheet.
-func (p *Printer) AuditCSV(entries []app.AuditEntry) error {
+func (p *Printer) AuditCSV(entries []runs.AuditEntry) error {
 	rows := [][]string{{"seq", "at", "run", "simulated", "action", "by", "how", "step", "server", "identity", "tool", "args", "says", "old", "new", "note", "hash"}}
 	for _, e := range entries {
 		args := ""

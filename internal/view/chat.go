@@ -46,8 +46,8 @@ func Some(names []string) string {
 	return strings.Join(names, ", ")
 }
 
-// Planning says what a model's turn is taking time for.
-func (p *Printer) Planning(progress planner.Progress) {
+// ModelProgress says what a model's turn is taking time for.
+func (p *Printer) ModelProgress(progress planner.Progress) {
 	switch {
 	case progress.Call > 0:
 		p.Busy("Waiting for the model")

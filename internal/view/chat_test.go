@@ -13,7 +13,8 @@ func TestWordsAreMarkedHoweverTheyArrive(t *testing.T) {
 		for at := 0; at < len(text); at += size {
 			words.Add(text[at:min(at+size, len(text))])
 		}
-		if words.End(); out.String() != want {
+		words.End()
+		if out.String() != want {
 			t.Fatalf("in pieces of %d: %q", size, out.String())
 		}
 	}

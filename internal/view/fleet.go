@@ -1,15 +1,15 @@
 package view
 
-import "nmcp/internal/app"
+import "nmcp/internal/backend"
 
-func memberRow(member app.Member) []Styled {
+func memberRow(member backend.Member) []Styled {
 	return []Styled{plain(member.Server), bold(member.ID), status(member.Status), verdict(member.Verdict), plain(brief(member.Error, sentenceLimit))}
 }
 
 // Member prints how one run of a fleet has stopped.
-func (p *Printer) Member(member app.Member) { p.Line("  %s", join(memberRow(member), "  ")) }
+func (p *Printer) Member(member backend.Member) { p.Line("  %s", join(memberRow(member), "  ")) }
 
-func (p *Printer) members(members []app.Member) {
+func (p *Printer) members(members []backend.Member) {
 	if len(members) == 0 {
 		return
 	}

@@ -81,7 +81,8 @@ func (p *Printer) Converse() (done func()) {
 	return func() {
 		p.change(func(f *footer) (waited string) {
 			// The person's Enter has ended the prompt's line.
-			if f.conversations--; f.conversations == 0 {
+			f.conversations--
+			if f.conversations == 0 {
 				waited, f.waiting, f.midLine = f.waiting, "", false
 			}
 			return waited

@@ -3,14 +3,14 @@ package view
 import (
 	"fmt"
 
-	"nmcp/internal/app"
+	"nmcp/internal/playtest"
 )
 
 // problemLimit is how many of a case's problems, and of a problem's details, are printed.
 const problemLimit = 8
 
 // TestResult prints a line for a case, and what went wrong in it.
-func (p *Printer) TestResult(result app.TestResult) {
+func (p *Printer) TestResult(result playtest.TestResult) {
 	mark, effort := green("ok  "), fmt.Sprintf("%.1fs", result.Seconds)
 	if !result.Passed {
 		mark = alarm("FAIL")

@@ -9,7 +9,7 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"nmcp/engine"
-	"nmcp/internal/app"
+	"nmcp/internal/runs"
 	"nmcp/internal/value"
 )
 
@@ -20,38 +20,46 @@ const (
 )
 
 // HoldNotice is said before anything is held.
-const HoldNotice = app.HoldNotice
+const HoldNotice = runs.HoldNotice
 
 // Preview prints every write of a run's preview, and a count of them.
-func (p *Printer) Preview(run *app.Run) {
+func (p *Printer) Preview(run *runs.Run) {
 	if len(run.Writes) == 0 {
 		p.Line("No write is foreseen.")
 		return
 	}
 	p.Writes(run.Writes)
 	p.Line("%s", bold(summary(run.Writes)))
-	if slices.ContainsFunc(run.Writes, func(w app.Write) bool { return w.Temporary }) {
+	if slices.ContainsFunc(run.Writes, func(w runs.Write) bool { return w.Temporary }) {
 		p.Line("%s", yellow(HoldNotice))
 	}
 }
 
-func summary(writes []app.Write) string {
-	counts := map[string]int{}
+func summary(writes []runs.Write) string {
+	kinds := map[string]int{}
+	approval := map[runs.ApprovalState]int{}
+	possible := 0
 	for _, w := range writes {
-		counts[fate(w)]++
-		counts[w.Standing]++
+		kinds[reversibility(w)]++
+		approval[w.Approval]++
 		if w.Possible {
-			counts["possible"]++
+			possible++
 		}
 	}
 	var parts []string
-	for _, kind := range [][2]string{{temporary, "temporary"}, {undoable, "permanent"}, {irreversible, "that cannot be undone"},
-		{"possible", "only possible (behind a condition known later)"}, {app.Later, "to be approved later"}, {app.Approved, "approved"},
-		{app.Allowed, "allowed by policy"}, {app.Denied, "denied"}} {
-		if n := counts[kind[0]]; n > 0 {
-			parts = append(parts, value.Text(n)+" "+kind[1])
+	add := func(n int, label string) {
+		if n > 0 {
+			parts = append(parts, value.Text(n)+" "+label)
 		}
 	}
+	add(kinds[temporary], "temporary")
+	add(kinds[undoable], "permanent")
+	add(kinds[irreversible], "that cannot be undone")
+	add(possible, "only possible (behind a condition known later)")
+	add(approval[runs.Later], "to be approved later")
+	add(approval[runs.Approved], "approved")
+	add(approval[runs.Allowed], "allowed by policy")
+	add(approval[runs.Denied], "denied")
 	return Count(len(writes), "write") + ": " + strings.Join(parts, ", ") + "."
 }
 
@@ -61,7 +69,7 @@ const (
 	irreversible = "cannot be undone"
 )
 
-func fate(w app.Write) string {
+func reversibility(w runs.Write) string {
 	switch {
 	case w.Temporary:
 		return temporary
@@ -72,11 +80,11 @@ func fate(w app.Write) string {
 }
 
 // Writes prints writes in order, those of one step of a loop in one table.
-func (p *Printer) Writes(writes []app.Write) {
+func (p *Printer) Writes(writes []runs.Write) {
 	var order []string
-	groups := map[string][]app.Write{}
+	groups := map[string][]runs.Write{}
 	for _, w := range writes {
-		key := value.JSON([]any{engine.Path(w.Step), w.Tool, fate(w)})
+		key := value.JSON([]any{engine.Path(w.Step), w.Tool, reversibility(w)})
 		if needsRoom(w) {
 			key = w.Step
 		}
@@ -95,16 +103,16 @@ func (p *Printer) Writes(writes []app.Write) {
 	}
 }
 
-func (p *Printer) heading(w app.Write, step, title string) {
+func (p *Printer) heading(w runs.Write, step, title string) {
 	mark, paint := "~", yellow
-	switch fate(w) {
+	switch reversibility(w) {
 	case temporary:
 		mark, paint = "±", cyan
 	case irreversible:
 		mark, paint = "!", red
 	}
 	p.Line("%s %s", paint(mark), bold(title))
-	p.field("step", Format("%s (%s)", step, paint(fate(w))))
+	p.field("step", Format("%s (%s)", step, paint(reversibility(w))))
 	p.field("tool", Format("%s on %s", w.Tool, w.Server))
 }
 
@@ -114,7 +122,7 @@ func (p *Printer) field(name string, text Styled) {
 	}
 }
 
-func (p *Printer) write(w app.Write) {
+func (p *Printer) write(w runs.Write) {
 	p.heading(w, w.Step, brief(w.Says, sentenceLimit))
 	p.arguments(w, slices.Sorted(maps.Keys(w.Args)))
 	if before, after, isText := texts(w); isText {
@@ -127,7 +135,7 @@ func (p *Printer) write(w app.Write) {
 	p.field("note", remarks(w))
 }
 
-func (p *Printer) arguments(w app.Write, names []string) {
+func (p *Printer) arguments(w runs.Write, names []string) {
 	label := "args"
 	for _, name := range names {
 		p.field(label, Format("%s: %s", argumentName(name), argument(w, name)))
@@ -137,13 +145,13 @@ func (p *Printer) arguments(w app.Write, names []string) {
 
 // argumentName quotes a name that could pass for a name and a value.
 func argumentName(name string) string {
-	if app.ShellWord(name) == name {
+	if runs.ShellWord(name) == name {
 		return name
 	}
 	return value.JSON(name)
 }
 
-func argument(w app.Write, name string) string {
+func argument(w runs.Write, name string) string {
 	v, given := w.Args[name]
 	if !given {
 		return ""
@@ -155,7 +163,7 @@ func argument(w app.Write, name string) string {
 }
 
 // writeTable prints once what the writes share, and a row for what differs.
-func (p *Printer) writeTable(writes []app.Write) {
+func (p *Printer) writeTable(writes []runs.Write) {
 	first := writes[0]
 	names := map[string]bool{}
 	for _, w := range writes {
@@ -165,18 +173,18 @@ func (p *Printer) writeTable(writes []app.Write) {
 	}
 	var shared, varying []string
 	for _, name := range slices.Sorted(maps.Keys(names)) {
-		if slices.ContainsFunc(writes, func(w app.Write) bool { return argument(w, name) != argument(first, name) }) {
+		if slices.ContainsFunc(writes, func(w runs.Write) bool { return argument(w, name) != argument(first, name) }) {
 			varying = append(varying, name)
 		} else {
 			shared = append(shared, name)
 		}
 	}
-	if slices.ContainsFunc(writes, func(w app.Write) bool { return w.Server != first.Server }) {
+	if slices.ContainsFunc(writes, func(w runs.Write) bool { return w.Server != first.Server }) {
 		first.Server = "each item's server"
 	}
 	p.heading(first, engine.Path(first.Step), Count(len(writes), "write"))
 	p.arguments(first, shared)
-	sameRemarks := !slices.ContainsFunc(writes, func(w app.Write) bool { return remarks(w) != remarks(first) })
+	sameRemarks := !slices.ContainsFunc(writes, func(w runs.Write) bool { return remarks(w) != remarks(first) })
 	if sameRemarks {
 		p.field("note", remarks(first))
 	}
@@ -201,7 +209,7 @@ func (p *Printer) writeTable(writes []app.Write) {
 var itemKey = regexp.MustCompile(`\[((?:\\.|[^\]\\])*)\]`)
 
 // item is the keys in a write's address, but for long ones that its arguments show already.
-func item(w app.Write) string {
+func item(w runs.Write) string {
 	var keys []string
 	for _, match := range itemKey.FindAllStringSubmatch(w.Step, -1) {
 		if key := match[1]; len(key) <= 24 || key == w.Server || !strings.Contains(value.JSON(w.Args), key) {
@@ -211,7 +219,7 @@ func item(w app.Write) string {
 	return brief(strings.Join(keys, " / "), sentenceLimit)
 }
 
-func change(w app.Write) Styled {
+func change(w runs.Write) Styled {
 	if len(w.Detail.Changes) == 0 || w.Detail.Changes[0].Probe == nil {
 		return ""
 	}
@@ -226,14 +234,14 @@ func change(w app.Write) Styled {
 }
 
 // texts gives the old and new value if they are text that reads better as a diff.
-func texts(w app.Write) (before, after string, isText bool) {
+func texts(w runs.Write) (before, after string, isText bool) {
 	before, wasText := w.Before.(string)
 	after, isText = w.After.Value.(string)
 	long := strings.Contains(before+after, "\n") || max(len(before), len(after)) > longValue
 	return before, after, wasText && isText && long && after != laterText
 }
 
-func needsRoom(w app.Write) bool {
+func needsRoom(w runs.Write) bool {
 	_, _, isText := texts(w)
 	return isText
 }
@@ -256,7 +264,7 @@ func (p *Printer) diff(before, after string) {
 }
 
 // ownUndo spells out an undo that the plan supplies, since approving the write approves it too.
-func ownUndo(w app.Write) Styled {
+func ownUndo(w runs.Write) Styled {
 	if !w.Detail.OwnUndo {
 		return ""
 	}
@@ -267,7 +275,7 @@ func ownUndo(w app.Write) Styled {
 	return join(calls, "; ")
 }
 
-func remarks(w app.Write) Styled {
+func remarks(w runs.Write) Styled {
 	var parts []Styled
 	if w.MayBePartlyApplied {
 		parts = append(parts, alarm("may be partly applied by an earlier attempt"))
@@ -275,14 +283,14 @@ func remarks(w app.Write) Styled {
 	if w.Possible {
 		parts = append(parts, yellow("possible"))
 	}
-	switch w.Standing {
-	case app.Approved:
+	switch w.Approval {
+	case runs.Approved:
 		parts = append(parts, green("approved"))
-	case app.Allowed:
+	case runs.Allowed:
 		parts = append(parts, green("allowed: "+w.Reason))
-	case app.Denied:
+	case runs.Denied:
 		parts = append(parts, alarm("denied: "+w.Reason))
-	case app.InDoubt:
+	case runs.InDoubt:
 		parts = append(parts, alarm("in doubt"))
 	default:
 		parts = append(parts, plain(w.Reason))

@@ -6,11 +6,11 @@ import (
 	"time"
 
 	"nmcp/engine"
-	"nmcp/internal/app"
+	"nmcp/internal/runs"
 	"nmcp/internal/value"
 )
 
-// Progress prints a line for each thing that a run does to the world, and for each item that it has judged.
+// Progress prints a line for each thing that a run does to a server, and for each item that it has judged.
 // On a terminal, a footer stands in for the lines about temporary writes.
 type Progress struct {
 	*Printer
@@ -18,7 +18,7 @@ type Progress struct {
 	Warned bool
 
 	live    bool
-	tracker *app.Tracker
+	tracker *runs.Tracker
 	// ahead is how far the run's clock, which may be simulated, is from this machine's.
 	ahead      atomic.Int64
 	stopFooter func()
@@ -31,10 +31,11 @@ func NewProgress(p *Printer, live bool) *Progress { return &Progress{Printer: p,
 func (p *Progress) Begin(state *engine.State) {
 	p.Stop()
 	// A fleet reports by member.
-	if p.tracker = nil; state.Pinned.Fleet != nil {
+	p.tracker = nil
+	if state.Pinned.Fleet != nil {
 		return
 	}
-	p.tracker = app.NewTracker(state)
+	p.tracker = runs.NewTracker(state)
 	if tracker := p.tracker; p.live {
 		p.stopFooter = p.keepFooter(func() []Styled {
 			return progressLines(tracker.Progress(time.Now().Add(time.Duration(p.ahead.Load()))))

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"nmcp/internal/app"
+	"nmcp/internal/runs"
 )
 
 const (
@@ -42,7 +42,7 @@ func (p *Printer) keepFooter(lines func() []Styled) (stop func()) {
 	}
 }
 
-func progressLines(progress app.Progress) (lines []Styled) {
+func progressLines(progress runs.Progress) (lines []Styled) {
 	for _, loop := range progress.Loops {
 		if loop.Ended || loop.Total == 0 {
 			continue
@@ -80,13 +80,13 @@ func firstFew(all []Styled) (lines []Styled) {
 	return lines
 }
 
-func loopTally(loop app.LoopProgress) string {
+func loopTally(loop runs.LoopProgress) string {
 	tally := fmt.Sprintf("%d of %d", loop.Done, loop.Total)
 	if loop.Bad > 0 {
 		tally += fmt.Sprintf(", %d to look into", loop.Bad)
 	}
 	if loop.Left >= time.Second {
-		tally += ", about " + app.Span(loop.Left) + " left"
+		tally += ", about " + runs.Span(loop.Left) + " left"
 	}
 	return tally
 }

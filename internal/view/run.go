@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"nmcp/engine"
-	"nmcp/internal/app"
 	"nmcp/internal/report"
+	"nmcp/internal/runs"
 	"nmcp/internal/value"
 )
 
@@ -47,12 +47,12 @@ func verdict(v engine.Verdict) Styled {
 }
 
 // Run prints where a run stands, and what to type next.
-func (p *Printer) Run(run *app.Run) {
+func (p *Printer) Run(run *runs.Run) {
 	if len(run.Writes) > 0 && (run.Status == engine.AwaitingApproval || run.Status == engine.Draft) {
 		p.Preview(run)
 		p.Line("")
 	}
-	if doubts := slices.DeleteFunc(slices.Clone(run.Pending), func(w app.Write) bool { return w.Standing != app.InDoubt }); len(doubts) > 0 {
+	if doubts := slices.DeleteFunc(slices.Clone(run.Pending), func(w runs.Write) bool { return w.Approval != runs.InDoubt }); len(doubts) > 0 {
 		p.Line("%s Look at the system, then settle it; nmcp will not send it again by itself.", alarm("No reply came, so this may or may not have been applied."))
 		p.Writes(doubts)
 	}
@@ -64,11 +64,11 @@ func (p *Printer) Run(run *app.Run) {
 		p.Question(question)
 	}
 	p.Holding(run)
-	p.Standing(run)
+	p.Status(run)
 }
 
-// Standing prints a run's status and what to type next.
-func (p *Printer) Standing(run *app.Run) {
+// Status prints a run's status and what to type next.
+func (p *Printer) Status(run *runs.Run) {
 	name := run.Name
 	if run.Simulated {
 		name = strings.TrimPrefix(name+", simulated", ", ")
@@ -117,7 +117,7 @@ func (p *Printer) Question(q *engine.Question) {
 }
 
 // Holding prints what a run has not restored, and how a person can.
-func (p *Printer) Holding(run *app.Run) {
+func (p *Printer) Holding(run *runs.Run) {
 	if len(run.Holding) == 0 {
 		return
 	}
@@ -139,7 +139,7 @@ func (p *Printer) Holding(run *app.Run) {
 }
 
 // Abandoned warns of a run that holds something while nobody drives it.
-func (p *Printer) Abandoned(run *app.Run) {
+func (p *Printer) Abandoned(run *runs.Run) {
 	p.Holding(run)
 	p.Line("  Restore it with `nmcp resume %s` or `nmcp cancel %[1]s`; if you have done so by hand, `nmcp settle %[1]s released`.", run.ID)
 }
@@ -202,7 +202,7 @@ func (p *Printer) outputs(outputs map[string]any) {
 }
 
 // Steps prints what a run has reached. Unless all is set, the inside of an item that went well is left out.
-func (p *Printer) Steps(run *app.Run, all bool) {
+func (p *Printer) Steps(run *runs.Run, all bool) {
 	var rows [][]Styled
 	steps, quietBelow, items, hidden := run.State.Steps(), -1, 0, run.Omitted
 	for _, step := range steps {
@@ -211,7 +211,8 @@ func (p *Printer) Steps(run *app.Run, all bool) {
 		}
 		quietBelow = -1
 		if fine := step.End != nil && step.End.Status == engine.StepDone; !all && fine && strings.HasSuffix(step.Address, "]") {
-			if items++; items > listLimit {
+			items++
+			if items > listLimit {
 				quietBelow, hidden = step.Depth, hidden+1
 				continue
 			}
@@ -253,7 +254,7 @@ func stepRow(step engine.StepRecord) []Styled {
 }
 
 // Runs prints the list of runs.
-func (p *Printer) Runs(runs []app.Summary) {
+func (p *Printer) Runs(runs []runs.Summary) {
 	if len(runs) == 0 {
 		p.Line("There are no runs yet; `nmcp playbooks` lists what there is to run.")
 	}

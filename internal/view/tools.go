@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"nmcp/internal/app"
 	"nmcp/internal/diag"
 	"nmcp/internal/expression"
+	"nmcp/internal/library"
 	"nmcp/internal/value"
 	"nmcp/schemas"
 )
@@ -105,7 +105,7 @@ func schemaRows(name string, required bool, description string, schema *schemas.
 }
 
 // Playbooks lists the playbooks.
-func (p *Printer) Playbooks(playbooks []app.Playbook) {
+func (p *Printer) Playbooks(playbooks []library.Playbook) {
 	var rows [][]Styled
 	for _, playbook := range playbooks {
 		origin := Styled("")

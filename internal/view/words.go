@@ -3,21 +3,21 @@ package view
 import (
 	"strings"
 
-	"github.com/rogpeppe/go-internal/diff"
+	"nmcp/internal/runs"
 
-	"nmcp/internal/app"
+	"github.com/rogpeppe/go-internal/diff"
 )
 
 // These give other front ends the terminal's words. None is made safe yet.
 
 // Fate says whether a write is restored, can be rolled back or cannot be undone.
-func Fate(w app.Write) string { return fate(w) }
+func Fate(w runs.Write) string { return reversibility(w) }
 
-// Tally counts writes by their fate and standing, in a sentence.
-func Tally(writes []app.Write) string { return summary(writes) }
+// Tally counts writes by whether they can be undone and by their approval, in a sentence.
+func Tally(writes []runs.Write) string { return summary(writes) }
 
 // Argument is one of a write's arguments exactly, with any bounds.
-func Argument(w app.Write, name string) string { return argumentName(name) + ": " + argument(w, name) }
+func Argument(w runs.Write, name string) string { return argumentName(name) + ": " + argument(w, name) }
 
 // Exact is a value as it is exactly.
 func Exact(v any) string { return data(v) }
@@ -26,7 +26,7 @@ func Exact(v any) string { return data(v) }
 func Brief(text string) string { return brief(text, sentenceLimit) }
 
 // Hunks gives the lines of a diff, if a write's old and new values are text that reads better as one.
-func Hunks(w app.Write) []string {
+func Hunks(w runs.Write) []string {
 	before, after, isText := texts(w)
 	_, hunks, changed := strings.Cut(string(diff.Diff("old", []byte(before), "new", []byte(after))), "+++ new\n")
 	if !isText || !changed {

@@ -20,14 +20,18 @@ import (
 
 	"nmcp/engine"
 	"nmcp/internal/app"
+	"nmcp/internal/backend"
 	"nmcp/internal/config"
 	"nmcp/internal/listen"
+	"nmcp/internal/notice"
+	"nmcp/internal/runs"
+	"nmcp/internal/servers"
 	"nmcp/internal/testserver"
 	"nmcp/steps"
 )
 
-// patience only bounds a test that is failing.
-const patience = 2 * time.Minute
+// timeout only bounds a test that is failing.
+const timeout = 2 * time.Minute
 
 func TestMain(m *testing.M) {
 	// Nothing of the user's may name a server or a model.
@@ -57,9 +61,14 @@ func startBench(t *testing.T, simulated bool, configText string) *bench {
 	if configText != "" {
 		b.write("config.yaml", configText)
 	}
-	options := app.Options{Home: b.home, Simulated: simulated, Version: "1.2.3"}
+	options := app.Options{Home: b.home, Selection: servers.Selection{Simulated: simulated}, Version: "1.2.3"}
+	warnings := &notice.List{}
+	pageOptions := options
+	pageOptions.Confined, pageOptions.Warn = true, warnings.Warn
+	services := app.New(pageOptions)
+	t.Cleanup(services.Close)
 	var err error
-	b.Workbench, err = Open(options, listen.Options{})
+	b.Workbench, err = Open(services, warnings, listen.Options{})
 	must(t, err)
 	ctx, cancel := context.WithCancel(context.Background())
 	served := make(chan error, 1)
@@ -107,23 +116,23 @@ func testdata(t *testing.T, name string) string {
 // runInTerminal takes a plan as far as it goes, and returns its ID.
 func (b *bench) runInTerminal(plan string, yes bool) string {
 	b.t.Helper()
-	id, err := b.terminal.Prepare(b.t.Context(), app.Target{Source: &steps.Source{Name: "plan.yaml", Text: plan}})
+	id, err := b.terminal.Plans.Prepare(b.t.Context(), runs.Target{Source: &steps.Source{Name: "plan.yaml", Text: plan}})
 	must(b.t, err)
-	_, err = b.terminal.Drive(b.t.Context(), id, app.Driving{Yes: yes})
+	_, err = b.terminal.Runs.Drive(b.t.Context(), id, backend.DriveOptions{Yes: yes})
 	must(b.t, err)
 	return id
 }
 
-func (b *bench) show(id string) *app.Run {
+func (b *bench) show(id string) *runs.Run {
 	b.t.Helper()
-	run, err := b.terminal.Show(id)
+	run, err := b.terminal.Records.Show(b.t.Context(), id)
 	must(b.t, err)
 	return run
 }
 
 func eventually(t *testing.T, what func() string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(25 * time.Millisecond) {
+	for deadline := time.Now().Add(timeout); !holds(); time.Sleep(25 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting for %s", what())
 		}
@@ -131,7 +140,7 @@ func eventually(t *testing.T, what func() string, holds func() bool) {
 }
 
 // await waits until the workbench has stopped driving a run, and wants that status of it.
-func (b *bench) await(id string, want engine.Status) *app.Run {
+func (b *bench) await(id string, want engine.Status) *runs.Run {
 	b.t.Helper()
 	run, err := b.background.Wait(b.t.Context(), id)
 	must(b.t, err)
@@ -152,15 +161,15 @@ type response struct {
 func (b *bench) request(method, address string, body io.Reader) *http.Request {
 	request, err := http.NewRequestWithContext(b.t.Context(), method, b.listener.URL()+address, body)
 	must(b.t, err)
-	request.AddCookie(&b.door.cookie)
-	request.Header.Set(keyHeader, string(b.door.key))
+	request.AddCookie(&b.auth.cookie)
+	request.Header.Set(keyHeader, string(b.auth.key))
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	return request
 }
 
 func (b *bench) do(request *http.Request) response {
 	b.t.Helper()
-	transport := &http.Transport{DisableKeepAlives: true, ExpectContinueTimeout: patience}
+	transport := &http.Transport{DisableKeepAlives: true, ExpectContinueTimeout: timeout}
 	reply, err := transport.RoundTrip(request)
 	must(b.t, err)
 	defer reply.Body.Close()

@@ -8,15 +8,18 @@ import (
 	"strconv"
 
 	"nmcp/engine"
-	"nmcp/internal/app"
+	"nmcp/internal/chat"
+	"nmcp/internal/invalid"
 	"nmcp/internal/memory"
+	"nmcp/internal/notice"
+	"nmcp/internal/runs"
 	"nmcp/planner"
 )
 
-type chat struct {
+type chatView struct {
 	ID      int64
 	Entries []memory.Entry
-	Talk    talk
+	Turn    modelTurn
 	Earlier []memory.Conversation
 	Model   string
 	// NoModel is why the model cannot be used.
@@ -26,35 +29,36 @@ type chat struct {
 	Editor editor
 }
 
-// Mendable reports whether the plan has stopped in a way that the model may be asked to mend.
-func (c chat) Mendable() bool {
-	return c.Run != nil && !c.Run.Busy && slices.Contains([]engine.Status{engine.Rejected, engine.Failed}, c.Run.Status)
+// Repairable reports whether the plan has stopped in a way that the model may be asked to repair.
+func (c chatView) Repairable() bool {
+	return c.Run != nil && !c.Run.Busy() && slices.Contains([]engine.Status{engine.Rejected, engine.Failed}, c.Run.Status)
 }
 
 // Done reports whether the plan has run to its end.
-func (c chat) Done() bool { return c.Run != nil && c.Run.Status == engine.Done }
+func (c chatView) Done() bool { return c.Run != nil && c.Run.Status == engine.Done }
 
 func (r request) conversationID() int64 { return int64(r.number("c")) }
 
 func chatPage(r request) (page, error) {
 	// Asked first, so that a turn which ends meanwhile is not shown as over and unanswered.
-	c := chat{ID: r.conversationID(), Talk: r.talks.of(r.conversationID())}
-	conversation, err := r.app.Converse(c.ID)
+	c := chatView{ID: r.conversationID(), Turn: r.turns.of(r.conversationID())}
+	conversation, err := r.app.Chat.Converse(c.ID)
 	if err != nil {
 		return page{}, err
 	}
 	c.Entries = conversation.Entries()
 	if c.ID == 0 {
-		c.Model, c.NoModel = r.app.ModelName()
-		c.Earlier, err = r.app.Conversations()
-		c.Earlier = slices.DeleteFunc(c.Earlier, func(earlier memory.Conversation) bool { return earlier.Simulated != r.options.Simulated })
+		c.Model, c.NoModel = r.app.Chat.ModelName()
+		c.Earlier, err = r.app.Chat.Conversations()
+		c.Earlier = slices.DeleteFunc(c.Earlier, func(earlier memory.Conversation) bool { return earlier.Simulated != r.app.Records.Selection.Simulated })
 		c.Earlier = c.Earlier[:min(len(c.Earlier), pageSize)]
 		return page{Title: "Chat", Section: "/chat", Template: "chat", Data: c}, err
 	}
-	last, err := conversation.Last()
+	last, err := conversation.Last(r.Context())
 	if last != nil {
 		var run shownRun
-		if run, err = r.run(last.ID); err != nil {
+		run, err = r.run(last.ID)
+		if err != nil {
 			return page{}, err
 		}
 		c.Run, c.Editor = &runTab{shownRun: run}, editorOf(run.Run)
@@ -65,25 +69,27 @@ func chatPage(r request) (page, error) {
 }
 
 // turn is one thing that the model can be asked to do. It gives what is to be said beside the conversation.
-type turn func(context.Context, *app.Conversation, app.Saying) (app.Reply, []string, error)
+type turn func(context.Context, *chat.Conversation, chat.Message) (chat.Reply, []string, error)
 
 // converse begins a turn, and returns as soon as the conversation has a page to watch it on.
 func (r request) converse(work turn) (reply, error) {
-	conversation, err := r.app.Converse(r.conversationID())
+	conversation, err := r.app.Chat.Converse(r.conversationID())
 	if err != nil {
 		return reply{}, err
 	}
-	stoppable, stop := context.WithCancel(context.Background())
-	t := &talk{Busy: true, Doing: "Thinking", stop: stop}
-	if conversation.ID != 0 && !r.talks.begin(conversation.ID, t) {
+	// The turn outlives its request.
+	var heard notice.List
+	stoppable, stop := context.WithCancel(notice.WithHandler(context.Background(), heard.Add))
+	t := &modelTurn{Busy: true, Doing: "Thinking", stop: stop}
+	if conversation.ID != 0 && !r.turns.begin(conversation.ID, t) {
 		stop()
-		return reply{}, invalidf("the model is still replying; wait for it, or stop it")
+		return reply{}, invalid.Errorf("the model is still replying; wait for it, or stop it")
 	}
 	// A new conversation has its ID by the time that the model is first called.
 	begun, ended := make(chan int64, 1), make(chan error, 1)
-	said := app.Saying{Text: typed(r.PostFormValue("message")), Drive: r.driveForChat, Progress: func(progress planner.Progress) {
-		r.talks.begin(conversation.ID, t)
-		r.talks.update(func() { t.hear(progress) })
+	message := chat.Message{Text: typed(r.PostFormValue("message")), Drive: r.driveForChat, Progress: func(progress planner.Progress) {
+		r.turns.begin(conversation.ID, t)
+		r.turns.update(func() { t.hear(progress) })
 		select {
 		case begun <- conversation.ID:
 		default:
@@ -91,16 +97,17 @@ func (r request) converse(work turn) (reply, error) {
 	}}
 	go func() {
 		defer stop()
-		var replied app.Reply
+		var replied chat.Reply
 		var notices []string
-		err := r.background.Do(func(lifetime context.Context) (err error) {
+		err := r.background.Do(stoppable, func(lifetime context.Context) (err error) {
 			defer context.AfterFunc(lifetime, stop)()
-			replied, notices, err = work(stoppable, conversation, said)
+			replied, notices, err = work(stoppable, conversation, message)
 			return err
 		})
-		r.talks.update(func() {
-			if *t = (talk{Notices: notices, Trouble: err, Cost: replied.Cost}); errors.Is(err, context.Canceled) {
-				t.Notices, t.Trouble = []string{"Stopped."}, nil
+		r.turns.update(func() {
+			*t = modelTurn{Notices: append(notices, heard.Texts()...), Err: err, Cost: replied.Cost}
+			if errors.Is(err, context.Canceled) {
+				t.Notices, t.Err = []string{"Stopped."}, nil
 			}
 		})
 		ended <- err
@@ -113,14 +120,14 @@ func (r request) converse(work turn) (reply, error) {
 			return toChat(<-begun), nil
 		}
 		// The model was never reached, so the message stays in its box, above the reason.
-		r.talks.update(func() { t.Trouble = nil })
+		r.turns.update(func() { t.Err = nil })
 		return toChat(conversation.ID), err
 	}
 }
 
 func toChat(id int64) reply { return goTo("/chat?c=" + strconv.FormatInt(id, 10)) }
 
-func (wb *Workbench) driveForChat(ctx context.Context, id string) (*app.Run, error) {
+func (wb *Workbench) driveForChat(ctx context.Context, id string) (*runs.Run, error) {
 	if err := wb.background.Go(id); err != nil {
 		return nil, err
 	}
@@ -128,10 +135,10 @@ func (wb *Workbench) driveForChat(ctx context.Context, id string) (*app.Run, err
 }
 
 // drafting is a turn in which the model may write a plan.
-func drafting(ask func(*app.Conversation, context.Context, app.Saying) (app.Reply, error)) func(request) (reply, error) {
+func drafting(ask func(*chat.Conversation, context.Context, chat.Message) (chat.Reply, error)) func(request) (reply, error) {
 	return func(r request) (reply, error) {
-		return r.converse(func(ctx context.Context, c *app.Conversation, said app.Saying) (app.Reply, []string, error) {
-			replied, err := ask(c, ctx, said)
+		return r.converse(func(ctx context.Context, c *chat.Conversation, message chat.Message) (chat.Reply, []string, error) {
+			replied, err := ask(c, ctx, message)
 			return replied, describeRevision(replied.Revision), err
 		})
 	}
@@ -139,8 +146,8 @@ func drafting(ask func(*app.Conversation, context.Context, app.Saying) (app.Repl
 
 func saveFromChat(r request) (reply, error) {
 	name := r.word("name")
-	return r.converse(func(ctx context.Context, c *app.Conversation, said app.Saying) (app.Reply, []string, error) {
-		file, replied, err := c.Save(ctx, name, said)
+	return r.converse(func(ctx context.Context, c *chat.Conversation, message chat.Message) (chat.Reply, []string, error) {
+		file, replied, err := c.Save(ctx, name, message)
 		if file == "" || err != nil {
 			return replied, []string{"No playbook was saved. " + replied.Text}, err
 		}
@@ -149,7 +156,7 @@ func saveFromChat(r request) (reply, error) {
 }
 
 func stopReply(r request) (reply, error) {
-	if t := r.talks.of(r.conversationID()); t.Busy {
+	if t := r.turns.of(r.conversationID()); t.Busy {
 		t.stop()
 	}
 	return toChat(r.conversationID()), nil

@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"nmcp/engine"
-	"nmcp/internal/app"
+	"nmcp/internal/backend"
+	"nmcp/internal/invalid"
+	"nmcp/internal/runs"
 	"nmcp/internal/value"
 	"nmcp/schemas"
 )
@@ -17,32 +19,20 @@ const how = "web"
 
 // shownRun is a run with what it asks of a person.
 type shownRun struct {
-	*app.Run
-	// Busy is set from the moment that it is being driven, here or elsewhere.
-	Busy bool
-	// Trouble is why it could not be driven last time.
-	Trouble error
-	// Notices are what came of the last thing done to it here.
-	Notices []string
+	*runs.Run
 }
 
 func (r request) run(id string) (shownRun, error) {
-	// Asked first, so that a run which stops meanwhile is not shown at rest as it was before it began.
-	driving, trouble := r.background.Driving(id)
-	run, err := r.app.Show(id)
+	run, err := r.background.Show(r.Context(), id)
 	if err != nil {
 		return shownRun{}, err
 	}
-	return shownRun{run, driving || run.Status == engine.Running, trouble, r.notices.of(run.ID)}, nil
+	run.Notices = slices.Concat(r.notices.of(run.ID), run.Notices)
+	return shownRun{run}, nil
 }
 
-// Word is the status to show.
-func (r shownRun) Word() engine.Status {
-	if r.Busy && !r.Status.Final() {
-		return engine.Running
-	}
-	return r.Status
-}
+// Busy reports whether the run is being driven, here or elsewhere.
+func (r shownRun) Busy() bool { return r.Status == engine.Running }
 
 // approval is the list of writes that a person decides on.
 type approval struct {
@@ -56,29 +46,23 @@ type approval struct {
 
 // Approval is nil unless the run has a list of writes to decide on.
 func (r shownRun) Approval() *approval {
-	if r.Busy || len(r.Writes) == 0 || r.Status != engine.AwaitingApproval && r.Status != engine.Draft {
+	if len(r.Writes) == 0 || r.Status != engine.AwaitingApproval && r.Status != engine.Draft {
 		return nil
 	}
-	a := &approval{Shown: r.State.Preview.Digest(), All: r.Count(app.Waiting),
-		Temporary: slices.ContainsFunc(r.Writes, func(w app.Write) bool { return w.Temporary })}
+	a := &approval{Shown: r.State.Preview.Digest(), All: r.Count(runs.Waiting),
+		Temporary: slices.ContainsFunc(r.Writes, func(w runs.Write) bool { return w.Temporary })}
 	if next, err := r.NextWrites(); err == nil && len(next) > 0 && len(next) < a.All {
 		a.Next, a.Step = len(next), next[0].Step
 	}
 	return a
 }
 
-// Resumable reports whether resuming is the next thing to do.
-func (r shownRun) Resumable() bool {
-	asks := r.Blocked() || r.Status == engine.AwaitingAnswer && len(r.Questions) > 0 && r.Questions[0].Deadline.IsZero()
-	return !r.Busy && !r.Status.Final() && r.Status != engine.Draft && !asks
-}
-
 // Doubts lists the writes that got no reply.
-func (r shownRun) Doubts() []app.Write {
-	if r.Busy {
+func (r shownRun) Doubts() []runs.Write {
+	if !r.Can(runs.Settle) {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(r.Pending), func(w app.Write) bool { return w.Standing != app.InDoubt })
+	return slices.DeleteFunc(slices.Clone(r.Pending), func(w runs.Write) bool { return w.Approval != runs.InDoubt })
 }
 
 // Unsettled names the doubts and holds as they stand.
@@ -110,9 +94,9 @@ func approve(r request) (reply, error) {
 		choice.Step, _ = url.QueryUnescape(step) // What cannot be read names no step.
 	}
 	if choice.Shown == "" || !choice.All && choice.Step == "" {
-		return reply{}, invalidf("an approval has to name the list that was shown and the writes in it, so nothing was approved")
+		return reply{}, invalid.Errorf("an approval has to name the list that was shown and the writes in it, so nothing was approved")
 	}
-	run, _, err := r.app.Approve(r.id(), how, choice)
+	run, _, err := r.app.Runs.Approve(r.Context(), r.id(), how, choice)
 	if err != nil {
 		return reply{}, err
 	}
@@ -120,7 +104,7 @@ func approve(r request) (reply, error) {
 }
 
 func reject(r request) (reply, error) {
-	_, err := r.app.Reject(r.id(), strings.TrimSpace(r.FormValue("reason")))
+	_, err := r.app.Runs.Reject(r.Context(), r.id(), strings.TrimSpace(r.FormValue("reason")))
 	return r.backToRun(r.id()), err
 }
 
@@ -134,7 +118,7 @@ func answer(r request) (reply, error) {
 	if i < 0 {
 		return reply{}, errStale
 	}
-	answered, err := r.app.Answer(run.ID, asked[i].Step, typed(r.FormValue("answer")))
+	answered, err := r.app.Runs.Answer(r.Context(), run.ID, asked[i].Step, typed(r.FormValue("answer")))
 	if err != nil || answered.Status == engine.Running {
 		return r.backToRun(run.ID), err
 	}
@@ -144,9 +128,6 @@ func answer(r request) (reply, error) {
 // settle only records: what to do about a run that went wrong is a decision of its own.
 func settle(r request) (reply, error) {
 	outcome := engine.Outcome(r.FormValue("outcome"))
-	if !slices.Contains([]engine.Outcome{engine.Applied, engine.NotApplied, engine.Released}, outcome) {
-		return reply{}, invalidf("the outcome must be applied, not-applied or released")
-	}
 	run, err := r.run(r.id())
 	if err != nil {
 		return reply{}, err
@@ -154,13 +135,13 @@ func settle(r request) (reply, error) {
 	if r.FormValue("shown") != run.Unsettled() {
 		return reply{}, errStale
 	}
-	_, err = r.app.Settle(run.ID, r.FormValue("step"), outcome)
+	_, err = r.app.Runs.Settle(r.Context(), run.ID, r.FormValue("step"), outcome)
 	return r.backToRun(run.ID), err
 }
 
 func resume(r request) (reply, error) {
 	// A draft is checked, with its inputs, before it is driven.
-	id, err := r.app.Prepare(r.Context(), app.Target{ID: r.id()})
+	id, err := r.app.Chat.Prepare(r.Context(), runs.Target{ID: r.id()})
 	if err != nil {
 		return reply{}, err
 	}
@@ -172,14 +153,14 @@ func resume(r request) (reply, error) {
 func (r request) goOn(id string) (reply, error) { return r.backToRun(id), r.background.Go(id) }
 
 func cancel(r request) (reply, error) {
-	return r.backToRun(r.id()), r.background.Do(func(ctx context.Context) error {
-		_, err := r.app.Cancel(ctx, r.id(), app.Driving{})
+	return r.backToRun(r.id()), r.background.Do(r.Context(), func(ctx context.Context) error {
+		_, err := r.app.Runs.Cancel(ctx, r.id(), backend.DriveOptions{})
 		return err
 	})
 }
 
 func rollBack(r request) (reply, error) {
-	rollback, _, err := r.app.PrepareRollback(r.Context(), r.id())
+	rollback, _, err := r.app.Runs.PrepareRollback(r.Context(), r.id())
 	if err != nil {
 		return reply{}, err
 	}

@@ -41,7 +41,8 @@ func diagramOf(plan *steps.Plan) []box {
 func (d diagram) boxes(list []*steps.Step) (boxes []box) {
 	for _, step := range list {
 		b := d.box(step)
-		if b.ID = step.ID; !d.used {
+		b.ID = step.ID
+		if !d.used {
 			b.Line = step.Line
 		}
 		b.Notes = notesOn(step)
@@ -55,36 +56,40 @@ func (d diagram) boxes(list []*steps.Step) (boxes []box) {
 
 func (d diagram) box(step *steps.Step) box {
 	name := constant(step.Name)
-	switch {
-	case step.Call != nil && step.MayWrite:
-		return box{Kind: "write", Title: step.Call.Tool.Name, Write: lifeOf(step.Call)}
-	case step.Call != nil:
+	switch step.Kind {
+	case steps.KindCall:
+		if step.MayWrite {
+			return box{Kind: "write", Title: step.Call.Tool.Name, Write: lifeOf(step.Call)}
+		}
 		return box{Kind: "read", Title: step.Call.Tool.Name}
-	case step.Use != nil:
+	case steps.KindUse:
 		b := box{Kind: "use", Title: cmp.Or(step.Use.Plan.Name, name), Folded: true, WritesInside: step.MayWrite}
 		if !d.drawn[step.Use.Plan] {
 			d.drawn[step.Use.Plan], d.used = true, true
 			b.Inner = d.boxes(step.Use.Plan.Body.Steps)
 		}
 		return b
-	case step.Loop != nil:
-		return box{Kind: "for each", Title: step.Loop.As, Inner: d.boxes(step.Block.Steps)}
-	case step.Block != nil:
+	case steps.KindBlock:
+		if step.Loop != nil {
+			return box{Kind: "for each", Title: step.Loop.As, Inner: d.boxes(step.Block.Steps)}
+		}
 		return box{Kind: "block", Title: name, Inner: d.boxes(step.Block.Steps)}
-	case step.Wait != nil:
+	case steps.KindWait:
 		return box{Kind: "wait", Title: constant(step.Wait)}
-	case step.Ask != nil:
+	case steps.KindAsk:
 		return box{Kind: "ask", Title: cmp.Or(constant(step.Ask.Text), name)}
-	case step.Check != nil:
+	case steps.KindCheck:
 		return box{Kind: "check", Title: cmp.Or(name, step.Check.Pass.String())}
-	case step.Require != nil:
+	case steps.KindRequire:
 		return box{Kind: "require", Title: cmp.Or(name, step.Require.Holds.String())}
+	case steps.KindLet:
+		var names []string
+		for _, binding := range step.Let {
+			names = append(names, binding.Name)
+		}
+		return box{Kind: "let", Title: strings.Join(names, ", ")}
 	}
-	var names []string
-	for _, binding := range step.Let {
-		names = append(names, binding.Name)
-	}
-	return box{Kind: "let", Title: strings.Join(names, ", ")}
+	return box{Kind: string(step.Kind), Title: name}
 }
 
 func lifeOf(call *steps.Call) string {

@@ -7,8 +7,10 @@ import (
 	"strings"
 
 	"nmcp/engine"
-	"nmcp/internal/app"
+	"nmcp/internal/backend"
 	"nmcp/internal/diag"
+	"nmcp/internal/invalid"
+	"nmcp/internal/runs"
 	"nmcp/internal/value"
 	"nmcp/internal/view"
 	"nmcp/steps"
@@ -38,7 +40,7 @@ func (e editor) Shown() string { return value.Digest(string(e.Text)) }
 func newPlanPage(r request) (page, error) {
 	e := editor{Text: starterPlan}
 	if name := r.FormValue("playbook"); name != "" {
-		playbook, err := r.app.Playbook(name)
+		playbook, err := r.app.Library.Playbook(name)
 		if err != nil {
 			return page{}, err
 		}
@@ -47,7 +49,7 @@ func newPlanPage(r request) (page, error) {
 	return page{Title: "New plan", Section: "/runs", Template: "new-plan", Data: e}, nil
 }
 
-func editorOf(run *app.Run) editor {
+func editorOf(run *runs.Run) editor {
 	e := editor{Text: verbatim(run.Plan)}
 	if !run.Status.Final() {
 		e.ID, e.Started = run.ID, run.Status != engine.Draft
@@ -74,7 +76,7 @@ type checked struct {
 func (r request) planText() (string, error) {
 	text := typed(r.PostFormValue("plan"))
 	if strings.TrimSpace(text) == "" {
-		return "", invalidf("the plan is empty")
+		return "", invalid.Errorf("the plan is empty")
 	}
 	return text, nil
 }
@@ -84,7 +86,7 @@ func checkPlan(r request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	outline, err := r.app.Outline(r.Context(), r.FormValue("id"), text)
+	outline, err := r.app.Plans.Outline(r.Context(), r.FormValue("id"), text)
 	faults := slices.Concat(outline.Diagnostics, unseen(outline.File, text))
 	return reply{template: "checked", data: checked{outline.File, faults, outline.Plan != nil, diagramOf(outline.Plan)}}, err
 }
@@ -105,12 +107,12 @@ func saveNewPlan(r request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	outline, err := r.app.Outline(r.Context(), "", text)
+	outline, err := r.app.Plans.Outline(r.Context(), "", text)
 	if err == nil && outline.Plan == nil {
 		return reply{}, outline.Diagnostics
 	}
 	// A plan that cannot be checked yet, for want of its server, is worth keeping.
-	id, err := r.app.SaveDraft(steps.Source{Name: "plan", Text: text}, "", "")
+	id, err := r.app.Plans.SaveDraft(runs.Draft{Source: steps.Source{Name: "plan", Text: text}})
 	return toRun(id), err
 }
 
@@ -119,15 +121,15 @@ func savePlan(r request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	run, err := r.app.Show(r.id())
+	run, err := r.app.Records.Show(r.Context(), r.id())
 	if err != nil {
 		return reply{}, err
 	}
 	if r.FormValue("shown") != editorOf(run).Shown() {
 		return reply{}, fmt.Errorf("%w; copy your text first", errStale)
 	}
-	return r.backToRun(run.ID), r.background.Do(func(ctx context.Context) error {
-		revision, _, err := r.app.Revise(ctx, run.ID, app.Edit{Text: text, From: r.word("from")}, app.Driving{})
+	return r.backToRun(run.ID), r.background.Do(r.Context(), func(ctx context.Context) error {
+		revision, _, err := r.app.Runs.Revise(ctx, run.ID, runs.Edit{Text: text, From: r.word("from")}, backend.DriveOptions{})
 		if err == nil {
 			r.notices.keep(run.ID, describeRevision(revision))
 		}

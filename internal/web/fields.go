@@ -6,7 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"nmcp/internal/app"
+	"nmcp/internal/invalid"
+	"nmcp/internal/runs"
 	"nmcp/internal/table"
 	"nmcp/internal/value"
 	"nmcp/schemas"
@@ -100,8 +101,8 @@ func (r request) pairs(names []string) (pairs []string) {
 }
 
 // inputs reads an inputsForm. A table comes only as an upload, never as a path on this machine.
-func (r request) inputs(declared []steps.Input) (in app.Inputs, err error) {
-	in.Uploads = map[string]app.Upload{}
+func (r request) inputs(declared []steps.Input) (in runs.Inputs, err error) {
+	in.Uploads = map[string]runs.Upload{}
 	var names []string
 	for _, input := range declared {
 		if !input.Table {
@@ -111,7 +112,8 @@ func (r request) inputs(declared []steps.Input) (in app.Inputs, err error) {
 		if r.MultipartForm == nil || len(r.MultipartForm.File[fieldPrefix+input.Name]) == 0 {
 			continue
 		}
-		if in.Uploads[input.Name], err = r.upload(fieldPrefix + input.Name); err != nil {
+		in.Uploads[input.Name], err = r.upload(fieldPrefix + input.Name)
+		if err != nil {
 			return in, err
 		}
 	}
@@ -120,22 +122,23 @@ func (r request) inputs(declared []steps.Input) (in app.Inputs, err error) {
 	return in, err
 }
 
-func (r request) upload(key string) (app.Upload, error) {
+func (r request) upload(key string) (runs.Upload, error) {
 	file, header, err := r.FormFile(key)
 	if err != nil {
-		return app.Upload{}, err
+		return runs.Upload{}, err
 	}
 	defer file.Close()
 	data, err := io.ReadAll(file)
-	return app.Upload{Name: header.Filename, Data: data}, err
+	return runs.Upload{Name: header.Filename, Data: data}, err
 }
 
 func (r request) tableOptions() (options table.Options, err error) {
 	options = table.Options{Sheet: r.FormValue("sheet"), Delimiter: r.FormValue("delimiter"), Decimal: r.FormValue("decimal"),
 		ExpandRanges: r.FormValue("expand-ranges") != "", Columns: map[string]string{}}
 	if row := strings.TrimSpace(r.FormValue("header-row")); row != "" {
-		if options.HeaderRow, err = strconv.Atoi(row); err != nil {
-			return options, invalidf("the header row must be a number, not %q", row)
+		options.HeaderRow, err = strconv.Atoi(row)
+		if err != nil {
+			return options, invalid.Errorf("the header row must be a number, not %q", row)
 		}
 	}
 	for line := range strings.Lines(r.FormValue("columns")) {
@@ -144,7 +147,7 @@ func (r request) tableOptions() (options table.Options, err error) {
 		case isPair:
 			options.Columns[strings.TrimSpace(name)] = strings.TrimSpace(header)
 		case strings.TrimSpace(line) != "":
-			return options, invalidf("%q does not name a column; write FIELD=HEADER", strings.TrimSpace(line))
+			return options, invalid.Errorf("%q does not name a column; write FIELD=HEADER", strings.TrimSpace(line))
 		}
 	}
 	return options, nil

@@ -39,7 +39,7 @@ func TestAToolCalledFromItsFormPassesTheGate(t *testing.T) {
 	if calls := server.Calls("set_setpoint"); len(calls) > 0 {
 		t.Fatalf("unapproved, the server got %v", calls)
 	}
-	_, _, err := b.terminal.Approve(id, "command", engine.Choice{All: true})
+	_, _, err := b.terminal.Runs.Approve(b.t.Context(), id, "command", engine.Choice{All: true})
 	must(t, err)
 	b.post("/runs/" + id + "/resume").next()
 	b.await(id, engine.Done)

@@ -28,12 +28,14 @@ func TestEveryRouteWantsItsSecretsAndItsOwnOrigin(t *testing.T) {
 	} {
 		for pattern := range actions {
 			request := b.request(http.MethodPost, filled(pattern, id), strings.NewReader(form))
-			if c.change(request); b.do(request).status != c.status {
+			c.change(request)
+			if b.do(request).status != c.status {
 				t.Errorf("%s: POST %s is not refused with %d", name, pattern, c.status)
 			}
 		}
 		request := b.request(http.MethodGet, "/runs/"+id, nil)
-		if c.change(request); strings.Contains(b.do(request).body, "set_setpoint") != c.looks {
+		c.change(request)
+		if strings.Contains(b.do(request).body, "set_setpoint") != c.looks {
 			t.Errorf("%s: whether it can look is not %v", name, c.looks)
 		}
 	}
@@ -55,7 +57,7 @@ func TestNoGETChangesAnything(t *testing.T) {
 			t.Errorf("%s: status %d, headers %v", pattern, reply.status, reply.header)
 		}
 	}
-	runs, err := b.terminal.Runs(10)
+	runs, err := b.terminal.Records.List(b.t.Context(), 10)
 	must(t, err)
 	if run := b.show(id); len(runs) != 1 || run.Status != engine.AwaitingApproval || !run.State.Updated.Equal(before) || len(server.Calls("set_setpoint")) > 0 {
 		t.Errorf("there are %d runs, and the first is %s as of %v", len(runs), run.Status, run.State.Updated)

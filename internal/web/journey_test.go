@@ -12,15 +12,15 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"nmcp/engine"
-	"nmcp/internal/app"
 	"nmcp/internal/building/sim"
+	"nmcp/internal/runs"
 	"nmcp/internal/testserver"
 )
 
 // actions lists what the audit trail has for a run, as ACTION(HOW).
 func (b *bench) actions(id string) string {
 	var actions []string
-	must(b.t, b.terminal.Audit(id, func(entry app.AuditEntry) error {
+	must(b.t, b.terminal.Records.Audit(b.t.Context(), id, func(entry runs.AuditEntry) error {
 		actions = append(actions, fmt.Sprintf("%s(%s)", entry.Action, entry.How))
 		return nil
 	}))
@@ -30,7 +30,7 @@ func (b *bench) actions(id string) string {
 func stuckDamperBench(t *testing.T) *bench {
 	model := testserver.StartModel(t, fenced("This opens each damper.", testdata(t, "dampers.yaml")))
 	b := startBench(t, true, modelConfig(model))
-	must(t, b.terminal.ResetStation(sim.Scenario{Boxes: 4}, []string{"VAV-102:damper-stuck=20"}))
+	must(t, b.terminal.Simulator.Reset(sim.Scenario{Boxes: 4}, []string{"VAV-102:damper-stuck=20"}))
 	return b
 }
 

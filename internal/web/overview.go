@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"nmcp/engine"
-	"nmcp/internal/app"
 	"nmcp/internal/report"
+	"nmcp/internal/runs"
 )
 
 // longestList is how many steps or items a live page lists. The report has them all.
@@ -16,7 +16,7 @@ const longestList = 200
 type overview struct {
 	Form  inputsForm
 	Steps capped[engine.StepRecord]
-	Loops []app.LoopProgress
+	Loops []runs.LoopProgress
 	Items capped[item]
 	// Doing is the wait or poll that the run stands at outside any loop.
 	Doing string
@@ -53,8 +53,8 @@ func capOf[T any](list []T) capped[T] {
 }
 
 func (r request) overview(run shownRun) (o overview, err error) {
-	if run.Word() == engine.Draft && run.Approval() == nil {
-		o.Form = newInputsForm("/runs/"+run.ID+"/start", r.app.Declared(run.Run), run.State.Pinned.Inputs)
+	if run.Status == engine.Draft && run.Approval() == nil {
+		o.Form = newInputsForm("/runs/"+run.ID+"/start", r.app.Plans.Declared(run.Run), run.State.Pinned.Inputs)
 	}
 	o.Steps = capOf(slices.DeleteFunc(run.State.Steps(), func(step engine.StepRecord) bool {
 		return step.Depth > 0 && (step.End == nil || step.End.Error == "") || step.End != nil && step.End.Role == "" && step.End.Error == ""
@@ -63,18 +63,19 @@ func (r request) overview(run shownRun) (o overview, err error) {
 		return o, nil
 	}
 	progress := run.Progress()
-	if o.Loops = progress.Loops; run.Busy {
+	o.Loops = progress.Loops
+	if run.Busy() {
 		o.Doing = progress.Doing
 	}
-	results, err := r.app.Report(run.ID)
+	results, err := r.app.Records.Report(r.Context(), run.ID)
 	if err != nil {
 		return o, err
 	}
-	o.Items = capOf(itemsOf(results, progress, run.Busy))
+	o.Items = capOf(itemsOf(results, progress, run.Busy()))
 	return o, nil
 }
 
-func itemsOf(results *report.Report, progress app.Progress, busy bool) (items []item) {
+func itemsOf(results *report.Report, progress runs.Progress, busy bool) (items []item) {
 	doing := map[string]string{}
 	for _, loop := range progress.Loops {
 		for _, each := range loop.Items {
@@ -110,16 +111,4 @@ func (r shownRun) Verdicts() (counts []verdictCount) {
 		}
 	}
 	return counts
-}
-
-// MayRollBack reports whether rolling back is worth offering.
-func (r shownRun) MayRollBack() bool {
-	wrote := func(step engine.StepRecord) bool { return step.End != nil && step.End.Role == engine.RoleWrite }
-	return !r.Busy && r.Members == nil && slices.ContainsFunc(r.State.Steps(), wrote)
-}
-
-// MayRetest reports whether the run has ended with equipment that did not pass.
-func (r shownRun) MayRetest() bool {
-	open := func(check engine.Check) bool { return report.Explain(check).Verdict.Open() }
-	return r.Status.Final() && r.Members == nil && slices.ContainsFunc(r.Checks, open)
 }

@@ -12,8 +12,9 @@ import (
 	"strings"
 	"text/template/parse"
 
-	"nmcp/internal/app"
 	"nmcp/internal/diag"
+	"nmcp/internal/invalid"
+	"nmcp/internal/runs"
 	"nmcp/internal/value"
 	"nmcp/internal/view"
 )
@@ -118,9 +119,11 @@ type shell struct {
 	Poll      string
 	Simulated bool
 	Waiting   int
-	Abandoned []*app.Run
+	Abandoned []*runs.Run
 	// Blind is why nmcp cannot tell whether anything is held.
 	Blind error
+	// Warnings came up while this page was made, and Earlier since the last page was.
+	Warnings, Earlier []string
 }
 
 // changes gives the regions whose versions the browser does not have.
@@ -172,16 +175,14 @@ var (
 
 func statusOf(err error) int {
 	switch {
-	case errors.Is(err, errNoPage), errors.Is(err, app.ErrNoRun):
+	case errors.Is(err, errNoPage), errors.Is(err, runs.ErrNoRun):
 		return http.StatusNotFound
-	case errors.Is(err, errStale), errors.Is(err, app.ErrDriven):
+	case errors.Is(err, errStale), errors.Is(err, runs.ErrDriven):
 		return http.StatusConflict
 	case errors.Is(err, errTooLarge):
 		return http.StatusRequestEntityTooLarge
-	case app.IsInvalid(err):
+	case invalid.Is(err):
 		return http.StatusBadRequest
 	}
 	return http.StatusInternalServerError
 }
-
-func invalidf(format string, args ...any) error { return app.Invalid(fmt.Errorf(format, args...)) }

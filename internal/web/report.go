@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"net/http"
 
-	"nmcp/internal/app"
+	"nmcp/internal/invalid"
 	"nmcp/internal/report"
+	"nmcp/internal/runs"
 )
 
 // reportPolicy lets the report have its own styles and lie in a frame of the workbench, as a page of no origin.
@@ -21,11 +22,11 @@ func reportPage(r request) (page, error) {
 func (wb *Workbench) sendReport(w http.ResponseWriter, r request) {
 	format, err := report.ParseFormat(r.PathValue("format"))
 	if err != nil {
-		wb.showFault(w, r, app.Invalid(err))
+		wb.showFault(w, r, invalid.Wrap(err))
 		return
 	}
 	var out bytes.Buffer
-	built, err := r.app.Report(r.id())
+	built, err := r.app.Records.Report(r.Context(), r.id())
 	if err == nil {
 		err = built.Write(&out, report.Options{Format: format})
 	}
@@ -44,7 +45,7 @@ func (wb *Workbench) sendReport(w http.ResponseWriter, r request) {
 }
 
 func retest(r request) (reply, error) {
-	id, err := r.app.PrepareRetest(r.Context(), r.id(), nil, app.Inputs{})
+	id, err := r.app.Plans.PrepareRetest(r.Context(), r.id(), nil, runs.Inputs{})
 	if err != nil {
 		return reply{}, err
 	}

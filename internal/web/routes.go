@@ -5,7 +5,9 @@ import (
 	"net/http"
 	"net/url"
 
-	"nmcp/internal/app"
+	"nmcp/internal/chat"
+	"nmcp/internal/invalid"
+	"nmcp/internal/notice"
 	"nmcp/internal/table"
 	"nmcp/internal/yamldoc"
 )
@@ -47,10 +49,10 @@ var actions = map[string]func(request) (reply, error){
 	"/plans":                saveNewPlan,
 	"/plans/check":          checkPlan,
 	"/audit/verify":         verifyAudit,
-	"/chat":                 drafting((*app.Conversation).Say),
+	"/chat":                 drafting((*chat.Conversation).Say),
 	"/chat/stop":            stopReply,
-	"/chat/revise":          drafting((*app.Conversation).Revise),
-	"/chat/answer":          drafting((*app.Conversation).Answer),
+	"/chat/revise":          drafting((*chat.Conversation).Revise),
+	"/chat/answer":          drafting((*chat.Conversation).Answer),
 	"/chat/save":            saveFromChat,
 	"/playbooks/{name}":     startPlaybook,
 	"/servers/connect":      connectServer,
@@ -82,12 +84,17 @@ func (wb *Workbench) routes() http.Handler {
 type request struct {
 	*http.Request
 	*Workbench
+	// heard holds the notices of the work on this request.
+	heard *notice.List
 }
 
 func (r request) id() string { return r.PathValue("id") }
 
 func (wb *Workbench) handling(handle func(http.ResponseWriter, request)) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) { handle(w, request{r, wb}) }
+	return func(w http.ResponseWriter, r *http.Request) {
+		heard := &notice.List{}
+		handle(w, request{r.WithContext(notice.WithHandler(r.Context(), heard.Add)), wb, heard})
+	}
 }
 
 func (wb *Workbench) showing(handle func(request) (page, error)) func(http.ResponseWriter, request) {
@@ -107,17 +114,20 @@ func (wb *Workbench) showFault(w http.ResponseWriter, r request, err error) {
 
 // show sends a page or, to its poll, the regions that have changed.
 func (wb *Workbench) show(w http.ResponseWriter, r request, status int, p page) {
-	s := shell{page: p, Poll: "/shell", Simulated: wb.options.Simulated}
+	s := shell{page: p, Poll: "/shell", Simulated: wb.app.Records.Selection.Simulated}
 	if len(p.Live) > 0 {
 		s.Poll = r.URL.RequestURI()
 	}
-	waiting, err := r.app.Inbox()
+	waiting, err := r.app.Records.Inbox(r.Context())
 	s.Waiting = len(waiting)
-	if s.Abandoned, s.Blind = r.app.Abandoned(); s.Blind == nil {
+	s.Abandoned, s.Blind = r.app.Records.Abandoned(r.Context())
+	if s.Blind == nil {
 		s.Blind = err
 	}
+	s.Warnings = r.heard.Take()
 	have, polling := r.URL.Query()["have"]
 	if !polling {
+		s.Earlier = wb.unshown.Take()
 		wb.send(w, status, "layout", s)
 		return
 	}
@@ -155,6 +165,9 @@ func (wb *Workbench) acting(handle func(request) (reply, error)) func(http.Respo
 		if err == nil {
 			answer, err = handle(r)
 		}
+		for _, text := range r.heard.Take() {
+			wb.unshown.Add(notice.Notice{Text: text})
+		}
 		switch {
 		case err != nil:
 			wb.send(w, statusOf(err), "fault", err)
@@ -182,7 +195,7 @@ func readForm(r *http.Request) error {
 		return errTooLarge
 	}
 	if err != nil && !errors.Is(err, http.ErrNotMultipart) {
-		return invalidf("the form cannot be read: %w", err)
+		return invalid.Errorf("the form cannot be read: %w", err)
 	}
 	return nil
 }

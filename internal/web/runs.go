@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strconv"
 
-	"nmcp/internal/app"
+	"nmcp/internal/runs"
 	"nmcp/internal/view"
 )
 
@@ -15,19 +15,19 @@ import (
 const pageSize = 100
 
 func inboxPage(r request) (page, error) {
-	ids, err := r.app.Inbox()
+	ids, err := r.app.Records.Inbox(r.Context())
 	if err != nil {
 		return page{}, err
 	}
-	var runs []shownRun
+	var waiting []shownRun
 	for _, id := range ids {
 		run, err := r.run(id)
 		if err != nil {
 			return page{}, err
 		}
-		runs = append(runs, run)
+		waiting = append(waiting, run)
 	}
-	return page{Title: "Inbox", Section: "/inbox", Template: "inbox", Data: runs, Live: []string{"inbox-runs"}}, nil
+	return page{Title: "Inbox", Section: "/inbox", Template: "inbox", Data: waiting, Live: []string{"inbox-runs"}}, nil
 }
 
 // number reads a count from the address; it is 0 if there is none.
@@ -38,11 +38,11 @@ func (r request) number(name string) int {
 
 func runsPage(r request) (page, error) {
 	skip := r.number("skip")
-	runs, err := r.app.Runs(skip + pageSize + 1)
+	newest, err := r.app.Records.List(r.Context(), skip+pageSize+1)
 	list := struct {
-		Runs  []app.Summary
+		Runs  []runs.Summary
 		Older int
-	}{Runs: runs[min(skip, len(runs)):]}
+	}{Runs: newest[min(skip, len(newest)):]}
 	if len(list.Runs) > pageSize {
 		list.Runs, list.Older = list.Runs[:pageSize], skip+pageSize
 	}
@@ -74,16 +74,17 @@ func runPage(r request) (page, error) {
 // trail is a page of the audit trail, the newest first.
 type trail struct {
 	Run     string
-	Entries []app.AuditEntry
+	Entries []runs.AuditEntry
 	// Older is where the next page starts, if there is one.
 	Older int64
 }
 
 func (r request) trail(id string) (trail, error) {
 	t, before := trail{Run: id}, int64(r.number("before"))
-	err := r.app.Audit(id, func(entry app.AuditEntry) error {
+	err := r.app.Records.Audit(r.Context(), id, func(entry runs.AuditEntry) error {
 		if before == 0 || entry.Seq < before {
-			if t.Entries = append(t.Entries, entry); len(t.Entries) > pageSize {
+			t.Entries = append(t.Entries, entry)
+			if len(t.Entries) > pageSize {
 				t.Entries = t.Entries[1:]
 				t.Older = t.Entries[0].Seq
 			}
@@ -104,14 +105,14 @@ func runAuditPage(r request) (page, error) {
 }
 
 func verifyAudit(r request) (reply, error) {
-	entries, head, err := r.app.VerifyAudit()
+	entries, head, err := r.app.Records.VerifyAudit()
 	return reply{template: "success", data: fmt.Sprintf("The chain is intact. Entries: %d. Last hash: %s", entries, head)}, err
 }
 
 func (wb *Workbench) sendAudit(w http.ResponseWriter, r request) {
-	var entries []app.AuditEntry
+	var entries []runs.AuditEntry
 	var out bytes.Buffer
-	err := r.app.Audit(r.FormValue("run"), func(entry app.AuditEntry) error {
+	err := r.app.Records.Audit(r.Context(), r.FormValue("run"), func(entry runs.AuditEntry) error {
 		entries = append(entries, entry)
 		return nil
 	})

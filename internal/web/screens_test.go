@@ -13,7 +13,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"nmcp/engine"
-	"nmcp/internal/app"
+	"nmcp/internal/backend"
 	"nmcp/internal/building/sim"
 	"nmcp/internal/testserver"
 )
@@ -63,7 +63,7 @@ func TestScreensOfTheSimulatedStation(t *testing.T) {
 	model := testserver.StartModel(t, fenced("This opens each damper, watches the airflow and restores it.", testdata(t, "dampers.yaml")))
 	b := startBench(t, true, modelConfig(model))
 	tb := openTab(b)
-	must(t, b.terminal.ResetStation(sim.Scenario{Boxes: 4}, []string{"VAV-102:damper-stuck=20"}))
+	must(t, b.terminal.Simulator.Reset(sim.Scenario{Boxes: 4}, []string{"VAV-102:damper-stuck=20"}))
 	tb.inspectAll("inbox-empty /inbox", "chat-new /chat")
 	tb.fill("#message", "Open the dampers of VAV-101 and VAV-102, and check the airflow"+kb.Enter)
 	tb.sees("valid")
@@ -101,7 +101,7 @@ func TestScreensOfARunInTrouble(t *testing.T) {
 	server.Fail("set_setpoint", testserver.Fault{Skip: true, Drop: true})
 	b.runInTerminal(testdata(t, "setpoints.yaml"), true)
 	server.Fail("set_setpoint", slices.Repeat([]testserver.Fault{{Skip: true, Reply: `{"jsonrpc":"2.0","id":$ID,"result":{"isError":true,"content":[{"type":"text","text":"the controller is offline"}]}}`}}, 50)...)
-	if run, err := b.terminal.Cancel(t.Context(), held, app.Driving{}); err != nil || run.Status != engine.NeedsAttention || len(run.Questions) > 0 {
+	if run, err := b.terminal.Runs.Cancel(t.Context(), held, backend.DriveOptions{}); err != nil || run.Status != engine.NeedsAttention || len(run.Questions) > 0 {
 		t.Fatal(run, err)
 	}
 	tb.inspectAll("inbox-trouble /inbox", "playbook-table /playbooks/schedule", "settings /settings?server=hvac")

@@ -3,22 +3,23 @@ package web
 import (
 	"strings"
 
-	"nmcp/internal/app"
+	"nmcp/internal/invalid"
+	"nmcp/internal/runs"
 	"nmcp/internal/value"
 	"nmcp/schemas"
 )
 
 func serversPage(r request) (page, error) {
-	connections, err := r.app.Connections()
+	connections, err := r.app.Tools.Connections(r.Context())
 	return page{Title: "Servers", Section: "/servers", Template: "servers", Data: connections, Live: []string{"server-list"}}, err
 }
 
 func connectServer(r request) (reply, error) {
-	return goTo("/servers"), r.app.Connect(r.Context(), r.FormValue("server"))
+	return goTo("/servers"), r.app.Tools.Connect(r.Context(), r.FormValue("server"))
 }
 
 func disconnect(r request) (reply, error) {
-	return goTo("/servers"), r.app.Disconnect(r.FormValue("server"))
+	return goTo("/servers"), r.app.Tools.Disconnect(r.FormValue("server"))
 }
 
 // toolList is the tools of a server that match a search. Server is nil if it is not connected.
@@ -31,7 +32,8 @@ type toolList struct {
 
 func toolsPage(r request) (_ page, err error) {
 	list := toolList{Name: r.FormValue("server"), Search: verbatim(r.FormValue("search"))}
-	if list.Server, err = r.app.Listed(list.Name); list.Server != nil {
+	list.Server, err = r.app.Tools.Listed(r.Context(), list.Name)
+	if list.Server != nil {
 		for _, tool := range list.Server.Tools {
 			if strings.Contains(strings.ToLower(tool.Name+" "+tool.Description), strings.ToLower(strings.TrimSpace(string(list.Search)))) {
 				list.Tools = append(list.Tools, tool)
@@ -43,13 +45,13 @@ func toolsPage(r request) (_ page, err error) {
 
 // tool finds the tool that the address names. It is nil if its server is not connected.
 func (r request) tool() (*schemas.Tool, error) {
-	server, err := r.app.Listed(r.FormValue("server"))
+	server, err := r.app.Tools.Listed(r.Context(), r.FormValue("server"))
 	if server == nil {
 		return nil, err
 	}
 	tool := server.Tool(r.FormValue("name"))
 	if tool == nil {
-		return nil, invalidf("server %s has no tool %q", server.Name, r.FormValue("name"))
+		return nil, invalid.Errorf("server %s has no tool %q", server.Name, r.FormValue("name"))
 	}
 	return tool, nil
 }
@@ -74,7 +76,7 @@ func toolPage(r request) (page, error) {
 
 // callTool runs a one-step plan, so a write waits for approval like any other.
 func callTool(r request) (reply, error) {
-	if err := r.app.Connect(r.Context(), r.FormValue("server")); err != nil {
+	if err := r.app.Tools.Connect(r.Context(), r.FormValue("server")); err != nil {
 		return reply{}, err
 	}
 	tool, err := r.tool()
@@ -89,10 +91,12 @@ func callTool(r request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	target, err := app.CallOf(tool, r.pairs(names), args)
+	target, err := runs.CallOf(tool, r.pairs(names), args)
 	if err != nil {
 		return reply{}, err
 	}
+	// The form has promised a review.
+	target.Confirm = true
 	return r.start(target)
 }
 
@@ -102,11 +106,11 @@ func jsonArguments(text string) (map[string]any, error) {
 	}
 	decoded, err := value.Decode([]byte(text))
 	if err != nil {
-		return nil, invalidf("the arguments are not JSON: %w", err)
+		return nil, invalid.Errorf("the arguments are not JSON: %w", err)
 	}
 	args, isObject := decoded.(map[string]any)
 	if !isObject {
-		return nil, invalidf(`the arguments must be a JSON object, such as {"name": "value"}`)
+		return nil, invalid.Errorf(`the arguments must be a JSON object, such as {"name": "value"}`)
 	}
 	return args, nil
 }

@@ -4,18 +4,18 @@ import (
 	"errors"
 	"strings"
 
-	"nmcp/internal/app"
 	"nmcp/internal/config"
 	"nmcp/internal/connect"
+	"nmcp/internal/setup"
 )
 
 // settingsNotices stands where a run's ID would, for what is left to say after a change of settings.
 const settingsNotices = "settings"
 
 type settings struct {
-	app.Settings
+	setup.Settings
 	// Server is the one in the form, if it is not for a new one.
-	Server    app.ServerSettings
+	Server    setup.ServerSettings
 	Simulated bool
 	Providers []string
 	Starter   string
@@ -25,14 +25,14 @@ type settings struct {
 }
 
 func settingsPage(r request) (page, error) {
-	s := settings{Simulated: r.options.Simulated, Providers: config.ProviderNames(), Starter: config.StarterPolicy, Notices: r.notices.of(settingsNotices)}
-	s.Settings, s.Broken = r.app.Settings()
+	s := settings{Simulated: r.app.Records.Selection.Simulated, Providers: config.ProviderNames(), Starter: config.StarterPolicy, Notices: r.notices.of(settingsNotices)}
+	s.Settings, s.Broken = r.app.Setup.Settings()
 	s.Server = s.Settings.Server(r.FormValue("server"))
 	return page{Title: "Settings", Section: "/settings", Template: "settings", Data: s}, nil
 }
 
 func helpPage(r request) (page, error) {
-	return page{Title: "Help", Section: "/help", Template: "help", Data: r.options.Version}, nil
+	return page{Title: "Help", Section: "/help", Template: "help", Data: r.app.Records.Version}, nil
 }
 
 func (r request) word(name string) string { return strings.TrimSpace(r.PostFormValue(name)) }
@@ -45,7 +45,7 @@ func (r request) saved(what, notice string, err error) (reply, error) {
 }
 
 func changeServer(r request) (reply, error) {
-	notice, err := r.app.ChangeServer(r.Context(), app.ServerChange{Name: r.word("name"), URL: r.word("url"), Username: r.word("username"),
+	notice, err := r.app.Setup.ChangeServer(r.Context(), setup.ServerChange{Name: r.word("name"), URL: r.word("url"), Username: r.word("username"),
 		Agent: r.word("agent"), Secret: r.PostFormValue("secret"), Fingerprint: r.word("fingerprint"), Replace: r.word("replace") != ""})
 	if untrusted, asks := errors.AsType[*connect.CertificateError](err); asks {
 		return reply{template: "confirm-certificate", data: untrusted}, nil
@@ -54,21 +54,21 @@ func changeServer(r request) (reply, error) {
 }
 
 func changeModel(r request) (reply, error) {
-	notice, err := r.app.ChangeModel(app.ModelSettings{Provider: r.word("provider"), Model: r.word("model"), BaseURL: r.word("base-url")}, r.word("key"))
+	notice, err := r.app.Setup.ChangeModel(setup.ModelSettings{Provider: r.word("provider"), Model: r.word("model"), BaseURL: r.word("base-url")}, r.word("key"))
 	return r.saved("the model", notice, err)
 }
 
 func addPolicy(r request) (reply, error) {
-	return r.saved("the starter policy", "", r.app.AddStarterPolicy())
+	return r.saved("the starter policy", "", r.app.Setup.AddStarterPolicy())
 }
 
 func reloadConfig(r request) (reply, error) {
-	r.app.Reload()
+	r.app.Setup.Reload()
 	r.notices.keep(settingsNotices, nil)
 	return goTo("/settings"), nil
 }
 
 func examine(r request) (reply, error) {
-	findings, _ := r.app.Doctor(r.Context()) // A broken config is one of the findings.
+	findings, _ := r.app.Doctor.Examine(r.Context()) // A broken config is one of the findings.
 	return reply{template: "findings", data: findings}, nil
 }

@@ -3,20 +3,22 @@ package web
 import (
 	"net/url"
 
-	"nmcp/internal/app"
+	"nmcp/internal/invalid"
+	"nmcp/internal/library"
+	"nmcp/internal/runs"
 	"nmcp/steps"
 )
 
 func playbooksPage(r request) (page, error) {
-	playbooks, err := r.app.Playbooks()
+	playbooks, err := r.app.Library.Playbooks(r.Context())
 	return page{Title: "Playbooks", Section: "/playbooks", Template: "playbooks", Data: playbooks}, err
 }
 
 // playbook reads the playbook that the address names, which has to parse.
-func (r request) playbook() (app.Playbook, error) {
-	playbook, err := r.app.Playbook(r.PathValue("name"))
+func (r request) playbook() (library.Playbook, error) {
+	playbook, err := r.app.Library.Playbook(r.PathValue("name"))
 	if err == nil && playbook.Plan == nil {
-		err = invalidf("playbook %s cannot be read; `nmcp validate %[1]s` says why", playbook.Name)
+		err = invalid.Errorf("playbook %s cannot be read; `nmcp validate %[1]s` says why", playbook.Name)
 	}
 	return playbook, err
 }
@@ -27,7 +29,7 @@ func playbookPage(r request) (page, error) {
 		return page{}, err
 	}
 	return page{Title: playbook.Name, Section: "/playbooks", Template: "playbook", Data: struct {
-		app.Playbook
+		library.Playbook
 		Form inputsForm
 	}{playbook, newInputsForm("/playbooks/"+url.PathEscape(playbook.Name), playbook.Plan.Inputs, nil)}}, nil
 }
@@ -37,20 +39,21 @@ func startPlaybook(r request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	return r.startWith(app.Target{Source: &playbook.Source}, playbook.Plan.Inputs)
+	return r.startWith(runs.Target{Source: &playbook.Source}, playbook.Plan.Inputs)
 }
 
 func startDraft(r request) (reply, error) {
-	run, err := r.app.Show(r.id())
+	run, err := r.app.Records.Show(r.Context(), r.id())
 	if err != nil {
 		return reply{}, err
 	}
-	return r.startWith(app.Target{ID: run.ID}, r.app.Declared(run))
+	return r.startWith(runs.Target{ID: run.ID}, r.app.Plans.Declared(run))
 }
 
 // startWith starts a target with the inputs of its form.
-func (r request) startWith(target app.Target, declared []steps.Input) (_ reply, err error) {
-	if target.Inputs, err = r.inputs(declared); err != nil {
+func (r request) startWith(target runs.Target, declared []steps.Input) (_ reply, err error) {
+	target.Inputs, err = r.inputs(declared)
+	if err != nil {
 		return reply{}, err
 	}
 	target.ReadOnly = r.FormValue("read-only") != ""
@@ -58,17 +61,23 @@ func (r request) startWith(target app.Target, declared []steps.Input) (_ reply, 
 }
 
 // start stores a target, and runs it or, if the form says so, only lists its writes.
-func (r request) start(target app.Target) (_ reply, err error) {
-	var id string
-	heard := r.notices.during(func() { id, err = r.app.Prepare(r.Context(), target) })
+func (r request) start(target runs.Target) (reply, error) {
+	prepare := r.app.Plans.Prepare
+	if target.ID != "" {
+		// A draft may be a model's.
+		prepare = r.app.Chat.Prepare
+	}
+	id, err := prepare(r.Context(), target)
 	if err != nil {
 		return reply{}, err
 	}
+	// These stay with the run, since they say how its inputs were read.
+	heard := r.heard.Take()
 	r.notices.keep(id, heard)
 	if r.FormValue("preview") == "" {
 		return r.goOn(id)
 	}
-	run, err := r.app.Preview(r.Context(), app.Target{ID: id})
+	run, err := r.app.Plans.Preview(r.Context(), runs.Target{ID: id})
 	if err == nil && len(run.Writes) == 0 {
 		r.notices.keep(id, append(heard, "No write is foreseen."))
 	}

@@ -67,7 +67,7 @@ func openTab(b *bench) tab {
 
 func (tb tab) do(actions ...chromedp.Action[chromedp.Void]) {
 	tb.t.Helper()
-	ctx, cancel := context.WithTimeout(tb.ctx, patience)
+	ctx, cancel := context.WithTimeout(tb.ctx, timeout)
 	defer cancel()
 	must(tb.t, chromedp.Do(ctx, actions...))
 }

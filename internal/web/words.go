@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"nmcp/internal/app"
 	"nmcp/internal/diag"
+	"nmcp/internal/runs"
 	"nmcp/internal/value"
 	"nmcp/internal/view"
 )
@@ -20,12 +20,12 @@ var words = template.FuncMap{
 	"lines": lines, "pretty": pretty, "tone": tone, "fault": faultOf,
 	"exact": view.Exact, "text": value.Text, "brief": view.Brief, "count": view.Count,
 	"fate": view.Fate, "tally": view.Tally, "argument": view.Argument, "hunks": view.Hunks,
-	"excerpt": excerpt, "sentence": view.Sentence, "span": app.Span,
+	"excerpt": excerpt, "sentence": view.Sentence, "span": runs.Span,
 	"asIs":       func(text string) verbatim { return verbatim(text) },
-	"only":       func(w app.Write) []app.Write { return []app.Write{w} },
+	"only":       func(w runs.Write) []runs.Write { return []runs.Write{w} },
 	"query":      url.QueryEscape,
 	"hasPrefix":  strings.HasPrefix,
-	"holdNotice": func() string { return app.HoldNotice },
+	"holdNotice": func() string { return runs.HoldNotice },
 	"spaced":     func(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") },
 	"clock":      func(moment time.Time) string { return moment.Local().Format(time.DateTime) },
 	"links":      func() []link { return menu },
@@ -73,7 +73,7 @@ var tones = map[string]string{
 	"failed": "bad", "fail": "bad", "aborted": "bad", "inconclusive": "bad", "in_doubt": "bad", "needs_attention": "bad", "denied": "bad", "error": "bad",
 }
 
-// tone is the colour of a status, verdict, standing or severity.
+// tone is the colour of a status, verdict, approval state or severity.
 func tone(name any) string {
 	if tone, coloured := tones[fmt.Sprint(name)]; coloured {
 		return tone

@@ -1,6 +1,6 @@
 // Package web is the workbench that nmcp ui serves: pages drawn on the server,
 // whose forms and live parts htmx sends and fetches. Every rule about plans and
-// runs is internal/app's.
+// runs is in the services that it is handed.
 package web
 
 import (
@@ -8,42 +8,44 @@ import (
 	"net/http"
 
 	"nmcp/internal/app"
+	"nmcp/internal/invalid"
 	"nmcp/internal/listen"
+	"nmcp/internal/notice"
+	"nmcp/internal/runs"
 )
 
 // Workbench is the pages, and the runs that were started from them.
 type Workbench struct {
 	*renderer
-	options    app.Options
 	app        *app.App
-	background *app.Background
+	background *runs.Background
 	listener   *listen.Listener
-	door       door
+	auth       auth
 	notices    *notices
-	talks      *talks
+	// unshown holds the warnings that wait for the next page.
+	unshown *notice.List
+	turns   *turns
 }
 
-// Open takes the port. Serve has to be called to give it up.
-func Open(options app.Options, where listen.Options) (*Workbench, error) {
+// Open takes the port. Serve has to be called to give it up. The services must
+// be Confined. warnings is where they put what belongs to no one request.
+func Open(services *app.App, warnings *notice.List, where listen.Options) (*Workbench, error) {
 	where.MaxBody = maxRequest
 	listener, err := listen.Open(where)
 	if err != nil {
-		return nil, app.Invalid(err)
+		return nil, invalid.Wrap(err)
 	}
-	wb := &Workbench{renderer: newRenderer(), listener: listener, door: newDoor(listener), notices: newNotices(), talks: newTalks()}
-	options.Confined, options.Inform = true, wb.notices.say
-	options.Warn = wb.notices.say
-	wb.options, wb.app = options, app.New(options)
-	wb.background = wb.app.Background(app.Driving{Attended: true})
-	return wb, nil
+	return &Workbench{
+		renderer: newRenderer(), app: services, background: runs.NewBackground(services.Runs, nil),
+		listener: listener, auth: newAuth(listener), notices: newNotices(), unshown: warnings, turns: newTurns(),
+	}, nil
 }
 
 // Link is the address that signs a browser in.
-func (wb *Workbench) Link() string { return wb.listener.URL() + "/?token=" + string(wb.door.token) }
+func (wb *Workbench) Link() string { return wb.listener.URL() + "/?token=" + string(wb.auth.token) }
 
 // Serve answers until ctx ends. It then stops its runs, and returns once they have restored what they held.
 func (wb *Workbench) Serve(ctx context.Context) error {
-	defer wb.app.Close()
 	defer wb.background.Close()
 	// Restoring does not wait for slow requests to end.
 	defer context.AfterFunc(ctx, wb.background.Close)()

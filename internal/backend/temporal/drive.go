@@ -10,15 +10,15 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"nmcp/engine"
-	"nmcp/internal/remote"
+	"nmcp/internal/backend"
 )
 
 const (
 	heartbeatTimeout = 15 * time.Second
-	// startPatience is how long a write may wait for a worker. Past it, what was checked before it is too old.
-	startPatience = 45 * time.Second
-	// queuePatience is how long a call may wait for its server to be connected, and for its turn there.
-	queuePatience = 10 * time.Minute
+	// startTimeout is how long a write may wait for a worker. Past it, what was checked before it is too old.
+	startTimeout = 45 * time.Second
+	// queueTimeout is how long a call may wait for its server to be connected, and for its turn there.
+	queueTimeout = 10 * time.Minute
 	// readGrace is how long reads are held back, and waited for, so that continuing as new need not repeat one.
 	readGrace = 5 * time.Second
 	// turnsPerTask keeps a long trace from taking more than a workflow task's time to repeat.
@@ -37,18 +37,18 @@ type driver struct {
 	seen int
 
 	inbox []reply
-	// waiting holds the effects that have not been started, and flying the calls that have.
-	waiting []engine.Effect
-	flying  []engine.Effect
+	// waiting holds the effects that have not been started, and inFlight the calls that have.
+	waiting  []engine.Effect
+	inFlight []engine.Effect
 	// locking is set while a lock is being taken or freed. They go one at a time, and so in order.
 	locking bool
 
 	// ordinary is the context of the calls that stopping withdraws.
-	ordinary workflow.Context
-	withdraw workflow.CancelFunc
-	alarm    workflow.Future
-	alarmAt  time.Time
-	silence  workflow.CancelFunc
+	ordinary    workflow.Context
+	withdraw    workflow.CancelFunc
+	alarm       workflow.Future
+	alarmAt     time.Time
+	cancelAlarm workflow.CancelFunc
 	// grace is set once it is time to continue as new, and something is under way.
 	grace workflow.Future
 	// written counts the bytes of the workflow task that began at that length of history.
@@ -57,7 +57,7 @@ type driver struct {
 
 // drive runs the machine of the trace until it finishes. Its error continues the workflow as new.
 func (r *run) drive() error {
-	d := &driver{run: r, replica: r.newReplica(), pinned: r.stateAt(r.Trace.From).Pinned, seen: r.Trace.From, waiting: r.Trace.Pending, silence: func() {}}
+	d := &driver{run: r, replica: r.newReplica(), pinned: r.stateAt(r.Trace.From).Pinned, seen: r.Trace.From, waiting: r.Trace.Pending, cancelAlarm: func() {}}
 	// This also runs when the workflow is evicted from the worker's cache, and ends the machine's coroutines.
 	defer d.replica.machine.Close()
 	d.ordinary, d.withdraw = workflow.WithCancel(r.ctx)
@@ -74,13 +74,13 @@ func (r *run) drive() error {
 		if d.hasNews() {
 			d.decide()
 		} else if d.mayContinue() {
-			r.Trace.Pending = slices.Concat(d.flying, d.waiting)
+			r.Trace.Pending = slices.Concat(d.inFlight, d.waiting)
 			if err := r.continueAsNew(); err != nil {
 				return err
 			}
 		}
 	}
-	d.silence()
+	d.cancelAlarm()
 	d.withdraw()
 	r.await(d.quiet)
 	return nil
@@ -102,16 +102,16 @@ func (d *driver) endTask() { _ = workflow.Sleep(d.ctx, time.Millisecond) }
 func (d *driver) hasNews() bool {
 	due := !d.last.WakeAt.IsZero() && !d.last.WakeAt.After(workflow.Now(d.ctx))
 	return len(d.Trace.Turns) == 0 || len(d.inbox) > 0 || due || d.alarm != nil && d.alarm.IsReady() ||
-		slices.ContainsFunc(d.Journal[d.seen:], func(e remote.Entry) bool { return !e.Driver })
+		slices.ContainsFunc(d.Journal[d.seen:], func(e entry) bool { return !e.Driver })
 }
 
 // quiet reports whether all that is under way is reads, which can be made again.
 func (d *driver) quiet() bool {
-	return !d.locking && !slices.ContainsFunc(d.flying, func(e engine.Effect) bool { return e.Call.Write })
+	return !d.locking && !slices.ContainsFunc(d.inFlight, func(e engine.Effect) bool { return e.Call.Write })
 }
 
 func (d *driver) mayContinue() bool {
-	return d.due() && d.quiet() && (len(d.flying) == 0 || d.graceOver()) && workflow.AllHandlersFinished(d.ctx)
+	return d.due() && d.quiet() && (len(d.inFlight) == 0 || d.graceOver()) && workflow.AllHandlersFinished(d.ctx)
 }
 
 func (d *driver) needsGrace() bool { return d.due() && d.grace == nil && !d.mayContinue() }
@@ -123,11 +123,11 @@ func (d *driver) setAlarm() {
 	if at.Equal(d.alarmAt) && (d.alarm == nil || !d.alarm.IsReady()) {
 		return
 	}
-	d.silence()
+	d.cancelAlarm()
 	d.alarm, d.alarmAt = nil, at
 	if left := at.Sub(workflow.Now(d.ctx)); !at.IsZero() && left > 0 {
 		var ctx workflow.Context
-		ctx, d.silence = workflow.WithCancel(d.ctx)
+		ctx, d.cancelAlarm = workflow.WithCancel(d.ctx)
 		d.alarm = workflow.NewTimer(ctx, left)
 	}
 }
@@ -153,21 +153,21 @@ func (d *driver) takeReplies() (replies []reply) {
 
 func (d *driver) decide() {
 	d.makeRoom()
-	if d.overgrown() && len(d.Trace.Catalog) > 0 {
-		d.Failure = remote.Failed(errOvergrown)
+	if d.historyFull() && len(d.Trace.Catalog) > 0 {
+		d.Failure = backend.NewFailure(errHistoryFull)
 	}
 	t := turn{At: workflow.Now(d.ctx).UTC(), Seen: len(d.Journal), Replies: d.takeReplies(), Interrupt: d.position.Interrupted || d.Failure != nil}
 	news, live := d.Journal[d.seen:], false
 	var made record
 	err := workflow.SideEffect(d.ctx, func(workflow.Context) any {
 		live = true
-		return d.replica.first(t, news, d.host, d.position.Asking)
+		return d.replica.first(t, news, d.judge, d.position.Asking)
 	}).Get(&made)
 	if err != nil {
 		panic(err)
 	}
 	if made.Turn.GivenUp != "" {
-		d.Failure, d.last.Finished = &remote.Failure{Message: "the run was restored and stopped, because " + made.Turn.GivenUp}, true
+		d.Failure, d.last.Finished = &backend.Failure{Message: "the run was restored and stopped, because " + made.Turn.GivenUp}, true
 		return
 	}
 	t.Rulings, t.Check, t.WakeAt, t.Stopping, t.Finished = made.Turn.Rulings, made.Turn.Check, made.Turn.WakeAt, made.Turn.Stopping, made.Turn.Finished
@@ -222,28 +222,28 @@ func (d *driver) startLock(e engine.Effect) {
 
 func (d *driver) startCall(e engine.Effect) {
 	call, ctx := e.Call, d.ordinary
-	options := workflow.ActivityOptions{StartToCloseTimeout: call.Timeout + queuePatience, HeartbeatTimeout: heartbeatTimeout,
+	options := workflow.ActivityOptions{StartToCloseTimeout: call.Timeout + queueTimeout, HeartbeatTimeout: heartbeatTimeout,
 		RetryPolicy: &sdk.RetryPolicy{MaximumAttempts: 1}, WaitForCancellation: true, Summary: call.Tool}
 	if call.Restore {
 		ctx = d.ctx
 	} else if call.Write {
-		options.ScheduleToStartTimeout = startPatience
+		options.ScheduleToStartTimeout = startTimeout
 	}
 	asked := workflow.Now(ctx)
 	future := workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, options), callActivity,
-		remote.Call{Call: call, Binding: d.Trace.Servers[call.Server], Secrets: d.pinned.Secrets, Nonce: d.pinned.Nonce})
-	d.flying = append(d.flying, e)
+		boundCall{Call: call, Binding: d.Trace.Servers[call.Server], Secrets: d.pinned.Secrets, Nonce: d.pinned.Nonce})
+	d.inFlight = append(d.inFlight, e)
 	workflow.Go(d.ctx, func(ctx workflow.Context) {
 		var got reply
 		if err := future.Get(ctx, &got); err != nil {
 			got = unanswered(err)
-		} else if !call.Write && workflow.Now(ctx).Sub(asked) > call.Timeout+2*startPatience {
+		} else if !call.Write && workflow.Now(ctx).Sub(asked) > call.Timeout+2*startTimeout {
 			// It lay in the history while no worker was there, and a write must not go by it.
 			got = reply{Fault: engine.FaultLost, Error: "its result is out of date", Transient: true}
 		}
 		got.ID = e.ID
 		d.inbox = append(d.inbox, got)
-		d.flying = slices.DeleteFunc(d.flying, func(other engine.Effect) bool { return other.ID == e.ID })
+		d.inFlight = slices.DeleteFunc(d.inFlight, func(other engine.Effect) bool { return other.ID == e.ID })
 	})
 }
 

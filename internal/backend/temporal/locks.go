@@ -21,8 +21,8 @@ import (
 
 const markerMemo = "nmcp"
 
-func (s *service) mark(ctx context.Context, kind, id string, memo any, conflict enums.WorkflowIdConflictPolicy) error {
-	_, err := s.client.ExecuteWorkflow(ctx, client.StartWorkflowOptions{ID: id, TaskQueue: sharedQueue + "/markers", StartDelay: forever,
+func (c *connection) mark(ctx context.Context, kind, id string, memo any, conflict enums.WorkflowIdConflictPolicy) error {
+	_, err := c.client.ExecuteWorkflow(ctx, client.StartWorkflowOptions{ID: id, TaskQueue: sharedQueue + "/markers", StartDelay: forever,
 		Memo: map[string]any{markerMemo: memo}, WorkflowIDConflictPolicy: conflict, WorkflowExecutionErrorWhenAlreadyStarted: true}, kind)
 	return err
 }
@@ -68,9 +68,9 @@ func (r *run) lock(ctx workflow.Context, e engine.Effect) (refusal string) {
 }
 
 func (a *activities) lock(ctx context.Context, request locking) (refusal string, err error) {
-	defer beat(ctx)()
+	defer heartbeat(ctx)()
 	for _, target := range request.Targets {
-		holder, err := a.service.lockOne(ctx, request, holdPrefix+target)
+		holder, err := a.connection.lockOne(ctx, request, holdPrefix+target)
 		if err != nil {
 			return "", err
 		}
@@ -82,15 +82,15 @@ func (a *activities) lock(ctx context.Context, request locking) (refusal string,
 }
 
 // lockOne gives the run that holds the target, if any.
-func (s *service) lockOne(ctx context.Context, request locking, id string) (holder string, err error) {
+func (c *connection) lockOne(ctx context.Context, request locking, id string) (holder string, err error) {
 	for {
 		if request.Keep {
-			err := s.mark(ctx, holdMarker, id, request.Run, enums.WORKFLOW_ID_CONFLICT_POLICY_FAIL)
+			err := c.mark(ctx, holdMarker, id, request.Run, enums.WORKFLOW_ID_CONFLICT_POLICY_FAIL)
 			if !is[*serviceerror.WorkflowExecutionAlreadyStarted](err) {
 				return request.Run, err
 			}
 		}
-		info, err := s.describe(ctx, id)
+		info, err := c.describe(ctx, id)
 		if err != nil && !notFound(err) {
 			return "", err
 		}
@@ -103,7 +103,7 @@ func (s *service) lockOne(ctx context.Context, request locking, id string) (hold
 		if err := readMemo(info.GetMemo(), &holder); err != nil || !request.Free || holder != request.Run {
 			return holder, err
 		}
-		if err := s.client.TerminateWorkflow(ctx, id, info.GetExecution().GetRunId(), "released"); !notFound(err) {
+		if err := c.client.TerminateWorkflow(ctx, id, info.GetExecution().GetRunId(), "released"); !notFound(err) {
 			return "", err
 		}
 	}

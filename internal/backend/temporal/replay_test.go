@@ -14,28 +14,8 @@ import (
 	"go.temporal.io/sdk/worker"
 
 	"nmcp/engine"
-	"nmcp/internal/remote"
-	"nmcp/schemas"
 	"nmcp/steps"
 )
-
-// compiler is all that a replay needs of a worker. Any other use of it panics.
-type compiler struct {
-	remote.Host
-	edit *strings.Replacer
-}
-
-func (c compiler) Compile(pinned *engine.Pinned, saved []byte) (*steps.Plan, error) {
-	catalog, err := schemas.ParsePinnedCatalog(saved)
-	if err != nil {
-		return nil, err
-	}
-	plan, faults := steps.Parse(steps.Source{Name: pinned.Source.Name, Text: c.edit.Replace(pinned.Source.Text)}, nil)
-	if plan == nil || plan.Check(catalog).Invalid() {
-		return nil, errors.Join(errors.New("the recorded plan is invalid"), faults)
-	}
-	return plan, nil
-}
 
 // replay gives what kept the workflow from repeating a history, and what kept its machine from repeating its decisions.
 func replay(t *testing.T, path string, edit *strings.Replacer) (workflowErr, machineErr error) {
@@ -55,7 +35,12 @@ func replay(t *testing.T, path string, edit *strings.Replacer) (workflowErr, mac
 	must(err)
 	replayer, err := worker.NewWorkflowReplayerWithOptions(worker.WorkflowReplayerOptions{DataConverter: packing, DisableDeadlockDetection: true})
 	must(err)
-	(&workflows{host: compiler{edit: edit}, diverged: func(err error) { machineErr = err }}).register(replayer)
+	compileEdited := func(pinned *engine.Pinned, catalog []byte) (*steps.Plan, error) {
+		edited := *pinned
+		edited.Source.Text = edit.Replace(pinned.Source.Text)
+		return compile(&edited, catalog)
+	}
+	(&workflows{compile: compileEdited, diverged: func(err error) { machineErr = err }}).register(replayer)
 	workflowErr = replayer.ReplayWorkflowHistory(log.NewStructuredLogger(slog.New(slog.DiscardHandler)), history)
 	return workflowErr, machineErr
 }

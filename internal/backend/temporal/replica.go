@@ -8,7 +8,6 @@ import (
 
 	"nmcp/approvals"
 	"nmcp/engine"
-	"nmcp/internal/remote"
 	"nmcp/internal/value"
 )
 
@@ -72,18 +71,19 @@ type replica struct {
 }
 
 func (r *run) newReplica() *replica {
-	state, spell, c := r.stateAt(r.Trace.From), r.position.Spell, &replica{}
-	config := engine.Config{Mode: engine.ModeRestore, Servers: r.Trace.Servers, Operator: spell.By,
+	state := r.stateAt(r.Trace.From)
+	c := &replica{}
+	config := engine.Config{Mode: engine.ModeRestore, Servers: r.Trace.Servers, Operator: r.position.Attempt.By,
 		Judge: func(write approvals.Subject) approvals.Ruling { return c.judge(write) }}
 	if len(r.Trace.Catalog) > 0 {
-		config.Mode, config.Yes = engine.ModeRun, spell.Yes
-		config.Plan, c.broken = r.host.Compile(state.Pinned, r.Trace.Catalog)
+		config.Mode, config.Yes = engine.ModeRun, r.position.Attempt.Yes
+		config.Plan, c.broken = r.compile(state.Pinned, r.Trace.Catalog)
 	}
 	c.machine = engine.New(config, state)
 	return c
 }
 
-func (c *replica) decide(t *turn, news []remote.Entry) (decision engine.Decision) {
+func (c *replica) decide(t *turn, news []entry) (decision engine.Decision) {
 	if c.broken != nil {
 		return decision
 	}
@@ -110,19 +110,20 @@ func check(d engine.Decision) string {
 }
 
 // first makes a decision for the first time.
-func (c *replica) first(t turn, news []remote.Entry, host remote.Host, wasAsking bool) record {
+func (c *replica) first(t turn, news []entry, judge func(approvals.Subject) approvals.Ruling, wasAsking bool) record {
 	made := record{Turn: &turn{}}
 	c.judge = func(write approvals.Subject) approvals.Ruling {
-		ruling := host.Judge(write)
+		ruling := judge(write)
 		made.Turn.Rulings = append(made.Turn.Rulings, ruling)
 		return ruling
 	}
 	d := c.decide(&t, news)
 	*made.Turn = turn{Rulings: made.Turn.Rulings, Check: check(d), Effects: d.Effects, WakeAt: d.WakeAt, Stopping: d.Stopping, Finished: d.Finished}
 	if len(d.Events) > 0 || d.Asking != wasAsking {
-		made.Entry = &remote.Entry{Driver: true, Events: d.Events, Asking: d.Asking}
+		made.Entry = &entry{Driver: true, Events: d.Events, Asking: d.Asking}
 	}
-	if made.Turn.Size = sizeIfLarge(made); c.broken == nil {
+	made.Turn.Size = sizeIfLarge(made)
+	if c.broken == nil {
 		c.broken = within("what the run would record next", made.Turn.Size, maxEntry)
 	}
 	if c.broken != nil {
@@ -132,7 +133,7 @@ func (c *replica) first(t turn, news []remote.Entry, host remote.Host, wasAsking
 }
 
 // again repeats a recorded decision.
-func (c *replica) again(t turn, news []remote.Entry, diverged func(error)) {
+func (c *replica) again(t turn, news []entry, diverged func(error)) {
 	rulings, whole := t.Rulings, c.broken == nil
 	c.judge = func(approvals.Subject) approvals.Ruling {
 		if len(rulings) == 0 {

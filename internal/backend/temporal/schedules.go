@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -16,7 +15,8 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"nmcp/engine"
-	"nmcp/internal/remote"
+	"nmcp/internal/backend"
+	"nmcp/internal/invalid"
 )
 
 const (
@@ -26,25 +26,39 @@ const (
 )
 
 // scheduled makes a schedule's fleet and waits for it to stop, so that no two overlap.
-func scheduled(ctx workflow.Context, schedule remote.Schedule) (remote.Outcome, error) {
+func scheduled(ctx workflow.Context, schedule backend.Schedule) (backend.RolloutResult, error) {
 	info := workflow.GetInfo(ctx)
 	if workflow.Now(ctx).Sub(info.WorkflowStartTime) > lateness {
-		return remote.Outcome{Status: engine.Failed, Reason: "no worker was there within an hour of its time"}, nil
+		return backend.RolloutResult{Status: engine.Failed, Reason: "no worker was there within an hour of its time"}, nil
 	}
-	outcome := persevere(ctx, launchActivity, schedule)
+	outcome := retryForever(ctx, launchActivity, schedule)
 	if outcome.Failure != nil {
 		return outcome, nil
 	}
-	return persevere(ctx, attendActivity, outcome.ID, remote.Spell{Token: info.WorkflowExecution.ID, By: "schedule " + schedule.Name}), nil
+	return retryForever(ctx, attendActivity, outcome.ID, attempt{Token: info.WorkflowExecution.ID, By: "schedule " + schedule.Name}), nil
 }
 
-func (s *service) AddSchedule(ctx context.Context, schedule remote.Schedule) error {
+// Schedules implements backend.Schedules.
+type Schedules struct{ Client *Client }
+
+// Ready implements backend.Schedules.
+func (s Schedules) Ready() error {
+	_, err := s.Client.connect("a schedule")
+	return err
+}
+
+// Add implements backend.Schedules.
+func (s Schedules) Add(ctx context.Context, schedule backend.Schedule) error {
+	c, err := s.Client.connect("a schedule")
+	if err != nil {
+		return err
+	}
 	if err := fits("the plan with its inputs", schedule, maxEntry); err != nil {
 		return err
 	}
 	listed := schedule
 	listed.Pinned = nil
-	_, err := s.client.ScheduleClient().Create(ctx, client.ScheduleOptions{
+	_, err = c.client.ScheduleClient().Create(ctx, client.ScheduleOptions{
 		ID: schedulePrefix + schedule.Name, Memo: map[string]any{markerMemo: listed},
 		Spec:    client.ScheduleSpec{CronExpressions: []string{schedule.Cron}, TimeZoneName: schedule.TimeZone},
 		Overlap: enums.SCHEDULE_OVERLAP_POLICY_SKIP, CatchupWindow: lateness,
@@ -52,64 +66,77 @@ func (s *service) AddSchedule(ctx context.Context, schedule remote.Schedule) err
 	})
 	switch {
 	case errors.Is(err, sdk.ErrScheduleAlreadyRunning):
-		return fmt.Errorf("%w: there is one named %s; remove that first", remote.ErrSchedule, schedule.Name)
+		return invalid.Errorf("schedule: there is one named %s; remove that first", schedule.Name)
 	case is[*serviceerror.InvalidArgument](err):
-		return fmt.Errorf("%w: %w", remote.ErrSchedule, err)
+		return invalid.Errorf("schedule: %w", err)
 	}
-	return s.explain(err)
+	return c.explain(err)
 }
 
-func (s *service) Schedules(ctx context.Context) ([]remote.Schedule, error) {
-	schedules := []remote.Schedule{}
-	list, err := s.client.ScheduleClient().List(ctx, client.ScheduleListOptions{})
+// List implements backend.Schedules.
+func (s Schedules) List(ctx context.Context) ([]backend.Schedule, error) {
+	c, err := s.Client.connect("a schedule")
+	if err != nil {
+		return nil, err
+	}
+	schedules := []backend.Schedule{}
+	list, err := c.client.ScheduleClient().List(ctx, client.ScheduleListOptions{})
 	for err == nil && list.HasNext() {
 		var entry *client.ScheduleListEntry
-		if entry, err = list.Next(); err != nil || !strings.HasPrefix(entry.ID, schedulePrefix) {
+		entry, err = list.Next()
+		if err != nil || !strings.HasPrefix(entry.ID, schedulePrefix) {
 			continue
 		}
-		var schedule remote.Schedule
+		var schedule backend.Schedule
 		err = readMemo(entry.Memo, &schedule)
 		if len(entry.NextActionTimes) > 0 {
 			schedule.Next = entry.NextActionTimes[0]
 		}
 		if n := len(entry.RecentActions); n > 0 {
-			schedule.Last = s.outcome(ctx, entry.RecentActions[n-1].StartWorkflowResult)
+			schedule.Last = c.outcome(ctx, entry.RecentActions[n-1].StartWorkflowResult)
 		}
 		schedules = append(schedules, schedule)
 	}
-	slices.SortFunc(schedules, func(a, b remote.Schedule) int { return cmp.Compare(a.Name, b.Name) })
-	return schedules, s.explain(err)
+	slices.SortFunc(schedules, func(a, b backend.Schedule) int { return cmp.Compare(a.Name, b.Name) })
+	return schedules, c.explain(err)
 }
 
 // outcome is nil once Temporal no longer keeps the workflow.
-func (s *service) outcome(ctx context.Context, started *client.ScheduleWorkflowExecution) (outcome *remote.Outcome) {
+func (c *connection) outcome(ctx context.Context, started *client.ScheduleWorkflowExecution) (outcome *backend.RolloutResult) {
 	if started == nil {
 		return nil
 	}
-	info, err := s.describe(ctx, started.WorkflowID)
+	info, err := c.describe(ctx, started.WorkflowID)
 	switch {
 	case err != nil:
 		return nil
 	case info.GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_RUNNING:
-		return &remote.Outcome{Status: engine.Running}
+		return &backend.RolloutResult{Status: engine.Running}
 	}
-	if err := s.client.GetWorkflow(ctx, started.WorkflowID, "").Get(ctx, &outcome); err != nil {
-		return &remote.Outcome{Status: engine.Failed, Failure: remote.Failed(err)}
+	if err := c.client.GetWorkflow(ctx, started.WorkflowID, "").Get(ctx, &outcome); err != nil {
+		return &backend.RolloutResult{Status: engine.Failed, Failure: backend.NewFailure(err)}
 	}
 	return outcome
 }
 
-func (s *service) TriggerSchedule(ctx context.Context, name string) error {
-	return s.explainSchedule(name, s.client.ScheduleClient().GetHandle(ctx, schedulePrefix+name).Trigger(ctx, client.ScheduleTriggerOptions{}))
+// Trigger implements backend.Schedules.
+func (s Schedules) Trigger(ctx context.Context, name string) error {
+	return s.change(ctx, name, func(handle client.ScheduleHandle) error { return handle.Trigger(ctx, client.ScheduleTriggerOptions{}) })
 }
 
-func (s *service) RemoveSchedule(ctx context.Context, name string) error {
-	return s.explainSchedule(name, s.client.ScheduleClient().GetHandle(ctx, schedulePrefix+name).Delete(ctx))
+// Remove implements backend.Schedules.
+func (s Schedules) Remove(ctx context.Context, name string) error {
+	return s.change(ctx, name, func(handle client.ScheduleHandle) error { return handle.Delete(ctx) })
 }
 
-func (s *service) explainSchedule(name string, err error) error {
-	if notFound(err) {
-		return fmt.Errorf("%w: there is none named %s; `nmcp schedule` lists them", remote.ErrSchedule, name)
+func (s Schedules) change(ctx context.Context, name string, apply func(client.ScheduleHandle) error) error {
+	c, err := s.Client.connect("a schedule")
+	if err != nil {
+		return err
 	}
-	return s.explain(err)
+	err = apply(c.client.ScheduleClient().GetHandle(ctx, schedulePrefix+name))
+	if notFound(err) {
+		return invalid.Errorf("schedule: there is none named %s; `nmcp schedule` lists them", name)
+	}
+	return c.explain(err)
 }

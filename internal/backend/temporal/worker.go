@@ -13,7 +13,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"nmcp/engine"
-	"nmcp/internal/remote"
+	"nmcp/internal/backend"
 	"nmcp/internal/value"
 )
 
@@ -32,19 +32,19 @@ type registry interface {
 }
 
 func (w *workflows) register(with registry) {
-	for name, definition := range map[string]any{runWorkflow: w.run, errandWorkflow: errand, scheduledWorkflow: scheduled} {
+	for name, definition := range map[string]any{runWorkflow: w.run, requestWorkflow: requestOnce, scheduledWorkflow: scheduled} {
 		with.RegisterWorkflowWithOptions(definition, workflow.RegisterOptions{Name: name})
 	}
 }
 
-func (s *service) Serve(ctx context.Context, site string, servers []string, host remote.Host, ready func()) error {
+func (c *connection) serve(ctx context.Context, info backend.WorkerInfo, host *Worker, ready func()) error {
 	sizeCache()
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	if _, err := s.Directory(ctx); err != nil {
+	if _, err := c.Directory(ctx); err != nil {
 		return err
 	}
-	a := &activities{s, host}
+	a := &activities{connection: c, worker: host}
 	var workers []worker.Worker
 	defer func() {
 		var stopping sync.WaitGroup
@@ -53,55 +53,56 @@ func (s *service) Serve(ctx context.Context, site string, servers []string, host
 		}
 		stopping.Wait()
 	}()
-	for _, queue := range []string{queueOf(site), sharedQueue} {
+	for _, queue := range []string{queueOf(info.Site), sharedQueue} {
 		// A worker that is stopped lets the calls that it has begun finish.
-		w := worker.New(s.client, queue, worker.Options{WorkerStopTimeout: 35 * time.Second, OnFatalError: fail,
+		w := worker.New(c.client, queue, worker.Options{WorkerStopTimeout: 35 * time.Second, OnFatalError: fail,
 			MaxHeartbeatThrottleInterval: heartbeatEvery, DeadlockDetectionTimeout: taskTimeout})
-		(&workflows{host: host, diverged: func(err error) { s.log.Warn("a run will be restored and stopped", "because", err) }}).register(w)
-		for name, definition := range map[string]any{callActivity: a.call, lockActivity: a.lock, errandActivity: a.errand,
-			conductActivity: a.conduct, launchActivity: a.launch, attendActivity: a.attend} {
+		diverged := func(err error) { c.log.Warn("a run will be restored and stopped", "because", err) }
+		(&workflows{compile: compile, judge: host.Policy.Judge, diverged: diverged}).register(w)
+		for name, definition := range map[string]any{callActivity: a.call, lockActivity: a.lock, requestActivity: a.respond,
+			rolloutActivity: a.rollOut, launchActivity: a.launch, attendActivity: a.attend} {
 			w.RegisterActivityWithOptions(definition, activity.RegisterOptions{Name: name})
 		}
 		if err := w.Start(); err != nil {
-			return s.explain(err)
+			return c.explain(err)
 		}
 		workers = append(workers, w)
 	}
-	if err := s.announce(ctx, site, servers); err != nil {
+	if err := c.announce(ctx, info.Site, info.Servers); err != nil {
 		return err
 	}
 	ready()
 	<-ctx.Done()
-	if err := context.Cause(ctx); !errors.Is(err, context.Canceled) && !errors.Is(err, remote.ErrDetached) {
-		return s.explain(err)
+	if err := context.Cause(ctx); !errors.Is(err, context.Canceled) && !errors.Is(err, backend.ErrDetached) {
+		return c.explain(err)
 	}
 	return nil
 }
 
 // announce puts the site in the directory, and waits until that shows it.
-func (s *service) announce(ctx context.Context, site string, servers []string) error {
+func (c *connection) announce(ctx context.Context, site string, servers []string) error {
 	for marked := false; ; marked = true {
-		sites, err := s.Directory(ctx)
+		sites, err := c.Directory(ctx)
 		if err != nil || slices.Equal(sites[site], servers) {
 			return err
 		}
 		if !marked {
-			if err := s.mark(ctx, siteMarker, sitePrefix+site, servers, enums.WORKFLOW_ID_CONFLICT_POLICY_TERMINATE_EXISTING); err != nil {
-				return s.explain(err)
+			if err := c.mark(ctx, siteMarker, sitePrefix+site, servers, enums.WORKFLOW_ID_CONFLICT_POLICY_TERMINATE_EXISTING); err != nil {
+				return c.explain(err)
 			}
 		}
 		time.Sleep(200 * time.Millisecond)
 	}
 }
 
-// activities is the code that touches the world.
+// activities is the code that reaches servers and the disk.
 type activities struct {
-	service *service
-	host    remote.Host
+	connection *connection
+	worker     *Worker
 }
 
-// beat tells the server that the worker is alive, which is also how it hears of a cancellation.
-func beat(ctx context.Context) (stop func()) {
+// heartbeat tells the server that the worker is alive, which is also how it hears of a cancellation.
+func heartbeat(ctx context.Context) (stop func()) {
 	beating, stop := context.WithCancel(context.WithoutCancel(ctx))
 	go func() {
 		for tick := time.Tick(heartbeatEvery); ; {
@@ -117,12 +118,12 @@ func beat(ctx context.Context) (stop func()) {
 }
 
 // call never fails, so that a cancelled activity is always one that did not begin.
-func (a *activities) call(ctx context.Context, call remote.Call) (reply, error) {
-	defer beat(ctx)()
+func (a *activities) call(ctx context.Context, call boundCall) (reply, error) {
+	defer heartbeat(ctx)()
 	calling, abandon := context.WithCancel(context.WithoutCancel(ctx))
 	defer abandon()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(writeGrace, abandon) })()
-	made := a.host.Call(calling, call, ctx.Done())
+	made := a.worker.call(calling, call, ctx.Done())
 	got := reply{Result: value.Some(made.Result), Text: made.Text, Fault: made.Fault, Error: made.Error, Transient: made.Transient}
 	got.Size = sizeIfLarge(got)
 	if err := within("its result", got.Size, maxResult); err != nil && call.Write {
@@ -134,18 +135,18 @@ func (a *activities) call(ctx context.Context, call remote.Call) (reply, error) 
 	return got, nil
 }
 
-func (a *activities) errand(ctx context.Context, errand remote.Errand) (*remote.Answer, error) {
-	defer beat(ctx)()
-	answer := a.host.Errand(ctx, errand)
+func (a *activities) respond(ctx context.Context, question request) (*response, error) {
+	defer heartbeat(ctx)()
+	answer := a.worker.respond(ctx, question)
 	if err := fits("the worker's answer", answer, maxEntry); err != nil {
-		return &remote.Answer{Failure: remote.Failed(err)}, nil
+		return &response{Failure: backend.NewFailure(err)}, nil
 	}
 	return answer, ctx.Err()
 }
 
-// lasting runs work that another worker can take up, and so leaves it at once when this one stops.
-func lasting(ctx context.Context, work func(context.Context) (remote.Outcome, error)) (remote.Outcome, error) {
-	defer beat(ctx)()
+// forFleet runs work that another worker can take up, and so leaves it at once when this one stops.
+func (a *activities) forFleet(ctx context.Context, operator string, work fleetWork) (backend.RolloutResult, error) {
+	defer heartbeat(ctx)()
 	working, leave := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer leave(nil)
 	go func() {
@@ -153,20 +154,20 @@ func lasting(ctx context.Context, work func(context.Context) (remote.Outcome, er
 		case <-ctx.Done():
 		case <-activity.GetWorkerStopChannel(ctx):
 		}
-		leave(remote.ErrDetached)
+		leave(backend.ErrDetached)
 	}()
-	outcome, err := work(working)
-	return outcome, errors.Join(err, context.Cause(working))
+	result, err := a.worker.withCopies(working, operator, work)
+	return result, errors.Join(err, context.Cause(working))
 }
 
-func (a *activities) conduct(ctx context.Context, campaign remote.Campaign) (remote.Outcome, error) {
-	return lasting(ctx, func(ctx context.Context) (remote.Outcome, error) { return a.host.Conduct(ctx, campaign) })
+func (a *activities) rollOut(ctx context.Context, job rolloutJob) (backend.RolloutResult, error) {
+	return a.forFleet(ctx, job.Attempt.By, job.rollOut)
 }
 
-func (a *activities) launch(ctx context.Context, schedule remote.Schedule) (remote.Outcome, error) {
-	return lasting(ctx, func(ctx context.Context) (remote.Outcome, error) { return a.host.Launch(ctx, schedule) })
+func (a *activities) launch(ctx context.Context, schedule backend.Schedule) (backend.RolloutResult, error) {
+	return a.forFleet(ctx, "schedule "+schedule.Name, launch(schedule))
 }
 
-func (a *activities) attend(ctx context.Context, id string, spell remote.Spell) (remote.Outcome, error) {
-	return lasting(ctx, func(ctx context.Context) (remote.Outcome, error) { return a.host.Attend(ctx, id, spell) })
+func (a *activities) attend(ctx context.Context, id string, own attempt) (backend.RolloutResult, error) {
+	return a.forFleet(ctx, own.By, attend(id, own.Token))
 }

@@ -65,7 +65,7 @@ var aliases = sync.OnceValue(func() map[string][]meaning {
 	index := map[string][]meaning{}
 	for _, r := range rolesOf("") {
 		for i, alias := range slices.Concat(r.Aliases, r.Unsure) {
-			for _, key := range spell(alias) {
+			for _, key := range spellings(alias) {
 				if !slices.ContainsFunc(index[key], func(m meaning) bool { return m.role == r }) {
 					index[key] = append(index[key], meaning{r, i >= len(r.Aliases)})
 				}
@@ -75,7 +75,7 @@ var aliases = sync.OnceValue(func() map[string][]meaning {
 	return index
 })
 
-func spell(alias string) []string {
+func spellings(alias string) []string {
 	keys := []string{""}
 	for part := range strings.FieldsSeq(alias) {
 		var longer []string

@@ -52,7 +52,7 @@ func (s store) load() (login, error) {
 	}
 	var file storeFile
 	if json.Unmarshal(data, &file) != nil {
-		return login{}, nil // logging in again mends it
+		return login{}, nil // logging in again repairs it
 	}
 	if file.Login != nil {
 		return *file.Login, nil

@@ -1,0 +1,87 @@
+package app
+
+import (
+	"context"
+
+	"nmcp/checkpoints"
+	"nmcp/internal/backend"
+	"nmcp/internal/backend/local"
+	"nmcp/internal/backend/temporal"
+	"nmcp/internal/fleet"
+	"nmcp/internal/invalid"
+	"nmcp/internal/runs"
+	"nmcp/internal/servers"
+)
+
+// wiredRuns is the services for runs on one database, in one person's name.
+type wiredRuns struct {
+	*fleet.Service
+	temporalRuns *temporal.Runs
+}
+
+func (a *App) localServers(operator string) *local.Servers {
+	return &local.Servers{Environments: a.environments, Config: a.workspace.Config, Policy: a.workspace.Policy, Sites: a.Sites, Operator: operator}
+}
+
+func (a *App) wireRuns(store func() (*checkpoints.Store, error), hasStore func() bool, operator string) wiredRuns {
+	fleets := &fleet.Service{}
+	localServers := a.localServers(operator)
+	localRuns := &local.Runs{Store: store, HasStore: hasStore, Log: a.workspace.Log, Servers: localServers, Fleets: fleets}
+	temporalServers := &temporal.Servers{Client: a.temporal, Store: store, Local: localServers}
+	temporalRuns := &temporal.Runs{Client: a.temporal, Store: store, Operator: operator, Local: localRuns}
+	choose := func(id string, simulated bool) backend.Backend {
+		if a.onTemporal(store, id, simulated) {
+			return backend.Backend{Servers: temporalServers, Runs: temporalRuns}
+		}
+		return backend.Backend{Servers: localServers, Runs: localRuns}
+	}
+	fleets.Records = &runs.Records{
+		Backends: choose, Store: store, HasStore: hasStore, Now: a.environments.Now,
+		Selection: a.options.Selection, Operator: operator, Version: a.options.Version,
+	}
+	fleets.Plans = &runs.Plans{Records: fleets.Records, Library: a.Library}
+	fleets.Runs = &runs.Service{Records: fleets.Records, Plans: fleets.Plans}
+	return wiredRuns{Service: fleets, temporalRuns: temporalRuns}
+}
+
+// onTemporal is the one place that decides where a run happens. A run stays
+// where it began. A new one, or a draft, goes where the config says, unless it is simulated.
+func (a *App) onTemporal(open func() (*checkpoints.Store, error), id string, simulated bool) bool {
+	if id != "" {
+		// A database that cannot be read is reported by whichever back end tries it next.
+		store, err := open()
+		if err != nil {
+			return false
+		}
+		origin, err := store.Origin(id)
+		switch {
+		case err != nil || origin.Mirrored:
+			return origin.Mirrored
+		case origin.Started:
+			return false
+		}
+		simulated = origin.Simulated
+	}
+	if simulated {
+		return false
+	}
+	settings, err := a.workspace.Config()
+	return err == nil && settings.Temporal != nil
+}
+
+// Work drives the runs of this machine's site on Temporal until ctx ends.
+func (a *App) Work(ctx context.Context, ready func(backend.WorkerInfo)) error {
+	if a.options.Selection != (servers.Selection{}) {
+		return invalid.Errorf("a worker serves every server of its config, so it goes with none of --sim, --server and --site")
+	}
+	policy, err := a.workspace.Policy()
+	if err != nil {
+		return err
+	}
+	open := func(store *checkpoints.Store, operator string) (*temporal.Runs, backend.Fleets) {
+		wired := a.wireRuns(func() (*checkpoints.Store, error) { return store, nil }, func() bool { return true }, operator)
+		return wired.temporalRuns, wired.Service
+	}
+	worker := &temporal.Worker{Client: a.temporal, Site: a.localServers(a.Records.Operator), Policy: policy, Open: open}
+	return worker.Serve(ctx, ready)
+}

@@ -1,0 +1,99 @@
+package local
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"time"
+
+	"nmcp/engine"
+	"nmcp/internal/backend"
+	"nmcp/internal/runner"
+)
+
+// configure checks a stored plan again, and says how the engine is to go on with it.
+func (s *Servers) configure(ctx context.Context, state *engine.State) (engine.Config, error) {
+	checked, err := s.Recheck(ctx, state)
+	if err != nil {
+		return engine.Config{}, err
+	}
+	policy, err := s.Policy()
+	return engine.Config{Plan: checked.Plan, Servers: checked.Servers, Policy: policy, Operator: s.Operator}, err
+}
+
+// restoreConfig needs no plan, so a plan that has become invalid keeps nothing held.
+func (s *Servers) restoreConfig(state *engine.State) engine.Config {
+	return engine.Config{Mode: engine.ModeRestore, Servers: maps.Clone(state.Servers), Operator: s.Operator}
+}
+
+// run has the runner drive the engine, with log as the record and this machine's connections for the calls.
+func (s *Servers) run(ctx context.Context, log runner.Log, state *engine.State, config engine.Config, options backend.DriveOptions) error {
+	pinned := *state.Pinned
+	if config.Mode == engine.ModeRestore && !state.LeftBehind() {
+		// Ending a run that holds nothing makes no call.
+		pinned.Secrets = nil
+	}
+	if pinned.Simulated && pinned.Server == "" && config.Plan != nil {
+		pinned.Server = onlyServer(config.Plan.Wanted())
+	}
+	environment, err := s.Environments.Get(pinned.Simulated, pinned.Server)
+	if err != nil {
+		return err
+	}
+	caller, err := s.Caller(&pinned, config.Servers)
+	if err != nil {
+		return err
+	}
+	return runner.Drive(ctx, runner.Driver{
+		Machine:  engine.New(config, state),
+		Log:      log,
+		Call:     caller.Call,
+		Clock:    runner.Clock{Now: environment.Now, Skip: environment.Skip},
+		Attended: options.Attended,
+		Observe:  options.OnEvent,
+		Stay: func() {
+			if options.OnQuestions != nil {
+				options.OnQuestions(state.Questions())
+			}
+		},
+	})
+}
+
+// DryRun implements backend.Servers.
+func (s *Servers) DryRun(ctx context.Context, state *engine.State, purpose backend.DryRun) ([]engine.Event, error) {
+	config, err := s.configure(ctx, state)
+	if err != nil {
+		return nil, err
+	}
+	limited, stop := context.WithCancel(ctx)
+	defer stop()
+	switch {
+	case purpose == backend.Preview:
+		config.Mode = engine.ModePreview
+	case !state.Pinned.ReadOnly:
+		return nil, errors.New("a look has to be read-only")
+	default:
+		defer time.AfterFunc(backend.LookTime, stop).Stop()
+	}
+	var events []engine.Event
+	reads := 0
+	keep := func(event engine.Event) {
+		events = append(events, event)
+		if event.Kind == engine.KindSampled || event.Kind == engine.KindEnded && event.End.Role == engine.RoleRead {
+			reads++
+		}
+		if reads > backend.LookReads {
+			stop()
+		}
+	}
+	err = s.run(limited, noLog{}, state, config, backend.DriveOptions{OnEvent: keep})
+	return events, errors.Join(err, ctx.Err())
+}
+
+// noLog is the log of a dry run, which keeps nothing and holds nothing.
+type noLog struct{}
+
+func (noLog) Commit([]engine.Event) ([]engine.Event, error) { return nil, nil }
+func (noLog) News() ([]engine.Event, error)                 { return nil, nil }
+func (noLog) Free([]string) error                           { return nil }
+func (noLog) Reserve(*engine.Reservation) error             { return errors.New("a preview holds nothing") }

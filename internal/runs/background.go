@@ -1,0 +1,252 @@
+package runs
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"nmcp/approvals"
+	"nmcp/engine"
+	"nmcp/internal/backend"
+	"nmcp/internal/notice"
+)
+
+// watchEvery is how often a waiting run's log is read for a decision.
+const watchEvery = 500 * time.Millisecond
+
+// ErrStopping refuses new work once a Background is being closed.
+var ErrStopping = errors.New("nmcp is stopping; try again once it has been started again")
+
+// Background drives runs that outlive the request that started them. A run
+// that halts for an approval or an answer goes on as soon as one is recorded,
+// by any process, unless another process has taken the run over meanwhile.
+type Background struct {
+	service *Service
+	options backend.DriveOptions
+	// onStop, if set, is shown each run as it stops.
+	onStop    func(*Run)
+	lifetime  context.Context
+	interrupt context.CancelFunc
+	work      sync.WaitGroup
+
+	mu       sync.Mutex
+	attempts map[string]*attempt
+}
+
+// attempt is one Drive of a run, and the watch that follows it.
+type attempt struct {
+	// stopped is closed once the run has stopped and err is set.
+	stopped chan struct{}
+	err     error
+	// notices holds what was said meanwhile.
+	notices notice.List
+	// updated is the run's last change before the error.
+	updated time.Time
+	unwatch context.CancelFunc
+}
+
+func (s *attempt) driving() bool {
+	select {
+	case <-s.stopped:
+		return false
+	default:
+		return true
+	}
+}
+
+// NewBackground makes one that has to be closed before the connections are. onStop may be nil.
+func NewBackground(service *Service, onStop func(*Run)) *Background {
+	b := &Background{service: service, options: backend.DriveOptions{Attended: true}, onStop: onStop, attempts: map[string]*attempt{}}
+	b.lifetime, b.interrupt = context.WithCancel(context.Background())
+	return b
+}
+
+// Go starts or resumes the run with that whole ID, unless it is being driven.
+func (b *Background) Go(id string) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.lifetime.Err() != nil {
+		return ErrStopping
+	}
+	if last := b.attempts[id]; last != nil {
+		if last.driving() {
+			return nil
+		}
+		last.unwatch()
+	}
+	watching, unwatch := context.WithCancel(b.lifetime)
+	s := &attempt{stopped: make(chan struct{}), unwatch: unwatch}
+	b.attempts[id] = s
+	b.work.Go(func() {
+		defer b.forget(id, s)
+		run, err := b.service.Drive(notice.WithHandler(b.lifetime, s.notices.Add), id, b.options)
+		if !errors.Is(err, ErrDriven) {
+			s.err = err
+		}
+		if run != nil {
+			s.updated = run.State.Updated
+		}
+		close(s.stopped)
+		if run != nil && b.onStop != nil {
+			b.onStop(run)
+		}
+		if err == nil && b.service.Records.awaitDecision(watching, run) {
+			_ = b.Go(id) // If nmcp is stopping, the decision keeps until the run is resumed.
+		}
+	})
+	return nil
+}
+
+func (b *Background) forget(id string, s *attempt) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	s.unwatch()
+	if b.attempts[id] == s && s.err == nil && len(s.notices.Texts()) == 0 {
+		delete(b.attempts, id)
+	}
+}
+
+func (b *Background) attempt(id string) *attempt {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.attempts[id]
+}
+
+// Show is Records.Show with what only the Background knows: that the run is being
+// driven, which begins before its record says so, or why it could not be.
+func (b *Background) Show(ctx context.Context, prefix string) (*Run, error) {
+	_, id, err := b.service.Records.find(ctx, prefix)
+	if err != nil {
+		return nil, err
+	}
+	// Asked first, so that a run which stops meanwhile is not shown as it was before it began.
+	last := b.attempt(id)
+	driving := last != nil && last.driving()
+	run, err := b.service.Records.Show(ctx, id)
+	if err != nil || last == nil {
+		return run, err
+	}
+	run.Notices = last.notices.Texts()
+	switch {
+	case driving && !run.Status.Final():
+		run.Status, run.Error = engine.Running, ""
+		run.Next = run.nextCommands()
+	case driving:
+	case last.updated.IsZero() || !run.State.Updated.After(last.updated):
+		// No other process has taken the run further since.
+		run.DriveErr = last.err
+	}
+	return run, nil
+}
+
+// Driven counts the runs that are being driven here. Its error is ErrStopping once no more can be.
+func (b *Background) Driven() (count int, err error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.lifetime.Err() != nil {
+		return 0, ErrStopping
+	}
+	for _, s := range b.attempts {
+		if s.driving() {
+			count++
+		}
+	}
+	return count, nil
+}
+
+// Wait describes the run once it has stopped here, or as it stands when ctx
+// ends. Like Drive, it returns the run along with any error in driving it.
+func (b *Background) Wait(ctx context.Context, id string) (*Run, error) {
+	if s := b.attempt(id); s != nil {
+		select {
+		case <-s.stopped:
+		case <-ctx.Done():
+		}
+	}
+	run, err := b.Show(context.WithoutCancel(ctx), id)
+	if err != nil {
+		return nil, err
+	}
+	return run, run.DriveErr
+}
+
+// Do is for work that may restore, such as Cancel or Revise. It keeps the
+// request's values, but only Close can cut it short, and Close waits for it.
+func (b *Background) Do(request context.Context, work func(context.Context) error) error {
+	b.mu.Lock()
+	if b.lifetime.Err() != nil {
+		b.mu.Unlock()
+		return ErrStopping
+	}
+	b.work.Add(1)
+	b.mu.Unlock()
+	defer b.work.Done()
+	ctx, cancel := context.WithCancel(context.WithoutCancel(request))
+	defer cancel()
+	defer context.AfterFunc(b.lifetime, cancel)()
+	return work(ctx)
+}
+
+// Close interrupts every run, and returns once each has restored what it held.
+func (b *Background) Close() {
+	b.mu.Lock()
+	b.interrupt()
+	b.mu.Unlock()
+	b.work.Wait()
+}
+
+func awaitsPerson(status engine.Status) bool {
+	return status == engine.AwaitingApproval || status == engine.AwaitingAnswer
+}
+
+// awaitDecision reports whether a run that has halted for a person has come to be able to go on.
+func (r *Records) awaitDecision(ctx context.Context, halted *Run) bool {
+	if !awaitsPerson(halted.Status) || halted.State.Pinned.Fleet != nil {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(ctx, approvals.MaxIdle)
+	defer cancel()
+	log, err := r.Load(ctx, halted.ID)
+	if err != nil {
+		return false
+	}
+	takenOver := func(e engine.Event) bool { return e.Kind == engine.KindResumed || e.Kind == engine.KindRevised }
+	changed := true
+	for awaitsPerson(log.State.Status) {
+		if changed && decidedSince(halted, r.Describe(ctx, log.State)) || r.answerOverdue(log.State) {
+			return true
+		}
+		select {
+		case <-ctx.Done():
+			return false
+		case <-time.After(watchEvery):
+		}
+		// Finding a run brings its record up to date.
+		if _, _, err := r.find(ctx, halted.ID); err != nil {
+			return false
+		}
+		news, err := log.News()
+		if err != nil || slices.ContainsFunc(news, takenOver) {
+			return false
+		}
+		for _, event := range news {
+			log.State.Apply(event)
+		}
+		changed = len(news) > 0
+	}
+	return false
+}
+
+func decidedSince(halted, now *Run) bool {
+	return now.Count(Approved) > halted.Count(Approved) && !now.Blocked() || len(now.Questions) < len(halted.Questions)
+}
+
+func (r *Records) answerOverdue(state *engine.State) bool {
+	if state.Status != engine.AwaitingAnswer {
+		return false
+	}
+	now, err := r.Now(state.Pinned.Simulated)
+	return err == nil && state.Due(now)
+}

@@ -1,0 +1,161 @@
+package runs
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"nmcp/checkpoints"
+	"nmcp/engine"
+	"nmcp/internal/backend"
+	"nmcp/internal/invalid"
+)
+
+// decision is one of engine.Decider's.
+type decision func(engine.Decider, *engine.State) ([]engine.Event, error)
+
+// record stores a person's decision, whether or not a process is driving the
+// run. how names the front end for the audit trail.
+func (s *Service) record(ctx context.Context, run *checkpoints.Run, how string, decide decision) ([]engine.Event, error) {
+	// A person who believes that they are on the simulated station decides nothing about a real one.
+	if err := s.Records.CheckSelection(run.State); err != nil {
+		return nil, err
+	}
+	now, err := s.Records.Now(run.State.Pinned.Simulated)
+	if err != nil {
+		return nil, err
+	}
+	var recorded []engine.Event
+	err = s.Records.Backend(run.State).Runs.Append(ctx, run, func(state *engine.State) ([]engine.Event, error) {
+		events, err := decide(engine.Decider{By: s.Records.Operator, How: how, At: now}, state)
+		if err != nil {
+			return nil, invalid.Errorf("run %s: %w", state.ID, err)
+		}
+		recorded = events
+		return events, nil
+	})
+	return recorded, err
+}
+
+func (s *Service) decide(ctx context.Context, id, how string, decide decision) (*Run, error) {
+	run, err := s.Records.Load(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := s.record(ctx, run, how, decide); err != nil {
+		return nil, err
+	}
+	return s.describe(ctx, run), nil
+}
+
+// Approve grants writes from the run's recorded list, and returns those that
+// it granted. how names the front end for the audit trail.
+func (s *Service) Approve(ctx context.Context, id, how string, choice engine.Choice) (*Run, []Write, error) {
+	run, err := s.Records.Load(ctx, id)
+	if err != nil {
+		return nil, nil, err
+	}
+	var grants []engine.Event
+	if run.State.Pinned.Fleet != nil {
+		grants, err = s.approveFleet(ctx, run, how, choice)
+	} else {
+		grants, err = s.record(ctx, run, how, func(d engine.Decider, state *engine.State) ([]engine.Event, error) {
+			return d.Approve(state, choice)
+		})
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return s.describe(ctx, run), writesOf(grants, Approved), nil
+}
+
+// Reject voids the run's grants, and stops it if a process is driving it.
+func (s *Service) Reject(ctx context.Context, id, reason string) (*Run, error) {
+	run, err := s.decide(ctx, id, "", func(d engine.Decider, state *engine.State) ([]engine.Event, error) {
+		if state.Status == engine.Draft && state.Preview == nil {
+			return nil, errors.New("there is nothing to reject: it is a draft that has not been run")
+		}
+		return d.Reject(state, reason)
+	})
+	if err != nil || run.State.Pinned.Fleet == nil {
+		return run, err
+	}
+	if err := s.rejectMembers(ctx, run.State, reason); err != nil {
+		return nil, err
+	}
+	return s.Records.Show(ctx, run.ID)
+}
+
+// Answer answers the question at step, or the run's only one.
+func (s *Service) Answer(ctx context.Context, id, step, text string) (*Run, error) {
+	id, step, err := s.memberAt(ctx, id, step, func(member *engine.State) bool { return len(member.Questions()) > 0 })
+	if err != nil {
+		return nil, err
+	}
+	return s.decide(ctx, id, "", func(d engine.Decider, state *engine.State) ([]engine.Event, error) {
+		return d.Answer(state, step, text)
+	})
+}
+
+// Answerable reports whether the question at step can still be answered.
+func (s *Service) Answerable(ctx context.Context, id, step string) (bool, error) {
+	run, err := s.Records.Show(ctx, id)
+	if err != nil {
+		return false, err
+	}
+	now, err := s.Records.Now(run.Simulated)
+	return slices.ContainsFunc(run.Questions, func(q *engine.Question) bool {
+		return q.Step == step && (q.Deadline.IsZero() || q.Deadline.After(now))
+	}), err
+}
+
+// Settle records what a person found of a write in doubt, or that they released what was held.
+func (s *Service) Settle(ctx context.Context, id, step string, outcome engine.Outcome) (*Run, error) {
+	if !slices.Contains([]engine.Outcome{engine.Applied, engine.NotApplied, engine.Released}, outcome) {
+		return nil, invalid.Errorf("settle takes applied, not-applied or released, not %q", outcome)
+	}
+	id, step, err := s.memberAt(ctx, id, step, (*engine.State).LeftBehind)
+	if err != nil {
+		return nil, err
+	}
+	return s.claim(ctx, id, func(run *checkpoints.Run) error {
+		_, err := s.record(ctx, run, "", func(d engine.Decider, state *engine.State) ([]engine.Event, error) {
+			return d.Settle(state, step, outcome)
+		})
+		if err != nil || run.State.Status.Final() {
+			return err
+		}
+		// Record the status that the run has now, which its last driver could not.
+		_, err = s.record(ctx, run, "", func(d engine.Decider, state *engine.State) ([]engine.Event, error) {
+			return state.SyncStatus(d.At), nil
+		})
+		return err
+	})
+}
+
+// cancelRetry is how often Cancel looks whether the run's driver has stopped.
+const cancelRetry = 100 * time.Millisecond
+
+// Cancel restores and ends a run. If another process is driving it, that one
+// does so, and Cancel waits for it.
+func (s *Service) Cancel(ctx context.Context, id string, options backend.DriveOptions) (*Run, error) {
+	run, err := s.decide(ctx, id, "", engine.Decider.Cancel)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.CancelMembers(ctx, run.State); err != nil {
+		return nil, err
+	}
+	for {
+		run, err := s.Restore(ctx, id, options)
+		if !errors.Is(err, ErrDriven) {
+			return run, err
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(cancelRetry):
+		}
+	}
+}

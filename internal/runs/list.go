@@ -1,0 +1,120 @@
+package runs
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"nmcp/checkpoints"
+	"nmcp/engine"
+)
+
+// inboxLife is how old the inbox's view of runs elsewhere may be, since a page asks every second.
+const inboxLife = 10 * time.Second
+
+// Summary is a run's line in the list of runs.
+type Summary = checkpoints.Summary
+
+// List gives the newest runs; a limit of 0 means all.
+func (r *Records) List(ctx context.Context, limit int) ([]Summary, error) {
+	store, err := r.Store()
+	if err != nil {
+		return nil, err
+	}
+	r.Selected().Runs.Sync(ctx, 0)
+	list, err := store.Runs(limit)
+	for i, summary := range list {
+		if summary.Status == engine.Running && !r.driven(summary) {
+			run, err := r.Show(ctx, summary.ID)
+			if err != nil {
+				return nil, err
+			}
+			list[i].Status = run.Status
+		}
+	}
+	return list, err
+}
+
+func (r *Records) driven(summary Summary) bool {
+	return r.Backends(summary.ID, summary.Simulated).Runs.Driven(summary.ID)
+}
+
+// Abandoned lists the runs that hold something while nobody drives them.
+func (r *Records) Abandoned(ctx context.Context) ([]*Run, error) {
+	ids, err := r.Selected().Runs.Abandoned(ctx)
+	var abandoned []*Run
+	for _, id := range ids {
+		run, err := r.Show(ctx, id)
+		switch {
+		case err != nil:
+		case len(run.Holding) == 0:
+			// Its process died between reserving a target and writing to it; claiming the run frees that.
+			_, _ = r.Backend(run.State).Runs.Claim(ctx, id, func(*checkpoints.Run) error { return nil })
+		case run.Status != engine.Running:
+			abandoned = append(abandoned, run)
+		}
+	}
+	return abandoned, err
+}
+
+// UnderWay lists the runs that a process on this machine is driving.
+func (r *Records) UnderWay() (states []*engine.State, err error) {
+	store, err := r.Store()
+	if err != nil {
+		return nil, err
+	}
+	unfinished, err := store.Unfinished()
+	for _, summary := range unfinished {
+		if !store.Driven(summary.ID) {
+			continue
+		}
+		run, err := store.Load(summary.ID)
+		if err != nil {
+			return nil, err
+		}
+		states = append(states, run.State)
+	}
+	return states, err
+}
+
+// Inbox lists the runs that wait for a person, the oldest first. A fleet speaks for its members.
+func (r *Records) Inbox(ctx context.Context) (ids []string, err error) {
+	r.Selected().Runs.Sync(ctx, inboxLife)
+	if !r.HasStore() {
+		return nil, nil
+	}
+	store, err := r.Store()
+	if err != nil {
+		return nil, err
+	}
+	unfinished, err := store.Unfinished()
+	if err != nil || len(unfinished) == 0 {
+		return nil, err
+	}
+	fleets, err := store.Fleets()
+	if err != nil {
+		return nil, err
+	}
+	members := map[string]bool{}
+	for _, fleet := range fleets {
+		for _, member := range fleet.Members {
+			members[member.ID] = true
+		}
+	}
+	for _, summary := range unfinished {
+		if !members[summary.ID] && r.needsPerson(ctx, summary) {
+			ids = append(ids, summary.ID)
+		}
+	}
+	return ids, nil
+}
+
+func (r *Records) needsPerson(ctx context.Context, summary Summary) bool {
+	waiting := []engine.Status{engine.AwaitingApproval, engine.AwaitingAnswer, engine.InDoubt, engine.NeedsAttention}
+	if summary.Status != engine.Running {
+		return slices.Contains(waiting, summary.Status)
+	}
+	// It may be staying for an answer, or its process may have died.
+	run, err := r.Show(ctx, summary.ID)
+	return err == nil && (len(run.Questions) > 0 || slices.Contains(waiting, run.Status))
+}

@@ -1,0 +1,237 @@
+package runs
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"nmcp/approvals"
+	"nmcp/engine"
+	"nmcp/internal/backend"
+	"nmcp/internal/notice"
+	"nmcp/internal/value"
+	"nmcp/schemas"
+)
+
+// Run is a run as every front end shows it, and as --json prints it.
+type Run struct {
+	ID        string             `json:"id"`
+	Name      string             `json:"name"`
+	Status    engine.Status      `json:"status"`
+	Simulated bool               `json:"simulated"`
+	Outputs   value.Object       `json:"outputs"`
+	Error     string             `json:"error"`
+	Pending   []Write            `json:"pending"`
+	Holding   []Holding          `json:"holding"`
+	Checks    []engine.Check     `json:"checks"`
+	Questions []*engine.Question `json:"questions"`
+	Warnings  []engine.Note      `json:"warnings"`
+	// Writes is the whole preview: also what is approved, allowed or denied.
+	Writes []Write `json:"writes"`
+	// Members lists the runs that a fleet stands for.
+	Members []backend.Member `json:"members,omitempty"`
+	// Next lists the commands that take the run further.
+	Next []string `json:"next"`
+	Plan string   `json:"plan"`
+
+	// State is the rest of what is known, for views that need more.
+	State *engine.State `json:"-"`
+	// Omitted counts the uneventful loop items that State leaves out. If there are any, it lacks the writes too.
+	Omitted int `json:"-"`
+	// DriveErr is why a Background could not drive the run last time, and Notices is what was said while it did.
+	DriveErr error    `json:"-"`
+	Notices  []string `json:"-"`
+}
+
+// Write is a write that is previewed or in doubt.
+type Write struct {
+	Step   string       `json:"step"`
+	Server string       `json:"server"`
+	Tool   string       `json:"tool"`
+	Args   value.Object `json:"args"`
+	Within value.Object `json:"within,omitempty"`
+	Says   string       `json:"says"`
+	// Before is null both for an empty value and, without BeforeKnown, for an unknown one.
+	Before      any            `json:"before"`
+	BeforeKnown bool           `json:"before_known"`
+	After       value.Optional `json:"after,omitzero"`
+	Temporary   bool           `json:"temporary"`
+	Possible    bool           `json:"possible"`
+	Undoable    bool           `json:"undoable"`
+	Undo        []schemas.Call `json:"undo,omitempty"`
+	Approval    ApprovalState  `json:"standing"`
+	Reason      string         `json:"reason,omitempty"`
+	// MayBePartlyApplied is set if an earlier attempt failed.
+	MayBePartlyApplied bool `json:"may_be_partly_applied,omitempty"`
+
+	Detail *approvals.Write `json:"-"`
+}
+
+// ApprovalState is how far a write has got.
+type ApprovalState string
+
+// The states of a write.
+const (
+	Waiting ApprovalState = "waiting"
+	// Later is a write that cannot be approved yet.
+	Later    ApprovalState = "later"
+	Approved ApprovalState = "approved"
+	Allowed  ApprovalState = "allowed"
+	Denied   ApprovalState = "denied"
+	InDoubt  ApprovalState = "in_doubt"
+)
+
+// HoldNotice is said before anything is held.
+const HoldNotice = "Only a running nmcp can release a temporary write: it has no expiry of its own. Keep the machine that runs it awake and connected."
+
+// Holding is a temporary write that has not been restored.
+type Holding struct {
+	Step   string         `json:"step"`
+	Server string         `json:"server"`
+	Tool   string         `json:"tool"`
+	Args   value.Object   `json:"args"`
+	Says   string         `json:"says"`
+	Before any            `json:"before"`
+	Since  time.Time      `json:"since"`
+	Undo   []schemas.Call `json:"undo"`
+	// Problem is why restoring it last failed.
+	Problem string `json:"problem,omitempty"`
+}
+
+func describeWrite(w *approvals.Write, approval ApprovalState) Write {
+	before := w.Before()
+	write := Write{Step: w.Step, Server: w.Server, Tool: w.Tool, Args: w.Args, Within: w.Within, Says: w.Says,
+		Before: before.Value, BeforeKnown: before.Set, After: w.After(), Temporary: w.Temporary, Possible: w.Possible,
+		Undoable: w.Undoable(), Approval: approval, Reason: w.Ruling.Reason, MayBePartlyApplied: w.Partly, Detail: w}
+	if approval == Later {
+		write.Reason = w.Blocker
+	}
+	for _, change := range w.Changes {
+		write.Undo = append(write.Undo, change.Undo...)
+	}
+	return write
+}
+
+func approvalOf(state *engine.State, w *approvals.Write) ApprovalState {
+	switch {
+	case w.Ruling.Action == approvals.Deny:
+		return Denied
+	case w.Ruling.Action == approvals.Allow:
+		return Allowed
+	case state.Granted(w):
+		return Approved
+	case w.Digest == "":
+		return Later
+	}
+	return Waiting
+}
+
+// Describe takes over state, and gives the run with its true status: also if its driver has died, or if it is a fleet.
+func (r *Records) Describe(ctx context.Context, state *engine.State) *Run {
+	driven := r.correctStatus(state)
+	var members []backend.Member
+	if state.Pinned.Fleet != nil {
+		state, members = r.withMembers(ctx, state)
+	}
+	run := &Run{
+		ID: state.ID, Name: state.Pinned.Name, Status: state.Status, Simulated: state.Pinned.Simulated,
+		Error: state.Error, Plan: state.Pinned.Source.Text, Members: members, State: state,
+		Checks: orNone(state.Checks()), Questions: orNone(state.Questions()), Warnings: orNone(state.Warnings()),
+		Outputs: value.Object{}, Pending: []Write{}, Holding: []Holding{}, Writes: []Write{},
+	}
+	if outputs := state.Outputs(); outputs != nil {
+		run.Outputs = outputs
+	}
+	for i := range run.Checks {
+		if run.Checks[i].Evidence == nil {
+			run.Checks[i].Evidence = value.Object{}
+		}
+	}
+	run.addWrites(driven)
+	for _, hold := range state.Holds() {
+		w := hold.Write
+		run.Holding = append(run.Holding, Holding{
+			Step: w.Step, Server: w.Server, Tool: w.Tool, Args: w.Args, Says: w.Says,
+			Before: hold.Change.Before.Value, Since: hold.Since, Undo: hold.Change.Undo, Problem: hold.Problem,
+		})
+	}
+	run.Next = run.nextCommands()
+	return run
+}
+
+// withMembers is a fleet's state with its members' runs in it, and where each stands.
+func (r *Records) withMembers(ctx context.Context, state *engine.State) (*engine.State, []backend.Member) {
+	states, err := r.Members(ctx, state)
+	if err != nil {
+		notice.Warnf(ctx, "%v", err)
+		return state, nil
+	}
+	var members []backend.Member
+	for i, member := range state.Pinned.Fleet.Members {
+		members = append(members, backend.DescribeMember(member, states[i]))
+	}
+	return state.Merged(states), members
+}
+
+func orNone[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}
+
+func (r *Run) addWrites(driven bool) {
+	state := r.State
+	for _, intent := range state.Unresolved() {
+		if !driven || intent.Outcome == engine.WriteInDoubt {
+			write := describeWrite(intent.Write, InDoubt)
+			write.Reason = intent.Reason
+			r.Pending = append(r.Pending, write)
+		}
+	}
+	if state.Preview == nil {
+		return
+	}
+	for _, w := range state.Pending() {
+		r.Pending = append(r.Pending, describeWrite(w, approvalOf(state, w)))
+	}
+	for _, w := range state.Preview.Writes {
+		r.Writes = append(r.Writes, describeWrite(w, approvalOf(state, w)))
+	}
+	r.Warnings = append(r.Warnings, state.Preview.Notes...)
+}
+
+// Count says how many of the preview's writes are in that state.
+func (r *Run) Count(approval ApprovalState) (count int) {
+	for _, write := range r.Writes {
+		if write.Approval == approval {
+			count++
+		}
+	}
+	return count
+}
+
+// Blocked reports whether the run cannot take another step without an approval.
+func (r *Run) Blocked() bool {
+	waitsHere := func(w Write) bool { return w.Detail.Waiting }
+	mayGo := func(w Write) bool { return w.Detail.Waiting && w.Approval == Approved }
+	return r.Status == engine.AwaitingApproval && slices.ContainsFunc(r.Pending, waitsHere) && !slices.ContainsFunc(r.Writes, mayGo)
+}
+
+// Successful reports whether the run is done with no bad verdict.
+func (r *Run) Successful() bool {
+	return r.Status == engine.Done && !slices.ContainsFunc(r.Checks, func(check engine.Check) bool { return check.Verdict.Bad() })
+}
+
+// NextWrites lists what approving the next write would grant.
+func (r *Run) NextWrites() ([]Write, error) {
+	events, err := engine.Decider{At: r.State.Updated}.Approve(r.State, engine.Choice{})
+	return writesOf(events, Waiting), err
+}
+
+func writesOf(grants []engine.Event, approval ApprovalState) (writes []Write) {
+	for _, event := range grants {
+		writes = append(writes, describeWrite(event.Write, approval))
+	}
+	return writes
+}
