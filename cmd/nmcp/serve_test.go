@@ -113,8 +113,10 @@ func callTool(ctx context.Context, ts *testscript.TestScript, c *client.Client, 
 		name, text, _ := strings.Cut(pair, "=")
 		if file, isFile := strings.CutPrefix(text, "@"); isFile {
 			given[name] = ts.ReadFile(file)
-		} else if given[name] = text; json.Valid([]byte(text)) {
+		} else if json.Valid([]byte(text)) {
 			given[name] = json.RawMessage(text)
+		} else {
+			given[name] = text
 		}
 	}
 	result, err := c.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: args[0], Arguments: given}})

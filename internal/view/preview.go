@@ -40,7 +40,7 @@ func summary(writes []runs.Write) string {
 	approval := map[runs.ApprovalState]int{}
 	possible := 0
 	for _, w := range writes {
-		kinds[reversibility(w)]++
+		kinds[Reversibility(w)]++
 		approval[w.Approval]++
 		if w.Possible {
 			possible++
@@ -69,7 +69,8 @@ const (
 	irreversible = "cannot be undone"
 )
 
-func reversibility(w runs.Write) string {
+// Reversibility says whether a write is restored, can be rolled back or cannot be undone.
+func Reversibility(w runs.Write) string {
 	switch {
 	case w.Temporary:
 		return temporary
@@ -84,7 +85,7 @@ func (p *Printer) Writes(writes []runs.Write) {
 	var order []string
 	groups := map[string][]runs.Write{}
 	for _, w := range writes {
-		key := value.JSON([]any{engine.Path(w.Step), w.Tool, reversibility(w)})
+		key := value.JSON([]any{engine.Path(w.Step), w.Tool, Reversibility(w)})
 		if needsRoom(w) {
 			key = w.Step
 		}
@@ -105,14 +106,14 @@ func (p *Printer) Writes(writes []runs.Write) {
 
 func (p *Printer) heading(w runs.Write, step, title string) {
 	mark, paint := "~", yellow
-	switch reversibility(w) {
+	switch Reversibility(w) {
 	case temporary:
 		mark, paint = "±", cyan
 	case irreversible:
 		mark, paint = "!", red
 	}
 	p.Line("%s %s", paint(mark), bold(title))
-	p.field("step", Format("%s (%s)", step, paint(reversibility(w))))
+	p.field("step", Format("%s (%s)", step, paint(Reversibility(w))))
 	p.field("tool", Format("%s on %s", w.Tool, w.Server))
 }
 

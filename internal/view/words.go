@@ -10,9 +10,6 @@ import (
 
 // These give other front ends the terminal's words. None is made safe yet.
 
-// Fate says whether a write is restored, can be rolled back or cannot be undone.
-func Fate(w runs.Write) string { return reversibility(w) }
-
 // Tally counts writes by whether they can be undone and by their approval, in a sentence.
 func Tally(writes []runs.Write) string { return summary(writes) }
 

@@ -19,7 +19,7 @@ import (
 var words = template.FuncMap{
 	"lines": lines, "pretty": pretty, "tone": tone, "fault": faultOf,
 	"exact": view.Exact, "text": value.Text, "brief": view.Brief, "count": view.Count,
-	"fate": view.Fate, "tally": view.Tally, "argument": view.Argument, "hunks": view.Hunks,
+	"reversibility": view.Reversibility, "tally": view.Tally, "argument": view.Argument, "hunks": view.Hunks,
 	"excerpt": excerpt, "sentence": view.Sentence, "span": runs.Span,
 	"asIs":       func(text string) verbatim { return verbatim(text) },
 	"only":       func(w runs.Write) []runs.Write { return []runs.Write{w} },
