@@ -61,7 +61,7 @@ func (r *Run) News() (news []engine.Event, err error) {
 // Commit stores the driver's events, which it has applied already, and
 // returns any News that came before them.
 func (r *Run) Commit(events []engine.Event) (news []engine.Event, err error) {
-	if len(events) == 0 && r.listed == r.State.Status {
+	if len(events) == 0 && r.storedStatus == r.State.Status {
 		return nil, nil
 	}
 	err = r.transact(func(tx *sql.Tx) (tip, error) {
@@ -115,7 +115,7 @@ func (r *Run) transact(work func(*sql.Tx) (tip, error)) error {
 	}
 	r.tip = reached
 	r.seen = max(r.seen, reached.commit)
-	r.listed = r.State.Status
+	r.storedStatus = r.State.Status
 	return nil
 }
 
@@ -137,9 +137,11 @@ func (r *Run) append(tx *sql.Tx, events []engine.Event, news func(engine.Event))
 		return tip{}, err
 	}
 	next := commit{r.State.ID, lines, auditEntries(r.State, events)}
-	if reached, added, err := next.addAfter(tx, r.tip); added || err != nil {
+	reached, added, err := next.addAfter(tx, r.tip)
+	if added || err != nil {
 		return reached, err
 	}
+	// Another process has committed since.
 	if news != nil {
 		err = r.read(tx, news)
 	}
@@ -158,7 +160,7 @@ func (r *Run) append(tx *sql.Tx, events []engine.Event, news func(engine.Event))
 
 // updateSummary brings the run's row in the runs table up to date.
 func (r *Run) updateSummary(tx *sql.Tx) (err error) {
-	if state := r.State; state.Status != r.listed || state.Status != engine.Running {
+	if state := r.State; state.Status != r.storedStatus || state.Status != engine.Running {
 		_, err = tx.Exec("UPDATE runs SET name = ?, status = ?, updated = ? WHERE id = ?",
 			state.Pinned.Name, state.Status, state.Updated.UnixMilli(), state.ID)
 	}

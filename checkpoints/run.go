@@ -26,8 +26,8 @@ type Run struct {
 	seen int64
 	// tip is where the database ended after the last write here.
 	tip tip
-	// listed is the status that the runs table has.
-	listed engine.Status
+	// storedStatus is the status that the runs table has.
+	storedStatus engine.Status
 	// unsaved is set if the last write failed.
 	unsaved bool
 }
@@ -114,7 +114,7 @@ func (s *Store) Load(id string) (*Run, error) {
 	if err := run.read(s.db, run.State.Apply); err != nil {
 		return nil, s.db.Explain(err)
 	}
-	run.listed = run.State.Status
+	run.storedStatus = run.State.Status
 	return run, nil
 }
 

@@ -48,8 +48,8 @@ type Call struct {
 	Args    value.Object
 	Timeout time.Duration
 	Write   bool
-	// Restore is set on the reads and writes that restore, which go first and
-	// are made even while the run is stopping.
+	// Restore is set on the calls that restore, and on a write's read-back. They
+	// go first, and are made even while the run is stopping.
 	Restore bool
 	// Repeatable is set on an undo that a read has shown to be needed. It may
 	// go out even if its event could not be committed.

@@ -28,7 +28,8 @@ type writeTask struct {
 }
 
 func (t *task) runWrite(args map[string]any) (*End, *exit) {
-	if t.state != t.m.state && t.previewer == nil {
+	unrecorded := t.state != t.m.state
+	if unrecorded && t.previewer == nil {
 		return t.fail(errors.New("these arguments make the call a write, which a guard or poll cannot send"))
 	}
 	wt, err := t.newWriteTask(args)
@@ -77,14 +78,16 @@ func (t *task) newWriteTask(args map[string]any) (*writeTask, error) {
 		return nil, err
 	}
 	probes, err := call.Tool.Probes(args)
-	if err != nil && !errors.Is(err, expression.ErrLater) {
+	targetsLater := errors.Is(err, expression.ErrLater)
+	if err != nil && !targetsLater {
 		return nil, fmt.Errorf("the profile's state: %w", err)
 	}
 	for _, probe := range probes {
 		wt.write.Changes = append(wt.write.Changes, approvals.Change{Probe: &probe, Target: wt.target(probe.Target())})
 	}
 	if len(wt.write.Changes) == 0 {
-		wt.write.Changes = []approvals.Change{{UndoLater: err != nil && (wt.write.OwnUndo || wt.tool.HasUndo())}}
+		hasUndo := wt.write.OwnUndo || wt.tool.HasUndo()
+		wt.write.Changes = []approvals.Change{{UndoLater: targetsLater && hasUndo}}
 	}
 	wt.found = make([]schemas.Found, len(wt.write.Changes))
 	return wt, nil
@@ -96,7 +99,7 @@ func (wt *writeTask) target(what any) string {
 }
 
 // attempt takes the write through its checks and sends it once. It also
-// reports whether the server refused it unsent.
+// reports whether the write was never sent, and so may be retried.
 func (wt *writeTask) attempt(retry retryPolicy) (end *End, stop *exit, unsent bool) {
 	wt.write.Ruling = wt.applyPolicy()
 	if wt.write.Ruling.Action == approvals.Deny {

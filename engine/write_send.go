@@ -16,7 +16,7 @@ const (
 	readBackEvery = 500 * time.Millisecond
 )
 
-// send commits the intent, sends the write once and settles what came of it.
+// send emits the intent, sends the write once and settles what came of it.
 func (wt *writeTask) send(grant *approvals.Grant, retry retryPolicy) (end *End, stop *exit, unsent bool) {
 	m := wt.m
 	m.emit(Event{Kind: KindIntended, Step: wt.stepAddr, By: grant.By, Write: wt.write,
@@ -39,6 +39,7 @@ func (wt *writeTask) send(grant *approvals.Grant, retry retryPolicy) (end *End, 
 		if m.settleByReading(intent, reply.Error, readBackTries) {
 			return m.state.records[wt.stepAddr].end, nil, false
 		}
+		// The reason is shown only if a later read settles the doubt; see Machine.main.
 		return nil, &exit{status: InDoubt, reason: wt.stepAddr + ": its reply was lost, and it turned out to have been applied"}, false
 	}
 	err := wt.accept(reply, wt.write.Args, end)
@@ -106,7 +107,8 @@ func (s *State) settlement(intent *Intent, outcome Outcome, note string, seen ma
 // was applied. The old value proves nothing, since the request may still land.
 func (m *Machine) settleByReading(intent *Intent, why string, tries int) bool {
 	back := m.readBack(intent.Write, tries)
-	if intent.Write.After().Set && back.wrong == nil && back.readErr == nil && !m.state.holds.repeatsHeldValue(intent.Write) {
+	readsAsWritten := intent.Write.After().Set && back.wrong == nil && back.readErr == nil
+	if readsAsWritten && !m.state.holds.repeatsHeldValue(intent.Write) {
 		m.emit(m.state.settlement(intent, Applied, "its reply was lost, but the new value was read back", back.seen)...)
 		return true
 	}

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"nmcp/checkpoints"
@@ -198,5 +199,5 @@ type Finding struct {
 
 // Failed is the finding of an error, which carries its own cure.
 func Failed(check string, err error) Finding {
-	return Finding{Check: check, Health: Broken, Message: err.Error()}
+	return Finding{Check: check, Health: Broken, Message: strings.TrimPrefix(err.Error(), check+": ")}
 }

@@ -69,8 +69,16 @@ func (c *driver) driveOnce(ctx context.Context, yes bool) (*runs.Run, error) {
 	defer c.prompts.Wait()
 	defer stopAsking()
 	defer c.progress.Stop()
-	return c.app().Runs.Drive(ctx, c.id, backend.DriveOptions{Yes: yes, Detach: c.detach, Attended: c.keyboard != nil, OnBegin: c.begin,
-		OnEvent: c.progress.Event, OnMember: c.err.Member, OnQuestions: func(open []*engine.Question) { c.stay(asking, open) }})
+	options := backend.DriveOptions{
+		Yes:         yes,
+		Detach:      c.detach,
+		Attended:    c.keyboard != nil,
+		OnBegin:     c.begin,
+		OnEvent:     c.progress.Event,
+		OnMember:    c.err.Member,
+		OnQuestions: func(open []*engine.Question) { c.syncPrompts(asking, open) },
+	}
+	return c.app().Runs.Drive(ctx, c.id, options)
 }
 
 // begin names the run before it does anything, so that it can be found after a crash.
@@ -82,8 +90,8 @@ func (c *driver) begin(state *engine.State) {
 	c.progress.Begin(state)
 }
 
-// stay puts the questions that the run is staying for, and withdraws those that have closed.
-func (c *driver) stay(ctx context.Context, open []*engine.Question) {
+// syncPrompts prompts for each open question, and withdraws the prompts of those that have closed.
+func (c *driver) syncPrompts(ctx context.Context, open []*engine.Question) {
 	for question, withdraw := range c.withdraw {
 		if !slices.Contains(open, question) {
 			withdraw()
@@ -162,14 +170,13 @@ func (c *driver) approve(ctx context.Context, run *runs.Run) (*runs.Run, error) 
 		switch word := strings.ToLower(line); word {
 		case "y", "yes", "a", "all":
 			choice := engine.Choice{All: word[0] == 'a', Shown: run.State.Preview.Digest()}
-			if _, _, err := c.app().Runs.Approve(ctx, c.id, "prompt", choice); invalid.Is(err) {
+			_, _, err := c.app().Runs.Approve(ctx, c.id, "prompt", choice)
+			if invalid.Is(err) {
 				// Someone has decided elsewhere meanwhile.
 				c.err.Error(err)
 				return c.app().Records.Show(ctx, c.id)
-			} else if err != nil {
-				return run, err
 			}
-			return run, nil
+			return run, err
 		case "n", "no":
 			reason := ""
 			if c.askReason != nil {

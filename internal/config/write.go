@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -103,6 +104,11 @@ func (e *Editor) putServer(name string, entry *yaml.Node) error {
 
 // AddServer adds a server.
 func (e *Editor) AddServer(name string, server NewServer) error {
+	// In the file, a command is one program unless it has the prefix.
+	_, err := exec.LookPath(server.Command)
+	if err != nil && strings.Contains(server.Command, " ") && !strings.HasPrefix(server.Command, "@") {
+		server.Command = stdioPrefix + server.Command
+	}
 	var entry yaml.Node
 	if err := entry.Encode(server); err != nil {
 		return err

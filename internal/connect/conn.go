@@ -56,7 +56,7 @@ type Conn struct {
 	log     *slog.Logger
 	secrets *masker
 	queue   *queue
-	route   route // guarded by mending, after Dial
+	route   route // guarded by reconnecting, after Dial
 	details Details
 
 	life         context.Context

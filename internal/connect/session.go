@@ -44,7 +44,8 @@ func (c *Conn) send(ctx, waiting context.Context, write bool, limit time.Duratio
 		raw, err := s.send(ctx, write, limit, do)
 		s.users.Done()
 		neverLeft := wire.Unsent(err) && errors.Is(err, wire.ErrLost)
-		if again || (!neverLeft && (write || !s.expired(err))) {
+		safeToResend := neverLeft || !write && s.expired(err)
+		if again || !safeToResend {
 			return raw, err
 		}
 	}
@@ -94,7 +95,10 @@ func (c *Conn) readySession(ctx context.Context, write bool, limit time.Duration
 		return nil, err
 	}
 	doubtful := s.suspect.Load() && s.peer.Stateful() || write && s.peer.Expires()
-	fit := !s.peer.Lost() && (!doubtful || s.alive(ctx, limit))
+	fit := !s.peer.Lost()
+	if fit && doubtful {
+		fit = s.alive(ctx, limit)
+	}
 	if fit && ctx.Err() == nil {
 		return s, nil
 	}
@@ -132,7 +136,7 @@ func (c *Conn) replace(ctx context.Context, old *session) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-	if c.session != old { // it changes only under mending
+	if c.session != old { // it changes only while reconnecting is held
 		return nil
 	}
 	c.log.Info("connecting again")

@@ -57,7 +57,7 @@ func (p *patcher) native(op operation, args ...ast.Node) ast.Node {
 	return &ast.CallNode{Callee: &ast.IdentifierNode{Value: name}, Arguments: append([]ast.Node{state}, args...)}
 }
 
-// callOr makes a call that gives the VM standIn while something is missing.
+// callOr makes a call that gives the VM the placeholder while something is missing.
 func (p *patcher) callOr(placeholder any, at ast.Node, op operation, args ...ast.Node) ast.Node {
 	return p.native(func(ev *evaluation, args []any) (any, error) {
 		if ev.missing != nil {

@@ -117,7 +117,8 @@ func (l *Library) index() (map[string]string, error) {
 	}
 	for _, entry := range entries {
 		file := filepath.Join(folder, entry.Name())
-		if steps.IsPlanFile(file) && !IsTestFile(file) && !files.Same(file, settings.File) {
+		isToolList := strings.HasSuffix(file, ".tools.json")
+		if steps.IsPlanFile(file) && !IsTestFile(file) && !isToolList && !files.Same(file, settings.File) {
 			index[PlanName(file)] = file
 		}
 	}

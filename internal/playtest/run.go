@@ -81,8 +81,8 @@ func (r *Runner) testedPlaybooks(targets []string) (sources []steps.Source, err 
 	}
 	switch {
 	case len(targets) > 0:
-	case loaded.Playbooks != "":
-		targets = []string{loaded.Playbooks}
+	case loaded.Playbooks != "" || isFolder(library.Folder(loaded)):
+		targets = []string{library.Folder(loaded)}
 	default:
 		tests, _ := fs.Glob(playbooks.Files, "*"+testSuffix) // The pattern is well formed.
 		for _, test := range tests {
@@ -111,9 +111,14 @@ func (r *Runner) testedPlaybooks(targets []string) (sources []steps.Source, err 
 	return sources, nil
 }
 
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
 // playbooksAt names the playbook that a target means, or all in a folder that have a test.
 func playbooksAt(target string) (names []string, err error) {
-	if info, err := os.Stat(target); err != nil || !info.IsDir() {
+	if !isFolder(target) {
 		return []string{playbookOfTest(target)}, nil
 	}
 	err = filepath.WalkDir(target, func(file string, _ fs.DirEntry, err error) error {

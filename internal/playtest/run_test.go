@@ -158,3 +158,19 @@ func TestBadPlaybookTests(t *testing.T) {
 		}
 	}
 }
+
+func TestWithNoTargetTheUsersOwnPlaybooksAreTested(t *testing.T) {
+	t.Parallel()
+	home := t.TempDir()
+	folder := filepath.Join(home, "playbooks")
+	if err := os.CopyFS(folder, os.DirFS(testedPlaybooks)); err != nil {
+		t.Fatal(err)
+	}
+	a := app.New(app.Options{Home: home})
+	defer a.Close()
+	unnamed, err := a.Tests.TestCases(nil)
+	named, namedErr := a.Tests.TestCases([]string{folder})
+	if err != nil || namedErr != nil || len(unnamed) != len(named) {
+		t.Errorf("with no target there are %d cases (%v), and the folder has %d (%v)", len(unnamed), err, len(named), namedErr)
+	}
+}

@@ -189,11 +189,11 @@ func (f *fixture) drive(ctx context.Context, want error) {
 	ctx, cancel := context.WithTimeout(ctx, hangLimit)
 	defer cancel()
 	err := runner.Drive(ctx, runner.Driver{
-		Machine: engine.New(f.config, f.log.state()),
-		Log:     f.log,
-		Call:    f.call,
-		Clock:   f.clock,
-		Stay:    func() {},
+		Machine:     engine.New(f.config, f.log.state()),
+		Log:         f.log,
+		Call:        f.call,
+		Clock:       f.clock,
+		OnQuestions: func() {},
 		Observe: func(event engine.Event) {
 			f.observed = append(f.observed, event)
 			f.onEvent(event)

@@ -47,8 +47,8 @@ type Driver struct {
 	Clock   Clock
 	// Observe is told of each event once it is committed.
 	Observe func(engine.Event)
-	// Stay is called after each decision while the run waits for an answer, and once more when the wait ends.
-	Stay func()
+	// OnQuestions is called after each decision while the run waits for an answer, and once more when the wait ends.
+	OnQuestions func()
 	// Attended is set if someone is there to answer a question.
 	Attended bool
 }
@@ -94,7 +94,7 @@ func Drive(ctx context.Context, driver Driver) error {
 			d.commit()
 		}
 		if decision.Asking || d.asking {
-			d.Stay()
+			d.OnQuestions()
 		}
 		d.asking = decision.Asking
 		if decision.Finished && len(d.next.Events) == 0 {

@@ -34,7 +34,8 @@ func (s *Service) Drive(ctx context.Context, id string, options backend.DriveOpt
 	if finished := s.Records.abridged(ctx, store, id); finished != nil {
 		return finished, options.Begin(finished.State)
 	}
-	run, err := s.Records.Backends(id, false).Runs.Drive(ctx, id, options)
+	chosen := s.Records.Backends(id, false)
+	run, err := chosen.Runs.Drive(ctx, id, options)
 	return s.describe(ctx, run), err
 }
 

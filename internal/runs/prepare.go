@@ -56,7 +56,8 @@ func (p *Plans) Prepare(ctx context.Context, target Target) (id string, err erro
 	case run == nil:
 		return p.Create(pinned)
 	}
-	return run.State.ID, p.repin(ctx, run, pinned)
+	err = p.repin(ctx, run, pinned)
+	return run.State.ID, err
 }
 
 // prepare gives the stored run that a target names, if it names one, and what

@@ -126,7 +126,7 @@ func approvalOf(state *engine.State, w *approvals.Write) ApprovalState {
 	return Waiting
 }
 
-// Describe takes over state, and gives the run with its true status: also if its driver has died, or if it is a fleet.
+// Describe may change state, and keeps it, and gives the run with its true status: also if its driver has died, or if it is a fleet.
 func (r *Records) Describe(ctx context.Context, state *engine.State) *Run {
 	driven := r.correctStatus(state)
 	var members []backend.Member

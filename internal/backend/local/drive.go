@@ -51,7 +51,7 @@ func (s *Servers) run(ctx context.Context, log runner.Log, state *engine.State, 
 		Clock:    runner.Clock{Now: environment.Now, Skip: environment.Skip},
 		Attended: options.Attended,
 		Observe:  options.OnEvent,
-		Stay: func() {
+		OnQuestions: func() {
 			if options.OnQuestions != nil {
 				options.OnQuestions(state.Questions())
 			}

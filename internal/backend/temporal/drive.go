@@ -92,7 +92,7 @@ func (d *driver) catchUp() {
 		if i%turnsPerTask == turnsPerTask-1 {
 			d.endTask()
 		}
-		d.replica.again(t, d.Journal[d.seen:t.Seen], d.diverged)
+		d.replica.replay(t, d.Journal[d.seen:t.Seen], d.diverged)
 		d.last, d.seen = t, t.Seen
 	}
 }
@@ -111,10 +111,12 @@ func (d *driver) quiet() bool {
 }
 
 func (d *driver) mayContinue() bool {
-	return d.due() && d.quiet() && (len(d.inFlight) == 0 || d.graceOver()) && workflow.AllHandlersFinished(d.ctx)
+	return d.shouldContinueAsNew() && d.quiet() && (len(d.inFlight) == 0 || d.graceOver()) && workflow.AllHandlersFinished(d.ctx)
 }
 
-func (d *driver) needsGrace() bool { return d.due() && d.grace == nil && !d.mayContinue() }
+func (d *driver) needsGrace() bool {
+	return d.shouldContinueAsNew() && d.grace == nil && !d.mayContinue()
+}
 
 func (d *driver) graceOver() bool { return d.grace != nil && d.grace.IsReady() }
 
@@ -145,9 +147,15 @@ func (d *driver) makeRoom() {
 
 // takeReplies takes as many as one decision can record.
 func (d *driver) takeReplies() (replies []reply) {
-	for size := 0; len(d.inbox) > 0 && (size == 0 || size+d.inbox[0].Size <= maxResult); d.inbox = d.inbox[1:] {
-		replies, size = append(replies, d.inbox[0]), size+d.inbox[0].Size
+	size := 0
+	for _, next := range d.inbox {
+		if size > 0 && size+next.Size > maxResult {
+			break
+		}
+		replies = append(replies, next)
+		size += next.Size
 	}
+	d.inbox = d.inbox[len(replies):]
 	return replies
 }
 
@@ -161,7 +169,7 @@ func (d *driver) decide() {
 	var made record
 	err := workflow.SideEffect(d.ctx, func(workflow.Context) any {
 		live = true
-		return d.replica.first(t, news, d.judge, d.position.Asking)
+		return d.replica.decideAndRecord(t, news, d.judge, d.position.Asking)
 	}).Get(&made)
 	if err != nil {
 		panic(err)
@@ -170,23 +178,29 @@ func (d *driver) decide() {
 		d.Failure, d.last.Finished = &backend.Failure{Message: "the run was restored and stopped, because " + made.Turn.GivenUp}, true
 		return
 	}
-	t.Rulings, t.Check, t.WakeAt, t.Stopping, t.Finished = made.Turn.Rulings, made.Turn.Check, made.Turn.WakeAt, made.Turn.Stopping, made.Turn.Finished
+	t.Rulings = made.Turn.Rulings
+	t.Check = made.Turn.Check
+	t.WakeAt = made.Turn.WakeAt
+	t.Stopping = made.Turn.Stopping
+	t.Finished = made.Turn.Finished
 	if !live {
-		d.replica.again(t, news, d.diverged)
+		d.replica.replay(t, news, d.diverged)
 	}
 	if made.Entry != nil {
 		d.add(*made.Entry)
 	}
-	d.Trace.Turns, d.last, d.seen = append(d.Trace.Turns, t), t, t.Seen
-	d.waiting, d.written = append(d.waiting, made.Turn.Effects...), d.written+made.Turn.Size
+	d.Trace.Turns = append(d.Trace.Turns, t)
+	d.last, d.seen = t, t.Seen
+	d.waiting = append(d.waiting, made.Turn.Effects...)
+	d.written += made.Turn.Size
 }
 
 // mayStart holds back what would keep the workflow from continuing as new: a restore never, and a guard's read not for long.
 func (d *driver) mayStart(e engine.Effect) bool {
 	if e.Call == nil {
-		return !d.locking && !d.due()
+		return !d.locking && !d.shouldContinueAsNew()
 	}
-	return !d.due() || e.Call.Restore || d.last.Stopping || !e.Call.Write && d.graceOver()
+	return !d.shouldContinueAsNew() || e.Call.Restore || d.last.Stopping || !e.Call.Write && d.graceOver()
 }
 
 func (d *driver) perform() {

@@ -18,7 +18,7 @@ import (
 )
 
 func (c *connection) Open(ctx context.Context, id, site string, events []engine.Event) error {
-	input := carried{ID: id, Site: site, Journal: []entry{{Events: events}}}
+	input := workflowInput{ID: id, Site: site, Journal: []entry{{Events: events}}}
 	if err := fits("the plan with its inputs", input, maxEntry); err != nil {
 		return err
 	}
@@ -31,20 +31,20 @@ func (c *connection) revive(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	r := run{carried: carried{ID: id, Site: read.Site, Journal: read.Entries}}
+	r := run{workflowInput: workflowInput{ID: id, Site: read.Site, Journal: read.Entries}}
 	if r.state().Status.Final() {
 		return fmt.Errorf("run %s has finished and been pruned", id)
 	}
 	for _, hold := range r.state().Holds() {
 		r.Reserved = append(r.Reserved, hold.Change.Target)
 	}
-	if err := fits("the run's record", r.carried, maxCarried); err != nil {
+	if err := fits("the run's record", r.workflowInput, maxCarried); err != nil {
 		return err
 	}
-	return c.start(ctx, r.carried, enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE_FAILED_ONLY)
+	return c.start(ctx, r.workflowInput, enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE_FAILED_ONLY)
 }
 
-func (c *connection) start(ctx context.Context, input carried, reuse enums.WorkflowIdReusePolicy) error {
+func (c *connection) start(ctx context.Context, input workflowInput, reuse enums.WorkflowIdReusePolicy) error {
 	_, err := c.client.ExecuteWorkflow(ctx, client.StartWorkflowOptions{ID: runPrefix + input.ID, TaskQueue: queueOf(input.Site),
 		WorkflowTaskTimeout: taskTimeout, WorkflowIDReusePolicy: reuse}, runWorkflow, input)
 	if is[*serviceerror.WorkflowExecutionAlreadyStarted](err) {

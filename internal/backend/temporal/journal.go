@@ -51,8 +51,8 @@ type position struct {
 // Over reports whether the journal will grow no more.
 func (p *position) Over() bool { return p.Final && !p.Busy }
 
-// Pass moves past an entry.
-func (p *position) Pass(e entry) {
+// Advance moves past an entry.
+func (p *position) Advance(e entry) {
 	p.Entries++
 	p.Final = p.Final || slices.ContainsFunc(e.Events, func(e engine.Event) bool { return e.Status.Final() })
 	switch {
@@ -76,8 +76,8 @@ type submission struct {
 	Epoch int `json:"epoch"`
 }
 
-// Holds reports whether the request may be taken at a position. One that only stops the run always may.
-func (r submission) Holds(p position) bool {
+// ValidAt reports whether the request may be taken at a position. One that only stops the run always may.
+func (r submission) ValidAt(p position) bool {
 	only := func(kinds ...engine.Kind) bool {
 		return r.Begin == nil && !slices.ContainsFunc(r.Events, func(e engine.Event) bool { return !slices.Contains(kinds, e.Kind) })
 	}

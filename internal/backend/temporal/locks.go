@@ -16,7 +16,8 @@ import (
 	"nmcp/engine"
 )
 
-// A marker is a workflow that never begins, and carries a memo. Temporal lets
+// A marker here is a workflow that never begins and carries a memo, not the
+// history event of that name. Temporal lets
 // only one be open under an ID, which makes it a lock across the namespace.
 
 const markerMemo = "nmcp"

@@ -57,7 +57,7 @@ func copyPage(run *checkpoints.Run, read *page) (at position, news []engine.Even
 			if at.Entries > 0 || run.State.Created.IsZero() {
 				events = append(events, next.Events...)
 			}
-			at.Pass(next)
+			at.Advance(next)
 		}
 		at.Site, at.Mark = read.Site, read.Mark
 		return events, value.JSON(at), nil

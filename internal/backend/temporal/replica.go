@@ -105,12 +105,12 @@ func (c *replica) decide(t *turn, news []entry) (decision engine.Decision) {
 	return c.machine.Decide(in)
 }
 
-func check(d engine.Decision) string {
+func digestOf(d engine.Decision) string {
 	return value.Digest(d.Events, d.Effects, d.WakeAt, d.Stopping, d.Finished)[:12]
 }
 
-// first makes a decision for the first time.
-func (c *replica) first(t turn, news []entry, judge func(approvals.Subject) approvals.Ruling, wasAsking bool) record {
+// decideAndRecord makes a decision for the first time.
+func (c *replica) decideAndRecord(t turn, news []entry, judge func(approvals.Subject) approvals.Ruling, wasAsking bool) record {
 	made := record{Turn: &turn{}}
 	c.judge = func(write approvals.Subject) approvals.Ruling {
 		ruling := judge(write)
@@ -118,7 +118,7 @@ func (c *replica) first(t turn, news []entry, judge func(approvals.Subject) appr
 		return ruling
 	}
 	d := c.decide(&t, news)
-	*made.Turn = turn{Rulings: made.Turn.Rulings, Check: check(d), Effects: d.Effects, WakeAt: d.WakeAt, Stopping: d.Stopping, Finished: d.Finished}
+	*made.Turn = turn{Rulings: made.Turn.Rulings, Check: digestOf(d), Effects: d.Effects, WakeAt: d.WakeAt, Stopping: d.Stopping, Finished: d.Finished}
 	if len(d.Events) > 0 || d.Asking != wasAsking {
 		made.Entry = &entry{Driver: true, Events: d.Events, Asking: d.Asking}
 	}
@@ -132,8 +132,8 @@ func (c *replica) first(t turn, news []entry, judge func(approvals.Subject) appr
 	return made
 }
 
-// again repeats a recorded decision.
-func (c *replica) again(t turn, news []entry, diverged func(error)) {
+// replay repeats a recorded decision.
+func (c *replica) replay(t turn, news []entry, diverged func(error)) {
 	rulings, whole := t.Rulings, c.broken == nil
 	c.judge = func(approvals.Subject) approvals.Ruling {
 		if len(rulings) == 0 {
@@ -143,7 +143,7 @@ func (c *replica) again(t turn, news []entry, diverged func(error)) {
 		rulings = rulings[1:]
 		return ruling
 	}
-	if d := c.decide(&t, news); c.broken == nil && check(d) != t.Check {
+	if d := c.decide(&t, news); c.broken == nil && digestOf(d) != t.Check {
 		c.broken = errDiverged
 	}
 	if whole && c.broken != nil {

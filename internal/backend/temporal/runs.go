@@ -145,7 +145,7 @@ func (r *Runs) Append(ctx context.Context, run *checkpoints.Run, decide backend.
 		if err != nil || len(events) == 0 || onlyRepins(run.State, events) {
 			return err
 		}
-		if !(submission{entry: entry{Events: events}, Epoch: at.Epoch}).Holds(at) {
+		if !(submission{entry: entry{Events: events}, Epoch: at.Epoch}).ValidAt(at) {
 			return drivenByWorker(id)
 		}
 		err = r.submit(ctx, id, at, entry{Events: events})

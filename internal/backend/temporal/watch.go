@@ -149,7 +149,9 @@ func (r *Runs) watch(ctx context.Context, run *checkpoints.Run, options backend.
 		if options.OnQuestions != nil && (at.Asking || wasAsking) {
 			options.OnQuestions(run.State.Questions())
 		}
-		return at.Entries >= begun && (!at.Busy || options.Detach && run.State.Status == engine.Running), nil
+		attemptSeen := at.Entries >= begun
+		canDetach := options.Detach && run.State.Status == engine.Running
+		return attemptSeen && (!at.Busy || canDetach), nil
 	})
 	switch {
 	case errors.Is(context.Cause(watching), backend.ErrDetached):

@@ -122,7 +122,9 @@ func (a *activities) call(ctx context.Context, call boundCall) (reply, error) {
 	defer heartbeat(ctx)()
 	calling, abandon := context.WithCancel(context.WithoutCancel(ctx))
 	defer abandon()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(writeGrace, abandon) })()
+	// A write that has been sent gets a moment for its reply after a cancellation.
+	stopWatching := context.AfterFunc(ctx, func() { time.AfterFunc(writeGrace, abandon) })
+	defer stopWatching()
 	made := a.worker.call(calling, call, ctx.Done())
 	got := reply{Result: value.Some(made.Result), Text: made.Text, Fault: made.Fault, Error: made.Error, Transient: made.Transient}
 	got.Size = sizeIfLarge(got)

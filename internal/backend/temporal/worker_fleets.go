@@ -98,7 +98,7 @@ func (job rolloutJob) awaitInterrupt(ctx context.Context, conn *connection) erro
 	err := conn.Follow(ctx, job.ID, func(read *page) (bool, error) {
 		for i, next := range read.Entries {
 			if read.First+i == at.Entries {
-				at.Pass(next)
+				at.Advance(next)
 			}
 		}
 		return at.Attempt.Token == job.Attempt.Token && at.Interrupted, nil

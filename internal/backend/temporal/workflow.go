@@ -36,8 +36,8 @@ const (
 	over
 )
 
-// carried is all of a run, and so the input with which it starts and continues as new.
-type carried struct {
+// workflowInput is all of a run, and so the input with which it starts and continues as new.
+type workflowInput struct {
 	ID      string  `json:"id"`
 	Site    string  `json:"site,omitempty"`
 	Journal []entry `json:"journal"`
@@ -57,7 +57,7 @@ type record struct {
 
 // run is a run's workflow.
 type run struct {
-	carried
+	workflowInput
 	*workflows
 	ctx      workflow.Context
 	position position
@@ -79,8 +79,8 @@ type workflows struct {
 	diverged func(error)
 }
 
-func (w *workflows) run(ctx workflow.Context, input carried) error {
-	r := &run{carried: input, workflows: w}
+func (w *workflows) run(ctx workflow.Context, input workflowInput) error {
+	r := &run{workflowInput: input, workflows: w}
 	// Cancelling the workflow must not cut a restore short.
 	r.ctx, _ = workflow.NewDisconnectedContext(ctx)
 	for _, e := range r.Journal {
@@ -98,7 +98,7 @@ func (w *workflows) run(ctx workflow.Context, input carried) error {
 		}
 		r.unlock()
 		r.await(func() bool {
-			return r.position.Busy || r.unlockedAt < len(r.Journal) || (r.forgotten || r.due()) && workflow.AllHandlersFinished(r.ctx)
+			return r.position.Busy || r.unlockedAt < len(r.Journal) || (r.forgotten || r.shouldContinueAsNew()) && workflow.AllHandlersFinished(r.ctx)
 		})
 		switch {
 		case r.position.Busy || r.unlockedAt < len(r.Journal):
@@ -142,7 +142,7 @@ func (r *run) submit(ctx workflow.Context, asked submission) (taken bool, err er
 	switch {
 	case asked.Begin != nil && asked.Begin.Token == r.position.Attempt.Token, asked.Interrupt && !r.position.Busy:
 		return true, nil
-	case !asked.Holds(r.position):
+	case !asked.ValidAt(r.position):
 		return false, nil
 	}
 	r.write(ctx, asked.entry)
@@ -162,7 +162,7 @@ func (r *run) add(next entry) {
 }
 
 func (r *run) pass(next entry) {
-	r.position.Pass(next)
+	r.position.Advance(next)
 	rejected := slices.ContainsFunc(next.Events, func(e engine.Event) bool { return e.Kind == engine.KindRejected })
 	r.stopAsked = next.Begin == nil && (r.stopAsked || next.Interrupt || rejected)
 }
@@ -207,6 +207,9 @@ func (r *run) runAttempt() error {
 // begin sets up the stage's machine, if it needs one.
 func (r *run) begin() *trace {
 	state := r.state()
+	toCancel := state.Cancelling() && state.Status != engine.NeedsAttention
+	machineDied := state.Status == engine.Running
+	leftHeld := r.Stage == restoring && state.LeftBehind()
 	switch {
 	case state.Status.Final():
 	case state.Pinned.Fleet != nil:
@@ -217,7 +220,7 @@ func (r *run) begin() *trace {
 		if !r.position.Attempt.RestoreOnly && !state.LeftBehind() && r.Failure == nil && !r.stopAsked {
 			return r.bind(state)
 		}
-	case state.Cancelling() && state.Status != engine.NeedsAttention, state.Status == engine.Running, r.Stage == restoring && state.LeftBehind():
+	case toCancel, machineDied, leftHeld:
 		return &trace{From: len(r.Journal), Servers: maps.Clone(state.Servers)}
 	}
 	return nil
@@ -265,7 +268,9 @@ func (r *run) unlock() {
 }
 
 // due reports whether the workflow should continue as new.
-func (r *run) due() bool { return workflow.GetInfo(r.ctx).GetContinueAsNewSuggested() && !r.tooLarge }
+func (r *run) shouldContinueAsNew() bool {
+	return workflow.GetInfo(r.ctx).GetContinueAsNewSuggested() && !r.tooLarge
+}
 
 func (r *run) historyFull() bool {
 	info := workflow.GetInfo(r.ctx)
@@ -275,13 +280,13 @@ func (r *run) historyFull() bool {
 // continueAsNew gives the error that does so, or nil if the run is too large to carry.
 func (r *run) continueAsNew() error {
 	// How well it compresses may differ between builds, so the answer is recorded.
-	measured := workflow.SideEffect(r.ctx, func(workflow.Context) any { return record{Turn: &turn{Size: packedSize(r.carried)}} })
+	measured := workflow.SideEffect(r.ctx, func(workflow.Context) any { return record{Turn: &turn{Size: packedSize(r.workflowInput)}} })
 	var recorded record
 	if err := measured.Get(&recorded); err != nil || recorded.Turn.Size > maxCarried {
 		r.tooLarge = true
 		return nil
 	}
-	return workflow.NewContinueAsNewError(r.ctx, runWorkflow, r.carried)
+	return workflow.NewContinueAsNewError(r.ctx, runWorkflow, r.workflowInput)
 }
 
 // retryForever runs an activity that can be taken up again, for as long as that takes.

@@ -114,7 +114,9 @@ func (p *Peer) SendRequest(ctx context.Context, request transport.JSONRPCRequest
 		return nil, err
 	}
 	if captured != nil {
-		captured.result, result = result, json.RawMessage(`{"content":[]}`)
+		// Raw's caller gets the real bytes. mcp-go would round their numbers, so it gets an empty result.
+		captured.result = result
+		result = json.RawMessage(`{"content":[]}`)
 	}
 	return transport.NewJSONRPCResultResponse(request.ID, result), nil
 }
