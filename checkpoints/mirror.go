@@ -69,10 +69,18 @@ type Origin struct {
 
 // Origin describes the run with that very ID. It is zero if there is none.
 func (s *Store) Origin(id string) (origin Origin, err error) {
-	err = s.db.QueryRow("SELECT EXISTS (SELECT 1 FROM mirrors WHERE run = id), status != ?, simulated FROM runs WHERE id = ?", engine.Draft, id).
-		Scan(&origin.Mirrored, &origin.Started, &origin.Simulated)
+	var status engine.Status
+	err = s.db.QueryRow("SELECT EXISTS (SELECT 1 FROM mirrors WHERE run = id), status, simulated FROM runs WHERE id = ?", id).
+		Scan(&origin.Mirrored, &status, &origin.Simulated)
 	if errors.Is(err, sql.ErrNoRows) {
 		return Origin{}, nil
 	}
-	return origin, s.db.Explain(err)
+	origin.Started = status != engine.Draft
+	if err != nil || origin.Mirrored || status != engine.Rejected {
+		return origin, s.db.Explain(err)
+	}
+	// A draft can be rejected before it has ever been driven.
+	origin.Started = false
+	_, err = s.History(id, func(event engine.Event) { origin.Started = origin.Started || event.Kind == engine.KindResumed })
+	return origin, err
 }

@@ -77,6 +77,8 @@ type Pinned struct {
 	// File is the file that a draft follows.
 	File    string `json:"file,omitempty"`
 	Request string `json:"request,omitempty"`
+	// ModelRevised is set once a model has changed the plan of a run.
+	ModelRevised bool `json:"model_revised,omitempty"`
 	// Server is the one server that the run was confined to, if any.
 	Server    string `json:"server,omitempty"`
 	Simulated bool   `json:"simulated,omitempty"`
@@ -91,6 +93,9 @@ type Pinned struct {
 	Fleet   *Fleet   `json:"fleet,omitempty"`
 	Retest  *Retest  `json:"retest,omitempty"`
 }
+
+// ByModel reports whether a model wrote the plan, or some of it.
+func (p *Pinned) ByModel() bool { return p.Request != "" || p.ModelRevised }
 
 // Retest makes a run repeat part of an earlier one.
 type Retest struct {

@@ -34,6 +34,8 @@ type Config struct {
 	Judge func(approvals.Subject) approvals.Ruling
 	// Yes grants whatever policy does not deny.
 	Yes bool
+	// ConfirmModel is Pinned.Confirm for a plan that a model wrote.
+	ConfirmModel bool
 	// Operator is the person who runs the command.
 	Operator string
 }

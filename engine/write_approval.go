@@ -40,7 +40,8 @@ func (wt *writeTask) applyPolicy() approvals.Ruling {
 			ruling = forUndo
 		}
 	}
-	if pinned.Confirm && ruling.Action == approvals.Allow {
+	mustConfirm := pinned.Confirm || wt.m.config.ConfirmModel && pinned.ByModel()
+	if mustConfirm && ruling.Action == approvals.Allow {
 		return approvals.Ruling{Action: approvals.Ask}
 	}
 	return ruling

@@ -19,6 +19,7 @@ func TestSiteIsNeededUnlessEveryReadHasAFallback(t *testing.T) {
 		{"${{ len(site.boxes) ?? 0 }}", true, false},
 		{"${{ site.timezone ?? site.name ?? 'none' }}", true, false},
 		{"${{ (nil ?? 0) + len(site.boxes) }}", true, true},
+		{"${{ len((site ?? {}).boxes) }}", true, true},
 		{"${{ nil ?? site.boxes }}", true, true},
 		{"${{ len(site.boxes ?? []) + len(site.boxes) }}", true, true},
 		{"${{ filter([1], # > len(site.boxes)) }} ??", true, true},

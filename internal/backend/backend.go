@@ -83,6 +83,8 @@ type Decision = func(*engine.State) ([]engine.Event, error)
 type DriveOptions struct {
 	// Yes grants whatever policy does not deny.
 	Yes bool
+	// ConfirmModel has the writes of a plan that a model wrote wait for a person, even those that policy allows.
+	ConfirmModel bool
 	// RestoreOnly restores, and ends a run that is being cancelled, but does not go on with the plan.
 	RestoreOnly bool
 	// Attended is set if someone is there to answer a question.

@@ -33,6 +33,7 @@ var contract = map[string]func(*fixture){
 	"previews without sending or recording":     previews,
 	"sends a write only once it is approved":    halts,
 	"records nothing when a decision fails":     refusesADecision,
+	"keeps a draft that was rejected":           keepsARejectedDraft,
 	"obeys the policy of the site":              obeysPolicy,
 	"lets the caller refuse a run":              letsTheCallerRefuse,
 	"restores a hold when it is interrupted":    restoresWhenInterrupted,
@@ -177,6 +178,17 @@ func refusesADecision(f *fixture) {
 	}
 	f.drive(id, backend.DriveOptions{}, engine.AwaitingApproval)
 	f.wantWritten()
+}
+
+func keepsARejectedDraft(f *fixture) {
+	id := f.store(writePlan)
+	_, err := f.app.Plans.Preview(f.Context(), runs.Target{ID: id})
+	f.must(err)
+	_, err = f.app.Runs.Reject(f.Context(), id, "not yet")
+	f.must(err)
+	_, err = f.app.Runs.Drive(f.Context(), id, backend.DriveOptions{Yes: true})
+	f.must(err)
+	f.wantWritten("72")
 }
 
 func obeysPolicy(f *fixture) {

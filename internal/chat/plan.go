@@ -163,7 +163,8 @@ func (d *drafter) source(yaml string) steps.Source {
 // store keeps the plan, as a revision or else as a new draft.
 func (d *drafter) store(ctx context.Context, result *PlanResult, isValid bool) (err error) {
 	if isValid && d.inPlace {
-		result.Revision, result.Run, err = d.Runs.Revise(ctx, d.last.ID, runs.Edit{Text: result.Plan, Confirm: d.confirm}, backend.DriveOptions{})
+		edit := runs.Edit{Text: result.Plan, Confirm: d.confirm, ByModel: true}
+		result.Revision, result.Run, err = d.Runs.Revise(ctx, d.last.ID, edit, backend.DriveOptions{})
 		result.ReadOnly = err == nil && !mayWrite(d.valid)
 		return err
 	}
@@ -191,6 +192,6 @@ func (s *Service) Prepare(ctx context.Context, target runs.Target) (id string, e
 	if err != nil {
 		return "", err
 	}
-	target.Confirm = target.Confirm || stored.State.Pinned.Request != ""
+	target.Confirm = target.Confirm || stored.State.Pinned.ByModel()
 	return s.Plans.Prepare(ctx, target)
 }

@@ -30,7 +30,7 @@ func newChatCommand(s *session) *cli.Command {
 	}
 }
 
-// runChat is a conversation at a terminal, or with the lines of standard input.
+// terminalChat is a conversation at a terminal, or with the lines of standard input.
 type terminalChat struct {
 	*session
 	*chat.Conversation
@@ -43,6 +43,7 @@ type terminalChat struct {
 }
 
 func runChat(ctx context.Context, s *session, command *cli.Command, _ []string) error {
+	s.inChat = true
 	stored, err := s.app().Chat.Conversations()
 	switch {
 	case err != nil:

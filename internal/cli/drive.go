@@ -70,13 +70,14 @@ func (c *driver) driveOnce(ctx context.Context, yes bool) (*runs.Run, error) {
 	defer stopAsking()
 	defer c.progress.Stop()
 	options := backend.DriveOptions{
-		Yes:         yes,
-		Detach:      c.detach,
-		Attended:    c.keyboard != nil,
-		OnBegin:     c.begin,
-		OnEvent:     c.progress.Event,
-		OnMember:    c.err.Member,
-		OnQuestions: func(open []*engine.Question) { c.syncPrompts(asking, open) },
+		Yes:          yes,
+		ConfirmModel: c.inChat,
+		Detach:       c.detach,
+		Attended:     c.keyboard != nil,
+		OnBegin:      c.begin,
+		OnEvent:      c.progress.Event,
+		OnMember:     c.err.Member,
+		OnQuestions:  func(open []*engine.Question) { c.syncPrompts(asking, open) },
 	}
 	return c.app().Runs.Drive(ctx, c.id, options)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"nmcp/internal/runs"
 	"nmcp/internal/view"
 )
 
@@ -13,7 +14,7 @@ func newRollbackCommand(s *session) *cli.Command {
 		Name: "rollback", Usage: "run a new plan that undoes a run's permanent writes, newest first", ArgsUsage: "ID",
 		Flags: []cli.Flag{yesFlag()},
 		Action: s.action(1, 1, func(ctx context.Context, s *session, command *cli.Command, args []string) error {
-			rollback, original, err := s.app().Runs.PrepareRollback(ctx, args[0])
+			rollback, original, err := s.app().Runs.PrepareRollback(ctx, args[0], runs.RollbackOptions{})
 			if err != nil {
 				return err
 			}

@@ -68,6 +68,8 @@ type session struct {
 	warned   sync.Map
 	// shown is the run that the command has printed, which needs no second warning.
 	shown string
+	// inChat is set while a chat runs its own plans and its slash commands.
+	inChat bool
 	// askReason is set in a chat, where a rejection's reason goes back to the model.
 	askReason func(context.Context) string
 }

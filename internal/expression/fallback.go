@@ -19,7 +19,9 @@ func (t *Template) ReadsWithoutFallback(name string) bool {
 					reads[n] = true
 				}
 			case *ast.BinaryNode:
-				if n.Operator == "??" && len(reads) > 0 {
+				// The name itself is never missing, so a ?? right after it protects no field.
+				_, isBare := n.Left.(*ast.IdentifierNode)
+				if n.Operator == "??" && !isBare && len(reads) > 0 {
 					eachNode(n.Left, excuse)
 				}
 			case *ast.VariableDeclaratorNode:

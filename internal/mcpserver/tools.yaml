@@ -128,7 +128,7 @@ tools:
     title: Run a playbook
     description: >-
       Starts a new run of a playbook, and returns the run. Reads go ahead; the run halts at a write until a person
-      approves it. If its status is running, follow it with get_plan rather than starting it again.
+      approves it, unless their policy allows it. If its status is running, follow it with get_plan rather than starting it again.
     annotations: *acts
     required: [name]
     input:
@@ -188,7 +188,7 @@ tools:
     title: Run a plan
     description: >-
       Checks a plan, starts a new run of it, and returns the run. Reads go ahead; the run halts at a write until a
-      person approves it. If its status is running, follow it with get_plan rather than starting it again.
+      person approves it, unless their policy allows it. If its status is running, follow it with get_plan rather than starting it again.
       A plan cannot use a file or a secret input.
     annotations: *acts
     required: [plan]

@@ -58,7 +58,7 @@ func (s *attempt) driving() bool {
 
 // NewBackground makes one that has to be closed before the connections are. onStop may be nil.
 func NewBackground(service *Service, onStop func(*Run)) *Background {
-	b := &Background{service: service, options: backend.DriveOptions{Attended: true}, onStop: onStop, attempts: map[string]*attempt{}}
+	b := &Background{service: service, options: backend.DriveOptions{Attended: true, ConfirmModel: true}, onStop: onStop, attempts: map[string]*attempt{}}
 	b.lifetime, b.interrupt = context.WithCancel(context.Background())
 	return b
 }

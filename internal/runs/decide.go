@@ -22,6 +22,11 @@ func (s *Service) record(ctx context.Context, run *checkpoints.Run, how string, 
 	if err := s.Records.CheckSelection(run.State); err != nil {
 		return nil, err
 	}
+	// --server may move a draft, but the writes that it has listed stay where they are.
+	server := s.Records.Selection.Server
+	if server != "" && run.State.Preview != nil && !isFor(run.State, server) && run.State.Status == engine.Draft {
+		return nil, invalid.Errorf("the writes of plan %s are not for %s; leave out --server, or preview it again", run.State.ID, server)
+	}
 	now, err := s.Records.Now(run.State.Pinned.Simulated)
 	if err != nil {
 		return nil, err

@@ -8,8 +8,10 @@ package runs
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
+	"nmcp/approvals"
 	"nmcp/checkpoints"
 	"nmcp/engine"
 	"nmcp/internal/backend"
@@ -69,14 +71,25 @@ func (r *Records) Load(ctx context.Context, prefix string) (*checkpoints.Run, er
 // CheckSelection refuses --sim and --server where they contradict what a run was made for.
 func (r *Records) CheckSelection(state *engine.State) error {
 	server := r.Selection.Server
-	_, bound := state.Servers[server]
 	switch {
 	case r.Selection.Simulated && !state.Pinned.Simulated:
 		return invalid.Errorf("plan %s is for a real server, so --sim cannot apply to it; to rehearse it, run its file with --sim", state.ID)
-	case server != "" && state.Status != engine.Draft && server != state.Pinned.Server && !bound:
+	case server != "" && state.Status != engine.Draft && !isFor(state, server):
 		return invalid.Errorf("run %s has started, so --server cannot move it to %s", state.ID, server)
 	}
 	return nil
+}
+
+// isFor reports whether a run is confined or bound to the server, or is a fleet that has it.
+func isFor(state *engine.State, server string) bool {
+	if fleet := state.Pinned.Fleet; fleet != nil {
+		return slices.ContainsFunc(fleet.Members, func(member engine.Member) bool { return member.Server == server })
+	}
+	if state.Preview != nil && slices.ContainsFunc(state.Preview.Writes, func(w *approvals.Write) bool { return w.Server == server }) {
+		return true
+	}
+	_, bound := state.Servers[server]
+	return bound || server == state.Pinned.Server
 }
 
 // Show describes a run.

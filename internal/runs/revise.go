@@ -21,6 +21,8 @@ type Edit struct {
 	Inputs     Inputs
 	// Confirm has every later write wait for a person, whatever policy allows.
 	Confirm bool
+	// ByModel is set if a model wrote Text.
+	ByModel bool
 }
 
 // Revise changes a plan. For a run that has started it adds a revision, and
@@ -58,6 +60,7 @@ func WithText(state *engine.State, text string) *engine.Pinned {
 func (s *Service) edited(state *engine.State, edit Edit) (*engine.Pinned, error) {
 	pinned := WithText(state, cmp.Or(edit.Text, state.Pinned.Source.Text))
 	pinned.Confirm = pinned.Confirm || edit.Confirm
+	pinned.ModelRevised = pinned.ModelRevised || edit.ByModel
 	if edit.File == "" {
 		return pinned, nil
 	}

@@ -20,16 +20,22 @@ type RollbackPlan struct {
 	Skipped []engine.Note
 }
 
+// RollbackOptions is how a rollback is to be made.
+type RollbackOptions struct {
+	// Confirm has every write wait for a person, whatever policy allows.
+	Confirm bool
+}
+
 // PrepareRollback stores the plan that undoes a run, to be driven and gated like any other.
-func (s *Service) PrepareRollback(ctx context.Context, id string) (rollback RollbackPlan, original *Run, err error) {
+func (s *Service) PrepareRollback(ctx context.Context, id string, options RollbackOptions) (rollback RollbackPlan, original *Run, err error) {
 	original, err = s.claim(ctx, id, func(run *checkpoints.Run) error {
-		rollback, err = s.Plans.rollback(ctx, run.State)
+		rollback, err = s.Plans.rollback(ctx, run.State, options)
 		return err
 	})
 	return rollback, original, err
 }
 
-func (p *Plans) rollback(ctx context.Context, state *engine.State) (rollback RollbackPlan, err error) {
+func (p *Plans) rollback(ctx context.Context, state *engine.State, options RollbackOptions) (rollback RollbackPlan, err error) {
 	if err := errors.Join(refuseFleet(state), p.Records.CheckSelection(state)); err != nil {
 		return rollback, err
 	}
@@ -56,12 +62,12 @@ func (p *Plans) rollback(ctx context.Context, state *engine.State) (rollback Rol
 	}
 	rollback.Skipped = skipped
 	if len(reversals) > 0 {
-		rollback.ID, err = p.saveRollback(ctx, state, reversals)
+		rollback.ID, err = p.saveRollback(ctx, state, reversals, options)
 	}
 	return rollback, err
 }
 
-func (p *Plans) saveRollback(ctx context.Context, state *engine.State, reversals []engine.Reversal) (string, error) {
+func (p *Plans) saveRollback(ctx context.Context, state *engine.State, reversals []engine.Reversal, options RollbackOptions) (string, error) {
 	plan := generatedPlan{Name: "rollback of " + state.ID, Description: "Undoes the permanent writes of " + state.ID + ", newest first."}
 	calls := 0
 	for _, reversal := range reversals {
@@ -79,6 +85,7 @@ func (p *Plans) saveRollback(ctx context.Context, state *engine.State, reversals
 		return "", err
 	}
 	pinned := p.New(*source)
+	pinned.Confirm = options.Confirm
 	// An undo may hold the original's references to secrets.
 	pinned.Simulated, pinned.Server = state.Pinned.Simulated, state.Pinned.Server
 	pinned.Secrets, pinned.Nonce = state.Pinned.Secrets, state.Pinned.Nonce

@@ -160,7 +160,7 @@ func cancel(r request) (reply, error) {
 }
 
 func rollBack(r request) (reply, error) {
-	rollback, _, err := r.app.Runs.PrepareRollback(r.Context(), r.id())
+	rollback, _, err := r.app.Runs.PrepareRollback(r.Context(), r.id(), runs.RollbackOptions{Confirm: true})
 	if err != nil {
 		return reply{}, err
 	}

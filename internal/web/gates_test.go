@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"testing"
 
 	"nmcp/engine"
@@ -59,6 +60,27 @@ func TestAModelsWriteWaitsUnderAnAllowRule(t *testing.T) {
 	}
 }
 
+func TestAModelsWriteWaitsThoughATerminalStartedItsRun(t *testing.T) {
+	b, server := withThermostat(t, allowAll)
+	plan := strings.Replace(warmLab, "[", "[{ask: Ready}, ", 1)
+	id, err := b.terminal.Plans.SaveDraft(runs.Draft{Source: steps.Source{Name: "draft", Text: plan}, Request: "warm the lab"})
+	must(t, err)
+	_, err = b.terminal.Runs.Drive(t.Context(), id, backend.DriveOptions{})
+	must(t, err)
+	_, err = b.terminal.Runs.Answer(t.Context(), id, "", "true")
+	must(t, err)
+	b.post("/runs/" + id + "/resume").next()
+	b.await(id, engine.AwaitingApproval)
+	wantWrites(t, server, 0)
+}
+
+func TestARollbackWaitsUnderAnAllowRule(t *testing.T) {
+	b, server := withThermostat(t, allowAll)
+	id := b.runInTerminal(warmLab, false)
+	b.await(b.post("/runs/"+id+"/rollback").run(), engine.AwaitingApproval)
+	wantWrites(t, server, 1)
+}
+
 func TestAPlaybooksWriteGoesOutUnderAnAllowRule(t *testing.T) {
 	b, server := withThermostat(t, allowAll+"playbooks: playbooks\n")
 	b.write("playbooks/warm.yaml", warmLab)
@@ -110,6 +132,12 @@ func TestWarningsReachThePage(t *testing.T) {
 	t.Run("of the config", func(t *testing.T) {
 		b, _ := withThermostat(t, "  other: {command: other, autoApprove: [all]}\n")
 		b.get("/servers").want(http.StatusOK, "autoApprove")
+	})
+	t.Run("of a run that awaits approval", func(t *testing.T) {
+		b, _ := withThermostat(t, "")
+		id := b.runInTerminal(strings.Replace(warmLab, "[", `[{let: {n: "${{ number('x' + run.id) }}"}, on_error: continue}, `, 1), false)
+		b.get("/runs/"+id).want(http.StatusOK, "failed, and the run went on")
+		b.get("/inbox").want(http.StatusOK, "failed, and the run went on")
 	})
 	t.Run("of an action", func(t *testing.T) {
 		b, _ := withThermostat(t, "")

@@ -106,7 +106,7 @@ func (r *Runs) Drive(ctx context.Context, id string, options backend.DriveOption
 		if err != nil {
 			return err
 		}
-		config.Yes = options.Yes
+		config.Yes, config.ConfirmModel = options.Yes, options.ConfirmModel
 		return r.Servers.run(ctx, run, state, config, options)
 	})
 }

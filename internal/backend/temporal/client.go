@@ -156,6 +156,9 @@ func (c *Client) ask(ctx context.Context, names []string, question request) (*re
 	if err != nil {
 		return nil, err
 	}
+	if answer.Version < protocolVersion {
+		return nil, fmt.Errorf("the worker of site %s is an older nmcp, which would ignore some of this one's safeguards; upgrade it first", site)
+	}
 	for _, warning := range answer.Warnings {
 		notice.Warnf(ctx, "%s", warning)
 	}

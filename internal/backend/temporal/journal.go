@@ -28,6 +28,8 @@ type attempt struct {
 	Token string `json:"token"`
 	By    string `json:"by"`
 	Yes   bool   `json:"yes,omitempty"`
+	// ConfirmModel is as in backend.DriveOptions.
+	ConfirmModel bool `json:"confirm_model,omitempty"`
 	// RestoreOnly keeps it from going on with the plan.
 	RestoreOnly bool `json:"restore_only,omitempty"`
 }

@@ -17,6 +17,9 @@ var (
 	errOutdated = errors.New("has changed meanwhile")
 )
 
+// protocolVersion rises when a worker must know of something new to be safe. An older one would ignore it.
+const protocolVersion = 2
+
 // purpose is what a request is for. None sends a write.
 type purpose string
 
@@ -49,6 +52,8 @@ type request struct {
 
 // response is a worker's answer to a request.
 type response struct {
+	// Version is the worker's protocolVersion.
+	Version  int                       `json:"version,omitempty"`
 	Failure  *backend.Failure          `json:"failure,omitempty"`
 	Warnings []string                  `json:"warnings,omitempty"`
 	Catalog  json.RawMessage           `json:"catalog,omitempty"`

@@ -77,6 +77,7 @@ func (r *run) newReplica() *replica {
 		Judge: func(write approvals.Subject) approvals.Ruling { return c.judge(write) }}
 	if len(r.Trace.Catalog) > 0 {
 		config.Mode, config.Yes = engine.ModeRun, r.position.Attempt.Yes
+		config.ConfirmModel = r.position.Attempt.ConfirmModel
 		config.Plan, c.broken = r.compile(state.Pinned, r.Trace.Catalog)
 	}
 	c.machine = engine.New(config, state)

@@ -174,7 +174,11 @@ func (r *Runs) submit(ctx context.Context, id string, at position, next entry) e
 		notice.Warnf(ctx, "waiting for a worker to take this up for run %s; if its worker has died, start `nmcp worker` again", id)
 	})
 	defer slow.Stop()
-	return conn.Submit(ctx, id, at.Site, submission{entry: next, Epoch: at.Epoch})
+	err = conn.Submit(ctx, id, at.Site, submission{entry: next, Epoch: at.Epoch})
+	if err != nil && ctx.Err() != nil {
+		notice.Warnf(ctx, "Temporal may have this request, and a worker may still act on it; `nmcp reject %s` stops the run", id)
+	}
+	return err
 }
 
 // Forget implements backend.Runs. A finished run's workflow is kept open until it is pruned.

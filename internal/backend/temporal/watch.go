@@ -89,7 +89,7 @@ func (r *Runs) handOverMembers(ctx context.Context, members []engine.Member) err
 
 // attempt asks for the run to be driven, and watches.
 func (r *Runs) attempt(ctx context.Context, run *checkpoints.Run, options backend.DriveOptions) error {
-	own := attempt{Token: cmp.Or(options.Token, rand.Text()), By: r.Operator, Yes: options.Yes, RestoreOnly: options.RestoreOnly}
+	own := attempt{Token: cmp.Or(options.Token, rand.Text()), By: r.Operator, Yes: options.Yes, ConfirmModel: options.ConfirmModel, RestoreOnly: options.RestoreOnly}
 	// A request that is given up may still be taken. So it is seen through, and watch then interrupts the run.
 	steady := context.WithoutCancel(ctx)
 	for {

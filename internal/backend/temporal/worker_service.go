@@ -85,7 +85,7 @@ func (w *Worker) respond(ctx context.Context, question request) *response {
 	// A request stands for a new command, which would list its servers afresh.
 	w.Site.Relist()
 	var warnings notice.List
-	answer := &response{}
+	answer := &response{Version: protocolVersion}
 	err := w.fillIn(notice.WithHandler(ctx, warnings.Add), question, answer)
 	answer.Failure, answer.Warnings = backend.NewFailure(err), warnings.Texts()
 	return answer
