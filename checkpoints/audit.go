@@ -42,6 +42,7 @@ var auditActions = map[engine.Kind]string{
 	engine.KindGranted: "approved", engine.KindRejected: "rejected", engine.KindCancelled: "cancelled",
 	engine.KindAnswered: "answered", engine.KindRevised: "edited", engine.KindIntended: "sent",
 	engine.KindRestoring: "undo-sent", engine.KindStuck: "restore-failed",
+	engine.KindRebound:  "confirmed",
 	engine.KindResolved: "", engine.KindReleased: "",
 }
 

@@ -1,10 +1,14 @@
 package engine
 
 import (
+	"errors"
 	"time"
 
 	"nmcp/internal/value"
 )
+
+// ErrPaused is the cause with which a driver's context is cancelled when a person stops a run.
+var ErrPaused = errors.New("interrupted")
 
 // Input is what has happened since the last decision.
 type Input struct {
@@ -14,6 +18,10 @@ type Input struct {
 	Events []Event
 	// Interrupt asks the run to restore and stop.
 	Interrupt bool
+	// Paused is set with Interrupt if a person asked for it, and not a shutdown or a fault.
+	Paused bool
+	// Asleep is how long the driver has not been running since the last decision, as far as it can tell.
+	Asleep time.Duration
 }
 
 // Decision is what to do about an input. The events are already applied to
@@ -54,6 +62,8 @@ type Call struct {
 	// Repeatable is set on an undo that a read has shown to be needed. It may
 	// go out even if its event could not be committed.
 	Repeatable bool
+	// Session, if set, is the server's session in which the call must be made.
+	Session string `json:",omitempty"`
 }
 
 // Reservation asks whether another run holds any of the targets. With Keep,
@@ -85,4 +95,8 @@ type Reply struct {
 	Error  string
 	// Transient is set on a fault that may pass by itself.
 	Transient bool
+	// Session is the session of a stateful server that answered the call.
+	Session string
+	// SessionLost is set on a call that was not sent because its Session has ended.
+	SessionLost bool
 }

@@ -5,7 +5,6 @@ import (
 
 	"nmcp/approvals"
 	"nmcp/internal/value"
-	"nmcp/steps"
 )
 
 // Kind says what an event records.
@@ -13,7 +12,7 @@ type Kind string
 
 // The kinds of event. Their names and fields are the stored format.
 const (
-	KindPinned    Kind = "pinned"    // Pinned: the plan, before it starts
+	KindPinned    Kind = "pinned"    // Pinned, Servers: the plan, before it starts
 	KindRevised   Kind = "revised"   // Pinned, Forget: an edit after it started
 	KindResumed   Kind = "resumed"   // Servers, Rejections: a process began to drive the run
 	KindStopped   Kind = "stopped"   // Status, Reason: that process stopped driving it
@@ -32,6 +31,11 @@ const (
 	KindRestoring Kind = "restoring" // Restore: committed before an undo is sent
 	KindStuck     Kind = "stuck"     // Restore, Reason, Value: a restore did not work
 	KindReleased  Kind = "released"  // Restore, Outcome, Value: a hold is over
+
+	KindRebound  Kind = "rebound"  // Servers, Reason: a person confirmed that changed servers are the same systems
+	KindRollback Kind = "rollback" // Reason: the ID of a plan that was made to undo this run
+	KindPaused   Kind = "paused"   // a person stopped the run, and only a person has it go on
+	KindUnseen   Kind = "unseen"   // Reason: the step or block relied on something that was not watched
 )
 
 // Event is one fact about a run.
@@ -58,58 +62,17 @@ type Event struct {
 	// Rejections counts the rejections that a resuming process knew of. One that raced with its first commit stays in force.
 	Rejections int `json:"rejections,omitempty"`
 
+	// Paused is set on a resumption that only restores a paused run.
+	Paused bool `json:"paused,omitempty"`
+	// Session is the server's session that took a write, and Acknowledged is set
+	// if the server accepted a write that was then not seen to arrive.
+	Session      string `json:"session,omitempty"`
+	Acknowledged bool   `json:"acknowledged,omitempty"`
+
 	// Write and Hold say what the event is about, for the audit trail and
 	// progress views. They are not stored with it.
 	Write *approvals.Write `json:"-"`
 	Hold  *Hold            `json:"-"`
-}
-
-// Pinned is all that a run depends on besides its servers.
-type Pinned struct {
-	Name   string       `json:"name,omitempty"`
-	Source steps.Source `json:"source"`
-	// Used holds the playbooks that the plan uses, by reference.
-	Used map[string]steps.Source `json:"used,omitempty"`
-	// Inputs includes defaults; Given names those that were supplied.
-	Inputs value.Object `json:"inputs,omitempty"`
-	Given  []string     `json:"given,omitempty"`
-	Site   value.Object `json:"site,omitempty"`
-	// File is the file that a draft follows.
-	File    string `json:"file,omitempty"`
-	Request string `json:"request,omitempty"`
-	// ModelRevised is set once a model has changed the plan of a run.
-	ModelRevised bool `json:"model_revised,omitempty"`
-	// Server is the one server that the run was confined to, if any.
-	Server    string `json:"server,omitempty"`
-	Simulated bool   `json:"simulated,omitempty"`
-	ReadOnly  bool   `json:"read_only,omitempty"`
-	// Confirm makes every write wait for a person, even one that policy allows. Config.Yes still grants.
-	Confirm bool `json:"confirm,omitempty"`
-	// Assistant is set if a model started the run by itself. Such a run is given no file and no secret.
-	Assistant bool `json:"assistant,omitempty"`
-	// Secrets names the environment variables that references with Nonce stand for.
-	Secrets []string `json:"secrets,omitempty"`
-	Nonce   string   `json:"nonce,omitempty"`
-	Fleet   *Fleet   `json:"fleet,omitempty"`
-	Retest  *Retest  `json:"retest,omitempty"`
-}
-
-// ByModel reports whether a model wrote the plan, or some of it.
-func (p *Pinned) ByModel() bool { return p.Request != "" || p.ModelRevised }
-
-// Retest makes a run repeat part of an earlier one.
-type Retest struct {
-	Of string `json:"of"`
-	// Loops holds the addresses of those that run only the items with these Keys. Other loops run whole.
-	Loops []string `json:"loops,omitempty"`
-	Keys  []string `json:"keys,omitempty"`
-}
-
-// Binding says which server a name stood for.
-type Binding struct {
-	Identity string `json:"identity"`
-	// Address tells apart servers that cannot say who they are.
-	Address string `json:"address,omitempty"`
 }
 
 // Start is the beginning of a step that may outlast the process.

@@ -20,6 +20,8 @@ type State struct {
 	Created, Started, Updated time.Time
 	// Preview is the list that approvals choose from, until the run goes on.
 	Preview *Preview
+	// Rollbacks lists the plans that were made to undo this run.
+	Rollbacks []string
 
 	records   map[string]*record
 	sequence  int
@@ -34,6 +36,7 @@ type State struct {
 	rejection   *Event
 	rejections  int
 	cancelling  bool
+	paused      bool
 	// lastActive is when the run was last known not to be idle.
 	lastActive time.Time
 }
@@ -97,11 +100,19 @@ func (s *State) applyToRun(e Event) {
 	switch e.Kind {
 	case KindPinned:
 		s.Pinned, s.Preview = e.Pinned, nil
+		maps.Copy(s.Servers, e.Servers)
+	case KindRebound:
+		maps.Copy(s.Servers, e.Servers)
+	case KindRollback:
+		s.Rollbacks = append(s.Rollbacks, e.Reason)
+	case KindPaused:
+		s.paused = true
 	case KindRevised:
 		s.applyRevised(e)
 	case KindResumed:
 		s.Status, s.Error = Running, ""
 		s.Preview = nil
+		s.paused = e.Paused
 		if e.Rejections == s.rejections {
 			s.rejection = nil
 		}

@@ -6,7 +6,6 @@ import (
 
 	"nmcp/approvals"
 	"nmcp/internal/expression"
-	"nmcp/internal/value"
 	"nmcp/schemas"
 )
 
@@ -95,7 +94,7 @@ func (t *task) newWriteTask(args map[string]any) (*writeTask, error) {
 
 // target identifies something on the write's server, the same way in every run.
 func (wt *writeTask) target(what any) string {
-	return value.Digest(wt.m.config.Servers[wt.write.Server], what)
+	return wt.m.config.Servers[wt.write.Server].digest(what)
 }
 
 // attempt takes the write through its checks and sends it once. It also

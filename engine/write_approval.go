@@ -106,7 +106,7 @@ func (wt *writeTask) setDigest() {
 func (m *Machine) termsOf(tool *schemas.Tool) approvals.Terms {
 	terms, known := m.terms[tool]
 	if !known {
-		terms = approvals.Terms{PlanID: m.state.ID, Basis: m.planDigest, Identity: value.Digest(m.config.Servers[tool.Server.Name]),
+		terms = approvals.Terms{PlanID: m.state.ID, Basis: m.planDigest, Identity: m.config.Servers[tool.Server.Name].digest(),
 			Profile: tool.Server.ProfileDigest(), Tool: tool.Name, Schema: tool.Digest()}
 		m.terms[tool] = terms
 	}

@@ -67,7 +67,7 @@ func loadProfile(name string, data []byte, author string, base *Profile) (*Profi
 }
 
 func (l *loader) profile() *Profile {
-	top := l.Mapping(l.Root, "a profile", "version", "matches", "identity", "notes", "tools")
+	top := l.Mapping(l.Root, "a profile", "version", "matches", "identity", "stateless", "notes", "tools")
 	if yamldoc.IsNull(l.Root) {
 		l.Errorf(l.Root, "missing-key", "list the server's tools under `tools:`", "the profile is empty")
 	}
@@ -75,6 +75,7 @@ func (l *loader) profile() *Profile {
 		l.Errorf(version, "unsupported-version", "write `version: 1`, or upgrade nmcp", "this nmcp reads profiles of version 1 only")
 	}
 	profile := &Profile{matches: l.String(top["matches"], "matches"), notes: l.String(top["notes"], "notes"), tools: map[string]rules{}}
+	profile.stateless = l.Bool(top["stateless"], "stateless")
 	tools := l.Entries(top["tools"], "tools")
 	keys := make([]map[string]*yaml.Node, len(tools))
 	for i, tool := range tools {
@@ -155,7 +156,7 @@ func (l *loader) state(n *yaml.Node, outer types) *stateRule {
 	if n == nil {
 		return nil
 	}
-	keys := l.Mapping(n, "state", "for_each", "call", "with", "value", "becomes", "tolerance")
+	keys := l.Mapping(n, "state", "for_each", "call", "with", "value", "becomes", "tolerance", "within")
 	forEach, inner := l.expression(keys["for_each"], "for_each", outer, "array"), outer
 	if keys["for_each"] != nil {
 		inner = outer.and(types{"item": expression.AnyType})
@@ -166,6 +167,13 @@ func (l *loader) state(n *yaml.Node, outer types) *stateRule {
 	state.tolerance = l.Float(keys["tolerance"], "tolerance")
 	if state.tolerance < 0 {
 		l.Errorf(keys["tolerance"], "invalid-value", "", "tolerance must be 0 or more")
+	}
+	if n := keys["within"]; n != nil {
+		var err error
+		state.within, err = expression.Duration(l.Value(n))
+		if err != nil || state.within <= 0 {
+			l.Errorf(n, "invalid-value", "write a duration, such as `within: 30s`", "within must be a duration above zero")
+		}
 	}
 	return state
 }

@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"slices"
 	"sync"
+	"time"
 
 	"nmcp/internal/expression"
 	"nmcp/internal/value"
@@ -20,6 +21,8 @@ type Probe struct {
 	// Expression takes the target's value from the call's result.
 	Expression string  `json:"value"`
 	Tolerance  float64 `json:"tolerance,omitempty"`
+	// Within is how long a write may take to show, or zero for the default.
+	Within time.Duration `json:"within,omitempty"`
 	// Args are those of the write's arguments that Expression and refuse_if read.
 	Args value.Object `json:"args,omitempty"`
 	// Item is the element of the state's for_each.

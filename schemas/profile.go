@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"nmcp/internal/expression"
 )
@@ -19,6 +20,7 @@ type Profile struct {
 	matches    string
 	notes      string
 	identity   *stateRule
+	stateless  bool
 	tools      map[string]rules
 	// parts are the files of a built-in profile.
 	parts []savedProfile
@@ -55,6 +57,8 @@ type stateRule struct {
 	read           callRule
 	value, becomes *expression.Expr
 	tolerance      float64
+	// within is how long a write may take to show, or zero for the default.
+	within time.Duration
 }
 
 type callRule struct {
@@ -158,6 +162,7 @@ func loadBuiltIn(parts []savedProfile) (*Profile, error) {
 		}
 		whole.notes = cmp.Or(whole.notes, part.notes)
 		whole.identity = cmp.Or(whole.identity, part.identity)
+		whole.stateless = whole.stateless || part.stateless
 		maps.Copy(whole.tools, part.tools)
 	}
 	return whole, nil

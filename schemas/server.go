@@ -188,6 +188,11 @@ func notARead(t *Tool) error {
 	return fmt.Errorf("%s is not known to be a read; if it is one, give it `effect: read` in the profile", t.Name)
 }
 
+// Stateless reports whether a profile says that the server keeps nothing in a session.
+func (s *Server) Stateless() bool {
+	return s.user != nil && s.user.stateless || s.builtIn != nil && s.builtIn.stateless
+}
+
 // Notes are the profiles' advice to the planner on the server as a whole.
 func (s *Server) Notes() string {
 	for _, profile := range []*Profile{s.user, s.builtIn} {

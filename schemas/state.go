@@ -75,7 +75,7 @@ func (s *stateRule) probe(server *Server, names object) (Probe, error) {
 	if value.HasLater(selectors(s.value, names)) {
 		return Probe{}, expression.ErrLater
 	}
-	probe := Probe{Call: call, Expression: s.value.String(), Tolerance: s.tolerance}
+	probe := Probe{Call: call, Expression: s.value.String(), Tolerance: s.tolerance, Within: s.within}
 	if item, ok := names["item"]; ok {
 		probe.Item = value.Some(item)
 	}

@@ -246,16 +246,16 @@ func (s *session) handleSignals(ctx context.Context) (context.Context, func()) {
 // interruptible turns the first signal into an interruption, which restores.
 // It takes a third to give that up.
 func (s *session) interruptible(ctx context.Context, kinds ...os.Signal) (context.Context, func()) {
-	ctx, interrupt := context.WithCancel(ctx)
+	ctx, interrupt := context.WithCancelCause(ctx)
 	signals := make(chan os.Signal, 3)
 	signal.Notify(signals, kinds...)
 	go func() {
 		count := 0
-		for range signals {
+		for received := range signals {
 			count++
 			switch count {
 			case 1:
-				interrupt()
+				interrupt(causeOf(received))
 			case 2:
 				s.err.Warn("nmcp is restoring what it holds; one more interrupt leaves that undone")
 			default:
@@ -266,6 +266,14 @@ func (s *session) interruptible(ctx context.Context, kinds ...os.Signal) (contex
 	return ctx, func() {
 		signal.Stop(signals)
 		close(signals)
-		interrupt()
+		interrupt(nil)
 	}
+}
+
+// causeOf tells a key that a person pressed from a shutdown, after which cron may go on with a run.
+func causeOf(received os.Signal) error {
+	if received == os.Interrupt || received == syscall.SIGQUIT {
+		return engine.ErrPaused
+	}
+	return nil
 }

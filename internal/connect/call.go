@@ -24,6 +24,8 @@ const (
 var (
 	// ErrWithdrawn is the error of a call whose Withdraw was closed before it was sent.
 	ErrWithdrawn = errors.New("the call was withdrawn before it was sent")
+	// ErrSessionLost is the error of a call whose Session has ended.
+	ErrSessionLost = errors.New("the session of the earlier writes has ended")
 
 	errAskedAgain = errors.New("the server asked for the write to be sent again (input_required), which nmcp never does; " +
 		"give the tool what it needs in its arguments")
@@ -38,6 +40,7 @@ type Request struct {
 	Urgent   bool            // a restore: it jumps the queue
 	Timeout  time.Duration   // from the send; 30s if zero
 	Withdraw <-chan struct{} // closed before the send, the call returns unsent
+	Session  string          // if set, the call is not sent in any other session
 }
 
 // Call calls a tool. A refusal by the tool, or a JSON-RPC error, is a Result
@@ -54,6 +57,7 @@ func (c *Conn) Call(ctx context.Context, r Request) (Result, error) {
 	began := time.Now()
 	result, err := c.callTool(ctx, waiting, r)
 	if refusal, ok := c.asErrorResult(err, r.Write); ok {
+		refusal.Session = result.Session
 		result, err = refusal, nil
 	} else if result.IsError {
 		result.Text = c.secrets.mask(c.explainToolError(ctx, waiting, result))
@@ -113,14 +117,15 @@ func (c *Conn) callTool(ctx, waiting context.Context, r Request) (Result, error)
 	}
 	for round := range maxInputRounds {
 		began := time.Now()
-		raw, err := c.send(ctx, waiting, r.Write, r.Timeout, func(ctx context.Context, mcpClient *client.Client) error {
+		raw, session, err := c.send(ctx, waiting, r, func(ctx context.Context, mcpClient *client.Client) error {
 			_, err := mcpClient.CallTool(ctx, call)
 			return err
 		})
 		if err != nil {
-			return Result{}, err
+			return Result{Session: session}, err
 		}
 		result, needed, err := readResult(raw)
+		result.Session = session
 		switch {
 		case needed == nil:
 			return result, err

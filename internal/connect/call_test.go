@@ -47,6 +47,7 @@ func TestResults(t *testing.T) {
 	} {
 		server.Fail(read.Tool, reply(raw))
 		got, err := conn.Call(t.Context(), read)
+		got.Session = ""
 		if diff := cmp.Diff(want, got); diff != "" || err != nil {
 			t.Errorf("%s: %v %s", raw, err, diff)
 		}

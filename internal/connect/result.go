@@ -11,6 +11,8 @@ import (
 
 // Result is what a tool answered.
 type Result struct {
+	// Session names the session in which the call was made.
+	Session string
 	// Value is the structured content; else the text parsed, if it is one JSON
 	// object or array; else the text. For a JSON-RPC error it has code and message.
 	Value any

@@ -2,6 +2,7 @@ package connect
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/http"
@@ -168,7 +169,7 @@ func (c *Conn) handshake(ctx context.Context, peer *wire.Peer, transport string)
 			ProtocolVersion: revision, ClientInfo: mcp.Implementation{Name: c.server.Agent, Version: c.options.Version},
 		}})
 		if err == nil {
-			return &session{peer: peer, client: mcpClient, details: Details{
+			return &session{id: rand.Text(), peer: peer, client: mcpClient, details: Details{
 				Name: agreed.ServerInfo.Name, Version: agreed.ServerInfo.Version, Transport: transport, Protocol: agreed.ProtocolVersion,
 			}}, nil
 		}

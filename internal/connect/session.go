@@ -22,6 +22,8 @@ const probeTimeout = 5 * time.Second
 
 // session is the connection from one handshake until it is lost or closed.
 type session struct {
+	// id is random, and never leaves nmcp.
+	id      string
 	peer    *wire.Peer
 	client  *client.Client
 	details Details
@@ -32,21 +34,26 @@ type session struct {
 // request is one request through mcp-go's client.
 type request func(context.Context, *client.Client) error
 
-// send makes a request that may be repeated only if write is false. It reconnects
+// send makes a request that may be repeated only if it is no write. It reconnects
 // first if the session is lost, and once more if that turns out to be needed and safe.
-// waiting bounds what comes before the request leaves, ctx and limit the rest.
-func (c *Conn) send(ctx, waiting context.Context, write bool, limit time.Duration, do request) (json.RawMessage, error) {
+// waiting bounds what comes before the request leaves, ctx and its Timeout the rest.
+// It also returns the id of the session that it used.
+func (c *Conn) send(ctx, waiting context.Context, r Request, do request) (json.RawMessage, string, error) {
 	for again := false; ; again = true {
-		s, err := c.readySession(waiting, write, limit)
+		s, err := c.readySession(waiting, r.Write, r.Timeout)
 		if err != nil {
-			return nil, wire.NotSent(err)
+			return nil, "", wire.NotSent(err)
 		}
-		raw, err := s.send(ctx, write, limit, do)
+		if r.Session != "" && r.Session != s.id {
+			s.users.Done()
+			return nil, "", wire.NotSent(ErrSessionLost)
+		}
+		raw, err := s.send(ctx, r.Write, r.Timeout, do)
 		s.users.Done()
 		neverLeft := wire.Unsent(err) && errors.Is(err, wire.ErrLost)
-		safeToResend := neverLeft || !write && s.expired(err)
+		safeToResend := neverLeft || !r.Write && s.expired(err)
 		if again || !safeToResend {
-			return raw, err
+			return raw, s.id, err
 		}
 	}
 }
@@ -113,6 +120,13 @@ func (c *Conn) readySession(ctx context.Context, write bool, limit time.Duration
 		return nil, err
 	}
 	return c.useSession()
+}
+
+// Stateful reports whether the connection has a session, in which the server may keep something.
+func (c *Conn) Stateful() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.session != nil && c.session.peer.Stateful()
 }
 
 func (c *Conn) useSession() (*session, error) {

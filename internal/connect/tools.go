@@ -42,7 +42,7 @@ func (c *Conn) listTools(ctx context.Context) ([]json.RawMessage, error) {
 			return nil, errEndlessList
 		}
 		visited[list.Params.Cursor] = true
-		raw, err := c.send(ctx, ctx, false, defaultTimeout, func(ctx context.Context, mcpClient *client.Client) error {
+		raw, _, err := c.send(ctx, ctx, Request{Timeout: defaultTimeout}, func(ctx context.Context, mcpClient *client.Client) error {
 			_, err := mcpClient.ListToolsByPage(ctx, list)
 			return err
 		})

@@ -67,6 +67,8 @@ type drive struct {
 	committed   time.Time
 	asking      bool
 	askingSince time.Time
+	// awake is when the process was last seen to be running.
+	awake time.Time
 
 	stopping chan struct{}
 	stopped  bool
@@ -87,6 +89,8 @@ func Drive(ctx context.Context, driver Driver) error {
 	for {
 		d.next.At = d.Clock.Now()
 		d.next.Interrupt = ctx.Err() != nil || d.failure != nil
+		d.next.Paused = errors.Is(context.Cause(ctx), engine.ErrPaused)
+		d.noteSleep()
 		decision := d.Machine.Decide(d.next)
 		d.next = engine.Input{}
 		d.uncommitted = append(d.uncommitted, decision.Events...)
@@ -108,6 +112,18 @@ func Drive(ctx context.Context, driver Driver) error {
 		}
 		d.wait(ctx, decision, ticker.C)
 	}
+}
+
+// noteSleep measures any time in which the process did not run, as when a laptop sleeps.
+// It is called at least once in each pollInterval.
+func (d *drive) noteSleep() {
+	// The monotonic clock stops during a sleep, and Round drops it.
+	now := time.Now().Round(0)
+	gap := now.Sub(d.awake)
+	if !d.awake.IsZero() && gap > 10*pollInterval && d.Clock.Skip == nil {
+		d.next.Asleep += gap
+	}
+	d.awake = now
 }
 
 // mayBatch reports whether a decision can share a later commit. On virtual
@@ -242,6 +258,7 @@ func (d *drive) wait(ctx context.Context, decision engine.Decision, tick <-chan 
 
 // waitOnce blocks until something happens, and reports whether to go on waiting.
 func (d *drive) waitOnce(decision engine.Decision, interrupt <-chan struct{}, tick <-chan time.Time) bool {
+	d.noteSleep()
 	var alarm <-chan time.Time
 	if !decision.WakeAt.IsZero() {
 		if d.maySkip(decision.Asking) {

@@ -2,6 +2,7 @@ package servers
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"nmcp/internal/connect"
 	"nmcp/internal/secret"
 	"nmcp/internal/value"
+	"nmcp/schemas"
 )
 
 // identityLife is how long a server may go unheard before it has to say again
@@ -41,8 +43,18 @@ func (c Caller) Call(ctx context.Context, call *engine.Call, withdraw <-chan str
 		return c.fault(engine.FaultUnsent, call.Tool+" was to be called as a read, but it is a write: "+tool.Why, false)
 	}
 	result, err := conn.Call(ctx, connect.Request{Tool: call.Tool, Args: c.Vault.Reveal(call.Args),
-		Write: call.Write, Urgent: call.Restore, Timeout: call.Timeout, Withdraw: withdraw})
+		Write: call.Write, Urgent: call.Restore, Timeout: call.Timeout, Withdraw: withdraw, Session: call.Session})
 	l.heard(err == nil)
+	reply := c.reply(call, tool, result, err)
+	reply.SessionLost = errors.Is(err, connect.ErrSessionLost)
+	if open.Binding.Stateful && call.Write {
+		reply.Session = result.Session
+	}
+	return reply
+}
+
+// reply puts what came of a call in the engine's terms. The tool is nil if the server no longer lists it.
+func (c Caller) reply(call *engine.Call, tool *schemas.Tool, result connect.Result, err error) engine.Reply {
 	switch {
 	case connect.Unsent(err):
 		return c.fault(engine.FaultUnsent, err.Error(), connect.Transient(err))
@@ -95,17 +107,4 @@ func (l *link) heard(answered bool) {
 	if answered {
 		l.heardAt = wallNow()
 	}
-}
-
-// SameServer fails if a name no longer stands for the server that a run is
-// bound to. A server that cannot say who it is may move, which voids the
-// run's grants, unless exact is set because something is held on it.
-func SameServer(name string, bound, now engine.Binding, exact bool) error {
-	switch {
-	case bound.Identity != now.Identity:
-		return fmt.Errorf("this run is bound to %q, but server %s is now %q; connect to the right one and try again", bound.Identity, name, now.Identity)
-	case exact && bound.Address != now.Address:
-		return fmt.Errorf("this run is bound to %s, but server %s is now at %s; put the config back and try again", bound.Address, name, now.Address)
-	}
-	return nil
 }

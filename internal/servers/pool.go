@@ -4,8 +4,6 @@ package servers
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"sync"
@@ -17,7 +15,6 @@ import (
 	"nmcp/internal/connect"
 	"nmcp/internal/diag"
 	"nmcp/internal/invalid"
-	"nmcp/internal/value"
 	"nmcp/schemas"
 )
 
@@ -155,27 +152,6 @@ func loadProfile(path string) (*schemas.Profile, error) {
 		return nil, faults
 	}
 	return profile, nil
-}
-
-// identify asks the server who it is. One that cannot say is known by its product and address.
-func (l *link) identify(ctx context.Context, server *schemas.Server) (engine.Binding, error) {
-	probe, declared := server.Identity()
-	if !declared {
-		product, _ := l.conn.Product()
-		return engine.Binding{Identity: product, Address: l.entry.Address()}, nil
-	}
-	result, err := l.conn.Call(ctx, connect.Request{Tool: probe.Call.Tool, Args: probe.Call.Args, Urgent: true, Timeout: ReadTimeout})
-	if err == nil && result.IsError {
-		err = errors.New(result.Text)
-	}
-	var identity any
-	if err == nil {
-		identity, err = probe.Value(result.Value)
-	}
-	if err != nil {
-		return engine.Binding{}, fmt.Errorf("server %s did not say who it is: %w", server.Name, err)
-	}
-	return engine.Binding{Identity: value.Text(identity)}, nil
 }
 
 // Close ends every connection, and every process that was started for one.

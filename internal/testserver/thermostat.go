@@ -8,6 +8,7 @@ const FirstSetpoint = 70
 // Profile is the thermostat's profile.
 const Profile = `version: 1
 matches: thermostat
+stateless: true
 tools:
   get_setpoint:
     effect: read

@@ -2,6 +2,7 @@
 # reads of the station, its components and its points.
 version: 1
 matches: nMCP
+stateless: true
 
 identity:
   call: nmcp.station.info

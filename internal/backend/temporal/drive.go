@@ -165,6 +165,7 @@ func (d *driver) decide() {
 		d.Failure = backend.NewFailure(errHistoryFull)
 	}
 	t := turn{At: workflow.Now(d.ctx).UTC(), Seen: len(d.Journal), Replies: d.takeReplies(), Interrupt: d.position.Interrupted || d.Failure != nil}
+	t.Paused = d.position.Interrupted
 	news, live := d.Journal[d.seen:], false
 	var made record
 	err := workflow.SideEffect(d.ctx, func(workflow.Context) any {

@@ -32,6 +32,7 @@ type turn struct {
 	Seen      int     `json:"seen,omitempty"`
 	Replies   []reply `json:"replies,omitempty"`
 	Interrupt bool    `json:"interrupt,omitempty"`
+	Paused    bool    `json:"paused,omitempty"`
 	// Rulings are what policy said, since the policy itself stays on the worker.
 	Rulings []approvals.Ruling `json:"rulings,omitempty"`
 
@@ -48,12 +49,14 @@ type turn struct {
 
 // reply is an engine.Reply whose numbers stay exact in JSON.
 type reply struct {
-	ID        int              `json:"id,omitempty"`
-	Result    value.Optional   `json:"result,omitzero"`
-	Text      string           `json:"text,omitempty"`
-	Fault     engine.FaultKind `json:"fault,omitempty"`
-	Error     string           `json:"error,omitempty"`
-	Transient bool             `json:"transient,omitempty"`
+	ID          int              `json:"id,omitempty"`
+	Result      value.Optional   `json:"result,omitzero"`
+	Text        string           `json:"text,omitempty"`
+	Fault       engine.FaultKind `json:"fault,omitempty"`
+	Error       string           `json:"error,omitempty"`
+	Transient   bool             `json:"transient,omitempty"`
+	Session     string           `json:"session,omitempty"`
+	SessionLost bool             `json:"session_lost,omitempty"`
 	// Size is set on a large one.
 	Size int `json:"size,omitempty"`
 }
@@ -94,14 +97,15 @@ func (c *replica) decide(t *turn, news []entry) (decision engine.Decision) {
 			c.broken = fmt.Errorf("nmcp has a fault: %v", cause)
 		}
 	}()
-	in := engine.Input{At: t.At, Interrupt: t.Interrupt}
+	in := engine.Input{At: t.At, Interrupt: t.Interrupt, Paused: t.Paused}
 	for _, entry := range news {
 		if !entry.Driver {
 			in.Events = append(in.Events, entry.Events...)
 		}
 	}
 	for _, r := range t.Replies {
-		in.Replies = append(in.Replies, engine.Reply{ID: r.ID, Result: r.Result.Value, Text: r.Text, Fault: r.Fault, Error: r.Error, Transient: r.Transient})
+		in.Replies = append(in.Replies, engine.Reply{ID: r.ID, Result: r.Result.Value, Text: r.Text,
+			Fault: r.Fault, Error: r.Error, Transient: r.Transient, Session: r.Session, SessionLost: r.SessionLost})
 	}
 	return c.machine.Decide(in)
 }

@@ -126,7 +126,8 @@ func (a *activities) call(ctx context.Context, call boundCall) (reply, error) {
 	stopWatching := context.AfterFunc(ctx, func() { time.AfterFunc(writeGrace, abandon) })
 	defer stopWatching()
 	made := a.worker.call(calling, call, ctx.Done())
-	got := reply{Result: value.Some(made.Result), Text: made.Text, Fault: made.Fault, Error: made.Error, Transient: made.Transient}
+	got := reply{Result: value.Some(made.Result), Text: made.Text,
+		Fault: made.Fault, Error: made.Error, Transient: made.Transient, Session: made.Session, SessionLost: made.SessionLost}
 	got.Size = sizeIfLarge(got)
 	if err := within("its result", got.Size, maxResult); err != nil && call.Write {
 		// The write was taken, and its state can still show that.

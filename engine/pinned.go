@@ -1,0 +1,47 @@
+package engine
+
+import (
+	"nmcp/internal/value"
+	"nmcp/steps"
+)
+
+// Pinned is all that a run depends on besides its servers.
+type Pinned struct {
+	Name   string       `json:"name,omitempty"`
+	Source steps.Source `json:"source"`
+	// Used holds the playbooks that the plan uses, by reference.
+	Used map[string]steps.Source `json:"used,omitempty"`
+	// Inputs includes defaults; Given names those that were supplied.
+	Inputs value.Object `json:"inputs,omitempty"`
+	Given  []string     `json:"given,omitempty"`
+	Site   value.Object `json:"site,omitempty"`
+	// File is the file that a draft follows.
+	File    string `json:"file,omitempty"`
+	Request string `json:"request,omitempty"`
+	// ModelRevised is set once a model has changed the plan of a run.
+	ModelRevised bool `json:"model_revised,omitempty"`
+	// Server is the one server that the run was confined to, if any.
+	Server    string `json:"server,omitempty"`
+	Simulated bool   `json:"simulated,omitempty"`
+	ReadOnly  bool   `json:"read_only,omitempty"`
+	// Confirm makes every write wait for a person, even one that policy allows. Config.Yes still grants.
+	Confirm bool `json:"confirm,omitempty"`
+	// Assistant is set if a model started the run by itself. Such a run is given no file and no secret.
+	Assistant bool `json:"assistant,omitempty"`
+	// Secrets names the environment variables that references with Nonce stand for.
+	Secrets []string `json:"secrets,omitempty"`
+	Nonce   string   `json:"nonce,omitempty"`
+	Fleet   *Fleet   `json:"fleet,omitempty"`
+	Retest  *Retest  `json:"retest,omitempty"`
+}
+
+// ByModel reports whether a model wrote the plan, or some of it.
+func (p *Pinned) ByModel() bool { return p.Request != "" || p.ModelRevised }
+
+// Retest makes a run repeat part of an earlier one.
+type Retest struct {
+	Of string `json:"of"`
+	// Loops holds the addresses of those that run only the items with these Keys. Other loops run whole.
+	Loops []string `json:"loops,omitempty"`
+	Keys  []string `json:"keys,omitempty"`
+}
