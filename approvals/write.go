@@ -28,6 +28,9 @@ type Write struct {
 	Blocker string `json:"blocker,omitempty"`
 	// Group is shared by the writes that are granted together.
 	Group string `json:"group,omitempty"`
+	// Stretch is shared by the writes that must all be approved before the first is sent,
+	// because a halt between them would end a server's session.
+	Stretch string `json:"stretch,omitempty"`
 	// Possible is set if the write depends on a condition that is known later.
 	Possible bool `json:"possible,omitempty"`
 	// Partly is set if an earlier attempt was sent and failed.
