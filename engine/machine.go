@@ -38,6 +38,8 @@ type Config struct {
 	ConfirmModel bool
 	// Operator is the person who runs the command.
 	Operator string
+	// Format1 has the machine decide as the release of stored format 1 did, for a history that it began.
+	Format1 bool
 }
 
 // Machine drives a run until it is done or has to stop. All that must survive

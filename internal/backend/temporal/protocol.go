@@ -18,7 +18,7 @@ var (
 )
 
 // protocolVersion rises when a worker must know of something new to be safe. An older one would ignore it.
-const protocolVersion = 2
+const protocolVersion = 3
 
 // purpose is what a request is for. None sends a write.
 type purpose string

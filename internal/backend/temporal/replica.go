@@ -17,6 +17,8 @@ import (
 type trace struct {
 	// From counts the journal's entries before the machine began.
 	From int `json:"from"`
+	// Version is that of the attempt. It is 0 in a history that the release of stored format 1 began.
+	Version int `json:"version,omitempty"`
 	// Catalog is empty for a machine that only restores.
 	Catalog json.RawMessage           `json:"catalog,omitempty"`
 	Servers map[string]engine.Binding `json:"servers,omitempty"`
@@ -78,6 +80,7 @@ func (r *run) newReplica() *replica {
 	c := &replica{}
 	config := engine.Config{Mode: engine.ModeRestore, Servers: r.Trace.Servers, Operator: r.position.Attempt.By,
 		Judge: func(write approvals.Subject) approvals.Ruling { return c.judge(write) }}
+	config.Format1 = r.Trace.Version == 0
 	if len(r.Trace.Catalog) > 0 {
 		config.Mode, config.Yes = engine.ModeRun, r.position.Attempt.Yes
 		config.ConfirmModel = r.position.Attempt.ConfirmModel

@@ -152,8 +152,18 @@ func (r *run) submit(ctx workflow.Context, asked submission) (taken bool, err er
 
 // write adds an entry to the journal, and to the history for clients to read.
 func (r *run) write(ctx workflow.Context, next entry) {
-	workflow.SideEffect(ctx, func(workflow.Context) any { return record{Entry: &next} })
-	r.add(next)
+	marker := workflow.SideEffect(ctx, func(workflow.Context) any {
+		if next.Begin != nil {
+			next.Begin.Version = protocolVersion
+		}
+		return record{Entry: &next}
+	})
+	// A replay goes on with the entry as it was recorded, and so with the version of that time.
+	var recorded record
+	if err := marker.Get(&recorded); err != nil {
+		panic(err)
+	}
+	r.add(*recorded.Entry)
 }
 
 func (r *run) add(next entry) {
@@ -221,7 +231,7 @@ func (r *run) begin() *trace {
 			return r.bind(state)
 		}
 	case toCancel, machineDied, leftHeld:
-		return &trace{From: len(r.Journal), Servers: maps.Clone(state.Servers)}
+		return &trace{From: len(r.Journal), Version: r.position.Attempt.Version, Servers: maps.Clone(state.Servers)}
 	}
 	return nil
 }
@@ -239,7 +249,7 @@ func (r *run) bind(state *engine.State) *trace {
 	if r.Failure != nil || r.stopAsked || r.state().Cancelling() {
 		return nil
 	}
-	return &trace{From: len(r.Journal), Catalog: answer.Catalog, Servers: answer.Servers}
+	return &trace{From: len(r.Journal), Version: r.position.Attempt.Version, Catalog: answer.Catalog, Servers: answer.Servers}
 }
 
 // rollOut has any worker roll a fleet out, and another go on if that one dies.
