@@ -118,6 +118,7 @@ func (f *frame) runBlock(block steps.Block) (*End, *exit) {
 	if stop == nil {
 		stop = f.runSteps(block.Steps)
 	}
+	f.awaitLateGuards()
 	f.watch.finish(f)
 	end, stop := f.blockEnd(block, mostUrgent(stop, f.stop))
 	if f.previewer != nil {
@@ -147,6 +148,9 @@ func (f *frame) blockEnd(block steps.Block, stop *exit) (*End, *exit) {
 			return f.blockEnd(block, failure(stepAddress(f.address, "outputs"), err))
 		}
 		end.Result = value.Some(outputs)
+		if f.watch != nil && f.watch.lapse != "" {
+			end.Check = &Check{Step: f.address, Subject: f.subject, Name: "The guard is read throughout", Verdict: Inconclusive, Reason: f.watch.lapse}
+		}
 	case stop.status == Failed:
 		end.Status, end.Error = StepFailed, stop.reason
 		return end, stop

@@ -114,9 +114,13 @@ func (t *task) read(args map[string]any) (*End, *exit) {
 		return t.fail(err)
 	}
 	tool := t.step.Call.Tool
-	reply := t.readOrReuse(Call{Step: t.stepAddr, Server: tool.Server.Name, Tool: tool.Name, Args: args}, retry)
+	server := tool.Server.Name
+	reply := t.readOrReuse(Call{Step: t.stepAddr, Server: server, Tool: tool.Name, Args: args, Session: t.sessionFor(server)}, retry)
 	if reply == nil {
 		return nil, t.pendingExit()
+	}
+	if reply.SessionLost {
+		return nil, t.m.haltForSession(server)
 	}
 	end := &End{Role: RoleRead, Label: tool.Name}
 	if err := t.accept(reply, args, end); err != nil {
@@ -146,7 +150,7 @@ func (m *Machine) read(call Call, retry retryPolicy, abandon func() bool) *Reply
 	call.Timeout = retry.timeout
 	for attempt := 0; !abandon(); attempt++ {
 		reply := m.perform(Effect{Call: &call}, abandon)
-		if reply == nil || reply.Fault == "" || attempt >= retry.retries || !reply.Transient && !retry.declared {
+		if reply == nil || reply.Fault == "" || reply.SessionLost || attempt >= retry.retries || !reply.Transient && !retry.declared {
 			return reply
 		}
 		m.sleep(m.after(retry.every), abandon)

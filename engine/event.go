@@ -17,7 +17,7 @@ const (
 	KindResumed   Kind = "resumed"   // Servers, Rejections: a process began to drive the run
 	KindStopped   Kind = "stopped"   // Status, Reason: that process stopped driving it
 	KindBegan     Kind = "began"     // Start
-	KindSampled   Kind = "sampled"   // Value: one round of a poll
+	KindSampled   Kind = "sampled"   // Value: one round of a poll; Reason: why rounds were missed before it
 	KindEnded     Kind = "ended"     // End
 	KindReopened  Kind = "reopened"  // a failed or edited step runs again
 	KindRestarted Kind = "restarted" // a block that was restored starts again
@@ -35,7 +35,7 @@ const (
 	KindRebound  Kind = "rebound"  // Servers, Reason: a person confirmed that changed servers are the same systems
 	KindRollback Kind = "rollback" // Reason: the ID of a plan that was made to undo this run
 	KindPaused   Kind = "paused"   // a person stopped the run, and only a person has it go on
-	KindUnseen   Kind = "unseen"   // Reason: the step or block relied on something that was not watched
+	KindUnseen   Kind = "unseen"   // Scope, Reason: from Step on, something was not watched
 )
 
 // Event is one fact about a run.
@@ -62,6 +62,8 @@ type Event struct {
 	// Rejections counts the rejections that a resuming process knew of. One that raced with its first commit stays in force.
 	Rejections int `json:"rejections,omitempty"`
 
+	// Scope is the block whose verdicts an unseen event is about.
+	Scope string `json:"scope,omitempty"`
 	// Paused is set on a resumption that only restores a paused run.
 	Paused bool `json:"paused,omitempty"`
 	// Session is the server's session that took a write, and Acknowledged is set
@@ -90,6 +92,8 @@ type Question struct {
 	Text     string         `json:"text"`
 	Answer   value.Optional `json:"answer"`
 	Deadline time.Time      `json:"deadline,omitzero"`
+	// Server is set on the question whether to go on without that server's session.
+	Server string `json:"server,omitempty"`
 }
 
 // Role says what a step did, and so what a later walk may keep of it. A step

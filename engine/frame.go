@@ -79,6 +79,9 @@ type frame struct {
 	plan *steps.Plan
 
 	names, results, vars map[string]any
+	// list is the block's steps, and position the index of the one that has been reached.
+	list     []*steps.Step
+	position int
 
 	// watch is the block's guard and timeout, if it has either; they end it by setting stop.
 	watch *watch

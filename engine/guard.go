@@ -26,6 +26,13 @@ type watch struct {
 	rounds  int
 	waiters []*coroutine
 	latest  *guardRound
+	// due is when the next round is to begin, and late is set during one that began well after that.
+	due  time.Time
+	late bool
+	// asleep is Machine.asleep when the latest round began.
+	asleep time.Duration
+	// lapse says why the guard has missed rounds, if it has.
+	lapse string
 }
 
 // start takes the guard's first readings, then sets the watch going. A
@@ -120,12 +127,20 @@ func (w *watch) watchGuard(f *frame, every time.Duration) *exit {
 		// interval, and brings guards into step. However short the interval, the
 		// block's own steps get their turn.
 		due := cmp.Or(w.latest.oldest, f.m.now).Add(every)
-		if w.scope.sleep(f.m.after(max(due.Sub(f.m.now), time.Millisecond))) != nil {
+		w.due = f.m.after(max(due.Sub(f.m.now), time.Millisecond))
+		if w.scope.sleep(w.due) != nil {
 			return nil
 		}
-		w.reading = true
+		delay := f.m.now.Sub(w.due)
+		w.asleep = f.m.asleep
+		w.reading, w.late = true, delay > lateTolerance
 		stop := w.readGuard(f, true, every/2)
 		w.reading = false
+		delay += f.m.asleep - w.asleep
+		if stop == nil && missedRound(delay, every) && !f.m.config.Format1 {
+			w.lapse = "the guard lapsed: " + notRunning(delay)
+			f.m.markUnseen(f.address, f.address, w.lapse)
+		}
 		if stop != nil {
 			return stop
 		}
@@ -206,9 +221,35 @@ func trip(f *frame, require *steps.Step, check *Check, begun bool) *exit {
 func (f *frame) awaitGuards() {
 	for _, outer := range f.chain() {
 		if w := outer.watch; w != nil && w.reading {
-			w.waiters = append(w.waiters, f.m.current)
-			round := w.rounds
-			f.m.await(func() bool { return w.rounds != round || f.stopped() })
+			f.awaitRound(w)
 		}
 	}
+}
+
+// awaitLateGuards keeps a block from going on, or ending, before a guard that is overdue has been read.
+func (f *frame) awaitLateGuards() {
+	if f.round != nil || f.m.config.Format1 {
+		return
+	}
+	for outer := f; outer != nil; outer = outer.parent {
+		w := outer.watch
+		if w == nil || w.due.IsZero() {
+			continue
+		}
+		overdue := f.m.now.Sub(w.due) > lateTolerance
+		if overdue && (!w.reading || w.late || f.m.asleep != w.asleep) {
+			f.awaitRound(w)
+		}
+	}
+}
+
+func (f *frame) awaitRound(w *watch) {
+	w.waiters = append(w.waiters, f.m.current)
+	round := w.rounds
+	f.m.await(func() bool { return w.rounds != round || f.stopped() })
+}
+
+// guarded reports whether a guard watches over this block or one around it.
+func (f *frame) guarded() bool {
+	return slices.ContainsFunc(f.chain(), func(outer *frame) bool { return outer.watch != nil && outer.watch.step.Guard != nil })
 }

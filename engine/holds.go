@@ -38,6 +38,8 @@ type heldWrite struct {
 	becomes value.Optional
 	// readBack is set once the target has been read after the write.
 	readBack bool
+	// mayArrive is set if the server accepted the write, and it was not seen in the target.
+	mayArrive bool
 }
 
 // leftNote warns that the target was not restored, because someone else changed its value to now.
@@ -74,6 +76,9 @@ func (hs *HoldSet) Apply(e Event) {
 		case e.Write == nil, e.Outcome == WriteInDoubt:
 		case e.Outcome == Applied, e.Outcome == WriteFailed:
 			hs.noteReadBack(e.Write, e.Seen)
+			if e.Acknowledged {
+				hs.noteMayArrive(e.Write)
+			}
 		case e.Write.Temporary:
 			hs.withdraw(e.Write)
 		}
@@ -185,6 +190,22 @@ func (hs *HoldSet) noteReadBack(write *approvals.Write, seen map[string]any) {
 			writes[len(writes)-1].readBack = true
 		}
 	}
+}
+
+func (hs *HoldSet) noteMayArrive(write *approvals.Write) {
+	for _, change := range write.Changes {
+		if stack := hs.byTarget[change.Target]; len(stack) > 0 {
+			writes := stack[len(stack)-1].writes
+			writes[len(writes)-1].mayArrive = true
+		}
+	}
+}
+
+// mayYetChange reports whether one of the hold's writes may still be on its way to a slow device.
+func (hs *HoldSet) mayYetChange(hold *Hold) bool {
+	return slices.ContainsFunc(hs.stackFrom(hold.ref()), func(h *Hold) bool {
+		return slices.ContainsFunc(h.writes, func(w heldWrite) bool { return w.mayArrive })
+	})
 }
 
 // noteOurValue notes the value that one of the run's calls left in a target. What was

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -16,6 +17,9 @@ import (
 // maxParallel bounds the items under way at once, whatever a plan asks for.
 const maxParallel = 1024
 
+// RunsToItsEnd names the check that an item fails to meet if it ends in an error.
+const RunsToItsEnd = "The test runs to its end"
+
 // loop is a for_each step under way.
 type loop struct {
 	*task
@@ -30,8 +34,8 @@ type loop struct {
 	lastStart  time.Time
 	failures   int
 	firstError string
-	// failVerdict is set once an item has a fail verdict, which ends a rollout.
-	failVerdict bool
+	// heldBack says why a wave ended the rollout, if one did.
+	heldBack string
 	// leaving is the most urgent exit, other than a failure, that an item has taken.
 	leaving *exit
 	// anyReadsStale and anyStatusUnknown gather, in a preview, what the items leave unknown.
@@ -174,24 +178,55 @@ func (l *loop) loadProgress() {
 
 // runItems starts items for as long as it may, and returns how many it did not.
 func (l *loop) runItems() (unstarted int) {
-	wave, waveEnd := 0, 0
-	rolloutStopped := false
+	wave, waveStart, waveEnd := 0, 0, 0
 	for i, key := range l.keys {
 		if len(l.waves) > 0 && i == waveEnd {
 			l.m.await(func() bool { return l.running == 0 })
-			rolloutStopped = l.failVerdict
+			if l.judgeWave(l.keys[waveStart:waveEnd]) {
+				wave++
+			}
+			waveStart = waveEnd
 			waveEnd += l.waves[min(wave, len(l.waves)-1)]
-			wave++
 		}
 		if r := l.state.records[itemAddress(l.stepAddr, key)]; r != nil && r.end != nil {
 			l.noteKept(r)
-			l.failVerdict = l.failVerdict || len(l.waves) > 0 && r.worst() == Fail
-		} else if rolloutStopped || !l.start(i) {
+		} else if l.heldBack != "" || !l.start(i) {
 			unstarted++
 		}
 	}
 	l.m.await(func() bool { return l.running == 0 })
 	return unstarted
+}
+
+// judgeWave reports whether a wave showed the change to be safe, so that the next may be larger.
+// It ends the rollout if the wave showed otherwise. After one that was only skipped, the size stays.
+func (l *loop) judgeWave(keys []string) (isSafe bool) {
+	anyFailed := false
+	for _, key := range keys {
+		r := l.state.records[itemAddress(l.stepAddr, key)]
+		if r == nil || r.end == nil {
+			continue
+		}
+		verdict := r.worst()
+		switch {
+		case r.end.Status == StepFailed && !verdict.worseThan(Inconclusive):
+			// An error counts against max_failures.
+			anyFailed = true
+		case verdict.Bad():
+			l.heldBack = cmp.Or(l.heldBack, fmt.Sprintf("item %s has the verdict %s, which ends a rollout", key, verdict))
+		case r.end.Status == StepDone && (r.wrote() || verdict != Skipped && verdict != Deferred):
+			isSafe = true
+		}
+	}
+	if anyFailed && !isSafe {
+		l.heldBack = cmp.Or(l.heldBack, "no item of the last wave finished, which ends a rollout")
+	}
+	return isSafe
+}
+
+// ignoresErrors reports whether the loop, or a step around it, has "on_error: continue".
+func (l *loop) ignoresErrors() bool {
+	return slices.ContainsFunc(l.chain(), func(outer *frame) bool { return outer.current() != nil && outer.current().ContinueOnError })
 }
 
 func (l *loop) mustStop() bool {
@@ -233,6 +268,9 @@ func (l *loop) runItem(key string, item any) {
 	end, stop := f.runBody(l.step, l.env)
 	if stop != nil && stop.status == Failed {
 		end, stop = &End{Status: StepFailed, Role: RoleBlock, Error: stop.reason}, nil
+		if !l.ignoresErrors() && !l.m.config.Format1 {
+			end.Check = &Check{Step: address, Subject: f.subject, Name: RunsToItsEnd, Verdict: Inconclusive, Reason: end.Error}
+		}
 	}
 	l.leaving = mostUrgent(l.leaving, stop)
 	l.anyReadsStale = l.anyReadsStale || f.readsStale
@@ -249,7 +287,6 @@ func (l *loop) runItem(key string, item any) {
 	if end.Status == StepFailed && l.firstError == "" {
 		l.firstError = end.Error
 	}
-	l.failVerdict = l.failVerdict || len(l.waves) > 0 && l.state.records[address].worst() == Fail
 }
 
 func (l *loop) loopEnd(unstarted int) (*End, *exit) {
@@ -267,7 +304,7 @@ func (l *loop) loopEnd(unstarted int) (*End, *exit) {
 	case stop != nil && stop.status != Failed:
 		return nil, stop
 	case stop == nil && unstarted > 0:
-		why := "an item had a fail verdict, which ends a rollout"
+		why := l.heldBack
 		if l.failures > l.budget {
 			why = fmt.Sprintf("%d failed or aborted, and max_failures is %d", l.failures, l.budget)
 		}

@@ -71,6 +71,20 @@ type Machine struct {
 	unanswered map[string]bool
 	// allowedHolds holds the temporary writes that an allow rule may start; see allowHolds.
 	allowedHolds map[string]bool
+	// awaitingStretch lists the approved writes at which the walk stopped, and clearedWrites those that may go; see clearStretches.
+	awaitingStretch []string
+	clearedWrites   map[string]bool
+	// lostSession is the server whose session the walk found to have ended, if any.
+	lostSession string
+	// rereads holds, by step, the fresh results on which conditions are judged again.
+	rereads map[string]any
+	// notesShown are those of the preview that the run had halted with.
+	notesShown []Note
+	// asleep adds up the time for which the driver has not been running.
+	asleep time.Duration
+	// recovering is set while an earlier process's holds are restored. restoring counts the restores under way, by server.
+	recovering bool
+	restoring  map[string]int
 	// sharedReads holds the latest of each read that a guard has made.
 	sharedReads map[string]*sharedRead
 }
@@ -95,6 +109,7 @@ func New(config Config, state *State) *Machine {
 		planDigest: value.Digest(p.Source.Text, used, p.Inputs, p.Site),
 		awaiting:   map[int]*pendingEffect{}, locks: map[string][]*coroutine{}, sharedReads: map[string]*sharedRead{},
 		bounds: map[string]*schemas.Schema{}, terms: map[*schemas.Tool]approvals.Terms{}, allowedHolds: map[string]bool{},
+		clearedWrites: map[string]bool{}, rereads: map[string]any{}, restoring: map[string]int{},
 	}
 }
 
@@ -106,6 +121,7 @@ func (m *Machine) Decide(in Input) Decision {
 	m.decision = Decision{}
 	// An overdue timeout or guard goes before the reply that would lead to a write.
 	m.advance(in.At.UTC())
+	m.asleep += in.Asleep
 	if !m.started {
 		m.started = true
 		m.spawn(m.main)
@@ -130,6 +146,9 @@ func (m *Machine) Decide(in Input) Decision {
 		}
 	}
 	m.run()
+	if in.Paused && !m.state.paused && !m.state.Status.Final() && m.config.Mode != ModePreview && !m.config.Format1 {
+		m.emit(Event{Kind: KindPaused, By: m.config.Operator})
+	}
 	m.decision.WakeAt = m.nextWake()
 	m.decision.Stopping = m.halt != nil
 	m.decision.Finished = m.finished
@@ -174,17 +193,25 @@ func (m *Machine) main() {
 		return
 	}
 	rejection := m.state.rejection
-	m.emit(Event{Kind: KindResumed, By: m.config.Operator, Servers: m.config.Servers, Rejections: m.state.rejections})
+	if m.state.Preview != nil {
+		m.notesShown = m.state.Preview.Notes
+	}
+	staysPaused := m.state.paused && m.config.Mode == ModeRestore
+	m.emit(Event{Kind: KindResumed, By: m.config.Operator, Servers: m.config.Servers, Rejections: m.state.rejections, Paused: staysPaused})
 	m.recoverRun()
 	stop := &exit{status: Interrupted}
 	switch {
 	case m.config.Mode == ModeRestore && rejection != nil:
 		stop = &exit{status: Rejected, reason: rejection.Reason}
 	case m.config.Mode == ModeRun && len(m.state.unresolved) == 0 && len(m.state.holds.byTarget) == 0:
-		stop = m.walkPlan()
+		halted := func() bool { return m.halt != nil }
+		m.restoreAlongside(halted, m.state.Holds, func() { stop = m.walkPlan() })
 	}
 	if stop.status != Done {
 		stop = mostUrgent(stop, m.halt)
+	}
+	if m.lostSession != "" {
+		m.askAboutSession(m.lostSession)
 	}
 	if stop.status == InDoubt || stop.status == NeedsAttention {
 		// A late reply may have resolved these. If not, effectiveStatus sets them again.
@@ -198,6 +225,7 @@ func (m *Machine) main() {
 func (m *Machine) walkPlan() *exit {
 	for {
 		m.blockedWrites, m.unanswered = map[string]string{}, map[string]bool{}
+		m.awaitingStretch = nil
 		stop := m.rootFrame(m.state, nil).runPlan()
 		if stop == nil {
 			return &exit{status: Done}
@@ -209,7 +237,9 @@ func (m *Machine) walkPlan() *exit {
 		if m.halt != nil {
 			return m.halt
 		}
-		if !m.allowHolds(preview) {
+		holdCanGo := m.allowHolds(preview)
+		stretchCanGo := m.clearStretches(preview)
+		if !holdCanGo && !stretchCanGo {
 			m.emit(Event{Kind: KindPreviewed, Preview: preview})
 			return stop
 		}

@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"nmcp/internal/expression"
@@ -32,8 +33,12 @@ func (t *task) poll() (*End, *exit) {
 	}
 	r := t.begin(Start{Role: RoleRead, Fingerprint: fingerprint, Deadline: t.m.after(timeout)})
 	truncated := false
+	due := r.began
+	if !r.sampled.IsZero() {
+		due = r.sampled.Add(every)
+	}
 	for {
-		round := t.m.now
+		round, asleep := t.m.now, t.m.asleep
 		end, stop := t.sample(r.samples)
 		if stop != nil && stop.status == Failed {
 			return &End{Role: RoleRead, Fingerprint: fingerprint}, stop
@@ -41,28 +46,49 @@ func (t *task) poll() (*End, *exit) {
 		if stop != nil {
 			return nil, stop
 		}
-		t.emit(Event{Kind: KindSampled, Step: t.stepAddr, Value: end.Result})
+		// A slow reply is no lapse, but time in which nmcp did not run is.
+		readAt := round.Add(t.m.asleep - asleep)
+		delay := readAt.Sub(due)
+		tooLate := readAt.Sub(r.start.Deadline) > lateTolerance && !t.m.config.Format1
+		sampled := Event{Kind: KindSampled, Step: t.stepAddr, Value: end.Result}
+		if tooLate || missedRound(delay, every) && !t.m.config.Format1 {
+			sampled.Reason = "the poll lapsed: " + notRunning(max(delay, readAt.Sub(r.start.Deadline)))
+		}
+		t.emit(sampled)
 		truncated = truncated || end.Truncated
 		holds, err := t.until(end.Result.Value, r.samples)
 		if err != nil {
 			return t.fail(err)
 		}
+		holds = holds && !tooLate
 		if holds || !r.start.Deadline.After(t.m.now) {
 			end.Role, end.Fingerprint = RoleRead, fingerprint
 			end.TimedOut = !holds
 			// A poll that pages until its condition holds has read everything, unless it timed out.
 			end.Truncated = end.Truncated || truncated && !holds
+			if r.gap != "" && (!holds || t.readsSamples()) {
+				t.m.markUnseen(t.stepAddr, t.stepAddr, r.gap)
+			}
 			return end, nil
 		}
-		next := round.Add(every)
-		if next.After(r.start.Deadline) {
-			next = r.start.Deadline
+		due = round.Add(every)
+		if due.After(r.start.Deadline) {
+			due = r.start.Deadline
+		}
+		if due.Before(t.m.now) {
+			due = t.m.now
 		}
 		t.m.countStep()
-		if stop := t.sleep(next); stop != nil {
+		if stop := t.sleep(due); stop != nil {
 			return nil, stop
 		}
 	}
+}
+
+// readsSamples reports whether anything depends on a poll's samples, besides the last.
+func (t *task) readsSamples() bool {
+	inUntil := slices.ContainsFunc(t.step.Poll.Until.Paths(), func(path []string) bool { return path[0] == "samples" })
+	return inUntil || t.step.SamplesRead()
 }
 
 // pollFingerprint covers what the first round reads, as far as that can be told without reading.

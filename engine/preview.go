@@ -18,6 +18,10 @@ type previewer struct {
 	blockedWrites map[string]string
 	// pending holds, by target, the value that earlier writes of the preview will leave there.
 	pending map[string]pendingValue
+	// questions holds the number of writes before each question that is yet to be answered.
+	questions []int
+	// rereads is as in Machine.
+	rereads map[string]any
 	// comparison is set when the walk only compares an edited plan with the log, and makes no call.
 	comparison *comparison
 }
@@ -55,6 +59,7 @@ func (o previewScope) inherit() previewScope {
 // preview walks the rest of the plan without writing, waiting, polling or asking.
 func (m *Machine) preview(state *State, blockedWrites map[string]string) *Preview {
 	p := &previewer{blockedWrites: blockedWrites, pending: map[string]pendingValue{}, result: Preview{Writes: []*approvals.Write{}}}
+	p.rereads = map[string]any{}
 	for _, hold := range state.Holds() {
 		p.pending[hold.Change.Target] = pendingValue{value: hold.Change.Before}
 	}
@@ -62,6 +67,7 @@ func (m *Machine) preview(state *State, blockedWrites map[string]string) *Previe
 		m.rootFrame(state.fork(), p).runPlan()
 	}
 	group(p.result.Writes)
+	m.markStretches(p.result.Writes, p.questions)
 	return &p.result
 }
 

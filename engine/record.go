@@ -26,6 +26,13 @@ type record struct {
 	held int
 	// partly is set if the last write of this step was sent and failed.
 	partly bool
+	// drive is State.drives when the step began.
+	drive int
+	// sampled is the time of a poll's last sample, and gap says why it missed rounds, if it did.
+	sampled time.Time
+	gap     string
+	// unseen says why verdicts that read the step are inconclusive, as are those inside it from the step at unseenFrom onwards.
+	unseen, unseenFrom string
 }
 
 func sample(at time.Time, result any) any {
@@ -57,8 +64,9 @@ func (s *State) assignSequence(r *record) {
 func (s *State) reopen(r *record) {
 	r.start, r.end = nil, nil
 	r.samples, r.answer = nil, value.Optional{}
+	r.sampled, r.gap = time.Time{}, ""
 	if len(r.children) == 0 {
-		r.began = time.Time{}
+		r.began, r.unseen = time.Time{}, ""
 	}
 	delete(s.questions, r.address)
 }
@@ -70,6 +78,7 @@ func (s *State) forget(r *record, keep func(*record) bool) {
 	}
 	s.reopen(r)
 	r.began, r.held = time.Time{}, 0
+	r.unseen = ""
 	for _, child := range r.children {
 		s.forget(child, keep)
 	}
@@ -87,6 +96,12 @@ func (r *record) started() time.Time {
 }
 
 func (r *record) wrotePermanently() bool { return r.end.final() && r.end.Role == RoleWrite }
+
+// wrote reports whether a write in the tree went through.
+func (r *record) wrote() bool {
+	isWrite := r.end.final() && (r.end.Role == RoleWrite || r.end.Role == RoleTemporary)
+	return isWrite || slices.ContainsFunc(r.children, (*record).wrote)
+}
 
 // sealed reports whether a finished block is kept whatever is edited. It ran under
 // a temporary write or a guard, so steps added later would not see the same conditions.

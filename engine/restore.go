@@ -23,17 +23,25 @@ const (
 
 // recoverRun settles and restores what an earlier process left behind.
 func (m *Machine) recoverRun() {
-	for _, intent := range m.state.Unresolved() {
-		m.settleByReading(intent, "nmcp stopped after sending it, or just before", 1)
-	}
-	holds := m.state.Holds()
+	m.recovering = true
+	defer func() { m.recovering = false }()
 	var scopes []string
-	for _, hold := range holds {
-		for _, h := range m.state.holds.stackFrom(hold.ref()) {
-			scopes = append(scopes, h.scope)
+	listScopes := func() {
+		for _, hold := range m.state.Holds() {
+			for _, h := range m.state.holds.stackFrom(hold.ref()) {
+				scopes = append(scopes, h.scope)
+			}
 		}
 	}
-	if m.restore(holds) {
+	restored := false
+	m.restoreAlongside(always, m.state.Holds, func() {
+		for _, intent := range m.state.Unresolved() {
+			m.settleByReading(intent, "nmcp stopped after sending it, or just before", 1)
+		}
+		listScopes()
+		restored = m.restore(m.state.Holds())
+	})
+	if restored {
 		for _, scope := range scopes {
 			(&frame{m: m, state: m.state}).restartIfRestored(scope)
 		}
@@ -42,7 +50,19 @@ func (m *Machine) recoverRun() {
 
 // restore undoes the block's temporary writes, or halts the run if it cannot.
 func (f *frame) restore() *exit {
-	var holds []*Hold
+	holds := f.holds()
+	restored := len(holds) == 0
+	if !restored {
+		f.m.restoreAlongside(always, f.holdsDue, func() { restored = f.m.restore(holds) })
+	}
+	if restored {
+		return nil
+	}
+	return &exit{status: NeedsAttention, reason: f.address + ": its restore failed at first"}
+}
+
+// holds lists what the block has to restore, the newest first.
+func (f *frame) holds() (holds []*Hold) {
 	listed := map[string]bool{}
 	for _, target := range f.targets {
 		if stack := f.state.holds.stackFrom(&Restore{Target: target, Scope: f.address}); len(stack) > 0 && !listed[target] {
@@ -51,17 +71,23 @@ func (f *frame) restore() *exit {
 		}
 	}
 	slices.SortFunc(holds, newestFirst)
-	if f.m.restore(holds) {
-		return nil
+	return holds
+}
+
+// holdsDue is holds, with those of each block around it that has been told to end.
+func (f *frame) holdsDue() []*Hold {
+	due := f.holds()
+	for outer := f.parent; outer != nil && outer.stopped(); outer = outer.parent {
+		due = append(due, outer.holds()...)
 	}
-	return &exit{status: NeedsAttention, reason: f.address + ": its restore failed at first"}
+	return due
 }
 
 // restore tries the holds in order, and again after a pause those that failed,
 // so that one stuck point does not keep the rest overridden.
 func (m *Machine) restore(holds []*Hold) bool {
 	for round := 0; ; round++ {
-		holds = slices.DeleteFunc(holds, m.restoreOne)
+		holds = slices.DeleteFunc(holds, func(hold *Hold) bool { return m.restoreOne(hold, round == 0) })
 		if len(holds) == 0 || round == len(restoreBackoff) {
 			return len(holds) == 0
 		}
@@ -70,7 +96,10 @@ func (m *Machine) restore(holds []*Hold) bool {
 }
 
 // restoreOne makes one attempt, and reports whether the hold is over.
-func (m *Machine) restoreOne(hold *Hold) bool {
+// The first attempt gives a slow device its full time to show the undo.
+func (m *Machine) restoreOne(hold *Hold, isFirst bool) bool {
+	m.restoring[hold.Write.Server]++
+	defer func() { m.restoring[hold.Write.Server]-- }()
 	targets := []string{hold.Change.Target}
 	m.lock(targets)
 	defer m.unlock(targets)
@@ -80,7 +109,10 @@ func (m *Machine) restoreOne(hold *Hold) bool {
 	for _, intent := range m.state.unresolvedOn(hold) {
 		m.settleByReading(intent, "", 1)
 	}
-	attempt := &restoreAttempt{m: m, hold: hold, progress: *hold.ref()}
+	attempt := &restoreAttempt{m: m, hold: hold, progress: *hold.ref(), tries: readBackTries}
+	if isFirst {
+		attempt.tries = triesWithin(hold.Change)
+	}
 	attempt.progress.Call, attempt.progress.Lost = hold.next, hold.lost
 	outcome, err := attempt.run()
 	if doubts := m.state.unresolvedOn(hold); len(doubts) > 0 && err == nil {
@@ -117,6 +149,8 @@ type restoreAttempt struct {
 	m        *Machine
 	hold     *Hold
 	progress Restore
+	// tries is how often the target is read after the undo.
+	tries int
 	// now is the value last read; wrongValue is set if our own undo left a wrong one.
 	now, wrongValue value.Optional
 	// arrived is set once the device has been seen to leave the value that is being written back.
@@ -130,9 +164,13 @@ func (r *restoreAttempt) run() (Outcome, error) {
 	if err := r.read(); err != nil {
 		return "", err
 	}
+	r.m.noteIfLost(r.hold, r.now)
 	midway := r.progress.Call > 0 && r.progress.Call < len(r.hold.Change.Undo)
 	lastCallLost := r.progress.Lost && r.progress.Call == len(r.hold.Change.Undo)-1
+	undoNotSent := r.progress.Call == 0 && !r.progress.Lost
 	switch {
+	case r.hasOriginalValue() && undoNotSent && r.m.state.holds.mayYetChange(r.hold):
+		// The undo follows the write to the device, whenever that arrives.
 	case r.hasOriginalValue() && !midway && (!r.progress.Lost || lastCallLost):
 		if r.progress.Lost || r.progress.Call > 0 {
 			return Restored, nil
@@ -278,7 +316,7 @@ func (r *restoreAttempt) verify() error {
 			// A plan's own undo need not lead back to the value first found.
 			return nil
 		}
-		if try == readBackTries {
+		if try == r.tries {
 			r.wrongValue = r.now
 			return fmt.Errorf("after its undo it reads %.200s, not %.200s", value.JSON(r.now.Value), value.JSON(r.hold.Change.Before.Value))
 		}

@@ -127,6 +127,12 @@ func (s *scenario) arrange(verb, rest, body string) (bool, error) {
 		s.locked[rest] = true
 	case "clock":
 		s.now = s.now.Add(s.duration(rest))
+	case "stateful":
+		s.stateful = true
+	case "reconnect":
+		s.session++
+	case "sleep":
+		s.sleep(s.live, s.duration(rest))
 	case "change":
 		s.change(rest)
 	default:

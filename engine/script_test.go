@@ -62,6 +62,8 @@ func (s *scenario) prepare(verb, rest string) bool {
 		s.crashed = true
 	case "interrupt":
 		s.live.next.Interrupt = true
+	case "pause":
+		s.live.next.Interrupt, s.live.next.Paused = true, true
 	default:
 		return false
 	}
@@ -153,6 +155,10 @@ func (s *scenario) call(call *engine.Call) (reply engine.Reply) {
 	if call.Write {
 		name = strings.ToUpper(call.Tool) + name[len(call.Tool):]
 	}
+	if s.lostSession(call) {
+		s.note(name + "!no-session")
+		return sessionLost
+	}
 	if faults := due(s.faults, name); len(faults) > 0 {
 		fault = faults[0]
 	}
@@ -164,6 +170,7 @@ func (s *scenario) call(call *engine.Call) (reply engine.Reply) {
 		s.note("(timeout " + call.Timeout.String() + ")")
 	}
 	reply = s.serve(call, fault)
+	reply.Session = s.sessionID()
 	for _, command := range due(s.cues, name) {
 		s.meanwhile(command)
 	}
@@ -182,6 +189,9 @@ func (s *scenario) serve(call *engine.Call, fault string) engine.Reply {
 		s.execute(call)
 		return faulted(engine.FaultRefused)
 	case "ignored":
+		return newServer().execute(call)
+	case "slow":
+		s.late = append(s.late, call)
 		return newServer().execute(call)
 	case "lost":
 		s.execute(call)

@@ -1,7 +1,9 @@
 package engine_test
 
 import (
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"nmcp/engine"
@@ -21,6 +23,9 @@ func (s *schedule) run(p *process) (undisturbed bool) {
 			s.crashes++
 			s.trace("crash")
 			s.abandon()
+			if s.chance(2) {
+				s.jump(p)
+			}
 			return false
 		}
 		if decision.Finished && len(p.next.Events) == 0 {
@@ -80,7 +85,12 @@ func (s *schedule) skip(effect engine.Effect) {
 
 func (s *schedule) dispatch(p *process, r *request) {
 	s.flying = append(s.flying, r)
-	if p.overruled(r.Call) || s.chance(s.faultOdds) {
+	r.session = s.sessionID()
+	if s.lostSession(r.Call) {
+		s.lostSessions++
+		s.skip(engine.Effect{Call: r.Call})
+		r.answer(sessionLost)
+	} else if p.overruled(r.Call) || s.chance(s.faultOdds) || s.now.Before(s.outageEnds) {
 		s.skip(engine.Effect{Call: r.Call})
 		r.answer(faulted(engine.FaultUnsent))
 	} else if r.Tool != "get" {
@@ -91,7 +101,40 @@ func (s *schedule) dispatch(p *process, r *request) {
 	}
 }
 
-func (r *request) answer(reply engine.Reply) { r.reply = &reply }
+func (r *request) answer(reply engine.Reply) {
+	reply.Session = r.session
+	r.reply = &reply
+}
+
+// jump is a laptop's sleep, or the time between a crash and the next command.
+func (s *schedule) jump(p *process) {
+	s.trace("clock jump")
+	s.jumps++
+	s.unwatched = append(s.unwatched, s.now.Add(time.Second))
+	s.sleep(p, time.Minute)
+}
+
+// landSlow lets slow devices apply the writes that are due by then.
+func (s *schedule) landSlow(by time.Time) {
+	for len(s.slow) > 0 && !s.slow[0].lands.After(by) {
+		s.apply(s.slow[0])
+		s.slow = s.slow[1:]
+	}
+}
+
+// delay has a slow device acknowledge a write, and reports whether it did. One point's writes keep their order.
+func (s *schedule) delay(r *request) bool {
+	behind := slices.ContainsFunc(s.slow, func(earlier *request) bool { return earlier.key == r.key })
+	if r.Tool != "set" || !behind && (r.isUndo() || !r.facts.ownsPoint || !s.chance(4)) {
+		return false
+	}
+	s.trace("slow", r.note)
+	s.slowWrites++
+	r.lands = s.now.Add([]time.Duration{2 * time.Second, 15 * time.Second}[s.random.IntN(2)])
+	s.slow = append(s.slow, r)
+	r.answer(newServer().execute(r.Call))
+	return true
+}
 
 func (s *schedule) apply(r *request) engine.Reply {
 	r.applied = true
@@ -104,6 +147,10 @@ func (s *schedule) apply(r *request) engine.Reply {
 
 // serve has the server deal with a request, or fail to.
 func (s *schedule) serve(r *request) {
+	s.landSlow(s.now)
+	if s.delay(r) {
+		return
+	}
 	if !s.chance(s.faultOdds) {
 		r.answer(s.apply(r))
 		return
@@ -157,7 +204,7 @@ func (s *schedule) pass(p *process, decision engine.Decision) {
 		case waits:
 			s.now = s.now.Add(max(decision.WakeAt.Sub(s.now), 0))
 			if s.chance(40) {
-				s.now = s.now.Add(time.Minute)
+				s.jump(p)
 			}
 			return
 		default:
@@ -190,7 +237,11 @@ func (s *schedule) meddle() {
 	if !s.chance(s.meddleOdds) {
 		return
 	}
-	switch s.random.IntN(5) {
+	switch s.random.IntN(7) {
+	case 5:
+		s.releaseOwnPoints()
+	case 6:
+		s.disconnect()
 	case 0:
 		s.changes++
 		key := simulatedPoints[s.random.IntN(len(simulatedPoints))]
@@ -202,6 +253,28 @@ func (s *schedule) meddle() {
 		s.landLate(func(*request) bool { return s.random.IntN(2) == 0 })
 	default:
 		s.points["sensor"] = s.random.IntN(sensorBound + 2)
+	}
+}
+
+// releaseOwnPoints is an operator who releases the overrides that tests rely on.
+func (s *schedule) releaseOwnPoints() {
+	for _, key := range slices.Sorted(maps.Keys(s.points)) {
+		if strings.HasPrefix(key, "own") && s.isTemporary(s.points[key]) {
+			s.trace("operator releases", key)
+			s.points[key] = 0
+		}
+	}
+}
+
+// disconnect ends the session, or takes the network away for half a minute.
+func (s *schedule) disconnect() {
+	if s.stateful && len(s.flying) == 0 {
+		s.trace("session ends")
+		s.session++
+	} else if s.chance(8) {
+		s.trace("outage")
+		s.outages++
+		s.outageEnds = s.now.Add(30 * time.Second)
 	}
 }
 

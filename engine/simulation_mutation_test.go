@@ -21,12 +21,24 @@ func TestSimulationCatchesIntentCommittedAfterSend(t *testing.T) {
 	t.Fatal("no repeated write was reported of a driver that sends before it commits")
 }
 
-func TestSimulationCatchesDigestWithoutArguments(t *testing.T) {
+func TestSimulationCatchesABrokenEngine(t *testing.T) {
 	if testing.Short() {
 		t.Skip("`make test-all` runs this, which compiles the engine again")
 	}
-	const line, broken = "t.Args = exact\n", "t.Args = nil\n"
-	original, err := filepath.Abs("../approvals/grant.go")
+	for _, test := range []struct{ name, file, line, broken, want string }{
+		{"a digest without the arguments", "../approvals/grant.go", "t.Args = exact\n", "t.Args = nil\n", "unapproved write: "},
+		{"a poll that ignores a lapse", "poll.go", `r.gap != "" &&`, "false &&", "passed on samples that leave out"},
+		{"a restore that ignores a release", "restore.go", "r.m.noteIfLost(r.hold, r.now)", "", "passed when its override was gone"},
+		{"no undo for a slow device", "restore.go", "&& undoNotSent &&", "&& undoNotSent && false &&", "hold lost track of"},
+		{"writes in any session", "write_send.go", "wt.sessionFor(call.Server)", `""`, "split session"},
+	} {
+		t.Run(test.name, func(t *testing.T) { wantViolation(t, test.file, test.line, test.broken, test.want) })
+	}
+}
+
+// wantViolation runs the simulation with one piece of a file replaced.
+func wantViolation(t *testing.T, file, line, broken, want string) {
+	original, err := filepath.Abs(file)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -34,7 +46,7 @@ func TestSimulationCatchesDigestWithoutArguments(t *testing.T) {
 	if err != nil || strings.Count(string(source), line) != 1 {
 		t.Fatalf("the patch no longer applies: %s should have %q once (%v)", original, line, err)
 	}
-	patched, overlay := filepath.Join(t.TempDir(), "grant.go"), filepath.Join(t.TempDir(), "overlay.json")
+	patched, overlay := filepath.Join(t.TempDir(), "patched.go"), filepath.Join(t.TempDir(), "overlay.json")
 	for file, text := range map[string]string{
 		patched: strings.Replace(string(source), line, broken, 1),
 		overlay: value.JSON(map[string]any{"Replace": map[string]string{original: patched}}),
@@ -45,7 +57,7 @@ func TestSimulationCatchesDigestWithoutArguments(t *testing.T) {
 	}
 	output, err := exec.CommandContext(t.Context(), "go", "test", "-overlay", overlay, "-vet=off", "-count=1", ".",
 		"-run", "^TestSimulation$", "-schedules", "10000", "-rapid.shrinktime", "0s").CombinedOutput()
-	if err == nil || !strings.Contains(string(output), "unapproved write: ") {
-		t.Fatalf("no unapproved write was reported (%v):\n%s", err, output)
+	if err == nil || !strings.Contains(string(output), want) {
+		t.Fatalf("the simulation did not report %q (%v):\n%s", want, err, output)
 	}
 }

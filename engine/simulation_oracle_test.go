@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"nmcp/approvals"
 	"nmcp/engine"
@@ -29,6 +30,10 @@ type oracle struct {
 	// last holds the latest request with each note.
 	last      map[string]*request
 	histories map[string]*pointHistory
+	// wrote lists the permanent writes since a person last chose to go on in a new session.
+	wrote []*request
+	// unwatched has a moment in each long time for which no process ran.
+	unwatched []time.Time
 }
 
 // request is a call on its way to the server or back.
@@ -41,6 +46,9 @@ type request struct {
 	// repeatable is set once the write is known to have failed, or a person has said to go again.
 	repeatable bool
 	reply      *engine.Reply
+	session    string
+	// lands is when a slow device applies it.
+	lands time.Time
 }
 
 func (r *request) isUndo() bool { return r.note == "undo" }
@@ -54,8 +62,11 @@ type pointHistory struct {
 	unconfirmed bool
 	// theirs is a value that an operator set at a moment when it could not pass for the run's own.
 	theirs any
+	// undoOwed is set from when a write is acknowledged until it is seen, or its undo is acknowledged.
+	undoOwed bool
 	// opens counts the requests to open a door, less those to close it.
-	opens int
+	opens          int
+	releasedByHand bool
 }
 
 func (o *oracle) violate(format string, args ...any) {
@@ -128,6 +139,12 @@ func (o *oracle) receiveWrite(r *request, point *pointHistory) {
 		o.violate("repeated write: %s", callName(r.Tool, r.Args))
 	}
 	o.last[r.note] = r
+	if slices.ContainsFunc(o.wrote, func(earlier *request) bool { return earlier.applied && earlier.session != r.session }) {
+		o.violate("split session: %s was sent in a new one, and nobody chose that", callName(r.Tool, r.Args))
+	}
+	if !r.facts.temporary {
+		o.wrote = append(o.wrote, r)
+	}
 	if r.Tool == "open" {
 		point.opens++
 	} else if r.facts.temporary {
@@ -152,7 +169,7 @@ func (o *oracle) receiveUndo(r *request, point *pointHistory) {
 		}
 	case !slices.Contains(point.before, r.Args["value"]):
 		o.violate("unapproved write: %s restores a value that was never found", callName(r.Tool, r.Args))
-	case point.read == r.Args["value"]:
+	case point.read == r.Args["value"] && !point.undoOwed:
 		o.violate("repeated write: %s after reading that it was restored", callName(r.Tool, r.Args))
 	case point.read != nil && point.read == point.theirs:
 		o.violate("unapproved write: %s over an operator's value", callName(r.Tool, r.Args))
@@ -165,6 +182,9 @@ func (o *oracle) deliver(r *request) {
 	switch {
 	case r.Tool != "get":
 		r.repeatable = r.repeatable || r.reply.Fault == engine.FaultRefused
+		if r.reply.Fault == "" {
+			point.undoOwed = !r.isUndo()
+		}
 	case r.reply.Fault == "":
 		point.read = r.reply.Result.(map[string]any)["value"]
 		if w := point.write; w != nil && point.unconfirmed {
@@ -209,6 +229,25 @@ func (o *oracle) atRest(status engine.Status, holding []*engine.Hold, late []*re
 		told := slices.ContainsFunc(holding, func(h *engine.Hold) bool { return keyOf(h.Write.Args) == key })
 		if !told || status != engine.NeedsAttention {
 			o.violate("hold lost track of: %s is %s, and the run is %s", key, value.JSON(o.station.get(key)), status)
+		}
+	}
+}
+
+// judgePasses checks that nothing passed on what was not seen. The generated checks always hold, and their evidence says what they saw.
+func (o *oracle) judgePasses(checks []engine.Check) {
+	for _, check := range checks {
+		if check.Verdict != engine.Pass {
+			continue
+		}
+		if held, isHold := check.Evidence["held"]; isHold && !o.isTemporary(held) && !o.point(check.Name).releasedByHand {
+			o.violate("unseen pass: %s passed when its override was gone", check.Step)
+		}
+		times, _ := check.Evidence["times"].([]any)
+		for _, moment := range o.unwatched {
+			at := value.Time(moment)
+			if len(times) > 0 && times[0].(string) < at && at < times[len(times)-1].(string) {
+				o.violate("unseen pass: %s passed on samples that leave out %s", check.Step, at)
+			}
 		}
 	}
 }

@@ -45,6 +45,7 @@ func (s *schedule) drive(yes, goOn bool) {
 	s.trace("drive: yes", yes, "go on", goOn)
 	s.yes = yes
 	s.resume(yes, goOn, s.run)
+	s.landSlow(s.now.Add(time.Hour))
 	state := s.look()
 	s.trace(state.Status, state.Error)
 	s.atRest(state.Status, state.Holds(), s.late)
@@ -146,7 +147,13 @@ func (s *schedule) answerOne(state *engine.State) []engine.Event {
 	if len(questions) == 0 {
 		return nil
 	}
-	events, _ := s.person().Answer(state, questions[s.random.IntN(len(questions))].Step, "true")
+	question, answer := questions[s.random.IntN(len(questions))], "true"
+	if question.Server != "" {
+		answer = "go-on"
+		s.wrote = nil
+	}
+	s.trace("answer", question.Step, answer)
+	events, _ := s.person().Answer(state, question.Step, answer)
 	return events
 }
 
@@ -176,6 +183,7 @@ func (s *schedule) release(step string, holds []*engine.Hold) {
 		}
 		key := keyOf(hold.Write.Args)
 		s.points[key] = 0
+		s.point(key).releasedByHand = true
 		for _, r := range s.last {
 			r.repeatable = r.repeatable || r.facts.temporary && r.key == key
 		}
@@ -210,6 +218,9 @@ func (s *schedule) edit() {
 		return
 	}
 	s.withdrawApprovals()
+	if from != "" {
+		s.wrote = nil
+	}
 	for _, r := range s.last {
 		r.repeatable = r.repeatable || from != ""
 	}

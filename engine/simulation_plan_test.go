@@ -30,6 +30,8 @@ type writeFacts struct {
 	// sends is how many calls a finished run must have made; forbidden, that it must make none.
 	sends     int
 	forbidden bool
+	// ownsPoint is set if no other step writes its point.
+	ownsPoint bool
 }
 
 type generatedPlan struct {
@@ -99,7 +101,7 @@ func (w *planWriter) steps(at place) {
 	w.line(at, "steps:")
 	at.indent += "  "
 	for n := 1 + w.pick(4); n > 0; n-- {
-		kinds := "wtlrbtwlpaqef"
+		kinds := "wtlrbtwlpaqefhv"
 		if len(at.blocks) >= 3 {
 			kinds = "wtrpaq"
 		}
@@ -129,6 +131,10 @@ func (w *planWriter) steps(at place) {
 			at.times = 0
 		case 'e':
 			w.endedFromInside(at)
+		case 'h':
+			w.heldTest(at)
+		case 'v':
+			w.watchedTest(at)
 		case 'f':
 			w.open(at, "check")
 			w.line(at, "  check: %d > 0", w.pick(2))
@@ -149,6 +155,36 @@ func (w *planWriter) read(at place) string {
 func (w *planWriter) pause(at place) {
 	w.open(at, "wait")
 	w.line(at, "  wait: %ds", 1+w.pick(15))
+}
+
+// heldTest overrides a point of its own, and gives what that reads later as the evidence of a check.
+func (w *planWriter) heldTest(at place) {
+	w.open(at, "block")
+	w.line(at, "  steps:")
+	at.indent += "    "
+	facts := writeFacts{id: w.open(at, "w"), temporary: true, sends: at.times, ownsPoint: true}
+	w.writes = append(w.writes, facts)
+	note, key := fmt.Sprint("w", len(w.writes)), "own"+facts.id
+	for _, item := range at.items {
+		note, key = note+" ${{ "+item+" }}", key+"_${{ "+item+" }}"
+	}
+	w.line(at, "  call: set")
+	w.line(at, "  with: {note: %q, key: %q, value: %d}", note, key, len(w.writes)*valuesPerWrite)
+	w.line(at, "  temporary: true")
+	w.pause(at)
+	id := w.open(at, "read")
+	w.line(at, "  call: get")
+	w.line(at, "  with: {key: %q}", key)
+	w.line(at, `- {name: %q, check: 1 > 0, evidence: {held: "${{ steps.%s.result.value }}"}}`, key, id)
+}
+
+// watchedTest samples for a while, and gives the samples' times as the evidence of a check.
+func (w *planWriter) watchedTest(at place) {
+	id := w.open(at, "read")
+	w.line(at, "  call: get")
+	w.line(at, "  with: {key: sensor}")
+	w.line(at, "  poll: {every: 2s, timeout: 8s}")
+	w.line(at, `- {check: len(steps.%s.samples) > 0, evidence: {times: "${{ map(steps.%[1]s.samples, .at) }}"}}`, id)
 }
 
 // require may end its own block only; endedFromInside covers the others.

@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -25,7 +26,7 @@ const (
 	schedulesPerPlan = 8
 	// chaosRounds is how many commands meet with faults; calmRounds, how many more may be needed to end the run.
 	chaosRounds = 8
-	calmRounds  = 60
+	calmRounds  = 120
 )
 
 // setup decides all that happens in a schedule.
@@ -39,7 +40,10 @@ type setup struct {
 	tracing   bool
 }
 
-type tally struct{ schedules, commits, crashes, writes, finishedDone int }
+type tally struct {
+	schedules, commits, crashes, writes, finishedDone int
+	jumps, slowWrites, lostSessions, outages          int
+}
 
 // schedule is one run of one plan, with all that befalls it.
 type schedule struct {
@@ -52,6 +56,10 @@ type schedule struct {
 	crashOdds, faultOdds, meddleOdds int
 	calm                             bool
 	flying, late                     []*request
+	// slow holds the writes that a slow device has acknowledged and is yet to apply, in order.
+	slow []*request
+	// outageEnds is when the server can be reached again.
+	outageEnds time.Time
 	// changes counts the operators' changes; resumesLeft, the resumes that a person tries before settling.
 	changes, resumesLeft int
 	story                strings.Builder
@@ -75,6 +83,7 @@ func play(setup setup) *schedule {
 	s.crashOdds = []int{15, 60, 1000}[s.random.IntN(3)]
 	s.faultOdds = []int{6, 25, 1000}[s.random.IntN(3)]
 	s.meddleOdds = []int{4, 12, 1000}[s.random.IntN(3)]
+	s.stateful = s.random.IntN(4) == 0
 	s.choosePolicy(s.random.IntN(len(simulatedPolicies)))
 	yesOdds := []int{1, 4, 1000, 1000}[s.random.IntN(4)]
 	for round := 0; round < chaosRounds && !s.over(); round++ {
@@ -93,6 +102,7 @@ func (s *schedule) over() bool { return len(s.violations) > 0 || s.stored.Status
 // --yes nor a person can pass: a value outside its bounds, in a hold that cannot be granted whole.
 func (s *schedule) bringToEnd() {
 	s.calm, s.points["sensor"], s.points["smoke"] = true, 0, 0
+	s.outageEnds = time.Time{}
 	for round, failures := 0, 0; round < calmRounds && !s.over(); round++ {
 		s.drive(round > 3, true)
 		state := s.look()
@@ -112,6 +122,7 @@ func (s *schedule) bringToEnd() {
 	case status == engine.Done:
 		s.finishedDone++
 		s.done()
+		s.judgePasses(s.stored.Checks())
 	}
 }
 
@@ -128,6 +139,8 @@ func (sim *simulation) play(setup setup) *schedule {
 	sim.schedules++
 	sim.commits, sim.crashes = sim.commits+s.commits, sim.crashes+s.crashes
 	sim.writes, sim.finishedDone = sim.writes+s.writes, sim.finishedDone+s.finishedDone
+	sim.jumps, sim.slowWrites = sim.jumps+s.jumps, sim.slowWrites+s.slowWrites
+	sim.lostSessions, sim.outages = sim.lostSessions+s.lostSessions, sim.outages+s.outages
 	if len(s.violations) > 0 && sim.wrong == nil {
 		setup.tracing = true
 		sim.wrong = play(setup)
@@ -173,6 +186,7 @@ func TestSimulation(t *testing.T) {
 	defer func() {
 		t.Logf("%d schedules of %d plans: %d commits, %d crashes, %d writes, %d runs done and the rest cancelled, %d violations",
 			sim.schedules, sim.plans, sim.commits, sim.crashes, sim.writes, sim.finishedDone, violations)
+		t.Logf("%d clock jumps, %d slow writes, %d calls that met a lost session, %d outages", sim.jumps, sim.slowWrites, sim.lostSessions, sim.outages)
 	}()
 	defer debug.SetGCPercent(debug.SetGCPercent(1000))
 	setFlag(t, "rapid.checks", plansPerBatch)

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -37,6 +38,12 @@ type State struct {
 	rejections  int
 	cancelling  bool
 	paused      bool
+	// drives counts the times that a process has begun to drive the run.
+	drives int
+	// sessions holds, by stateful server, the session in which the run has written.
+	sessions map[string]string
+	// anyUnseen is set once some record has been marked as unseen.
+	anyUnseen bool
 	// lastActive is when the run was last known not to be idle.
 	lastActive time.Time
 }
@@ -48,6 +55,7 @@ func NewState(id string) *State {
 		records:    map[string]*record{"": {}},
 		questions:  map[string]*Question{},
 		unresolved: map[string]*Intent{},
+		sessions:   map[string]string{},
 	}
 }
 
@@ -69,6 +77,8 @@ func (s *State) Apply(e Event) {
 	switch e.Kind {
 	case KindBegan, KindSampled, KindEnded, KindReopened, KindRestarted, KindAnswered:
 		s.applyToStep(e)
+	case KindUnseen:
+		s.applyUnseen(e)
 	case KindIntended:
 		s.applyIntended(e)
 	case KindResolved:
@@ -113,6 +123,7 @@ func (s *State) applyToRun(e Event) {
 		s.Status, s.Error = Running, ""
 		s.Preview = nil
 		s.paused = e.Paused
+		s.drives++
 		if e.Rejections == s.rejections {
 			s.rejection = nil
 		}
@@ -156,6 +167,8 @@ func (s *State) applyRevised(e Event) {
 	s.Revision++
 	s.records[""].voidGrants()
 	for _, address := range e.Forget {
+		// A person who goes again from a step has chosen a new session.
+		clear(s.sessions)
 		s.forget(s.record(address), func(*record) bool { return false })
 		for _, outer := range ancestry(parentAddress(address)) {
 			s.record(outer).end = nil
@@ -176,26 +189,28 @@ func (s *State) applyToStep(e Event) {
 		s.assignSequence(r)
 		r.start = e.Start
 		if r.began.IsZero() {
-			r.began = e.At
+			r.began, r.drive = e.At, s.drives
 		}
 		if e.Start.Question != nil {
 			s.questions[e.Step] = e.Start.Question
 		}
 	case KindSampled:
 		r.samples = append(r.samples, sample(e.At, e.Value.Value))
+		r.sampled, r.gap = e.At, cmp.Or(r.gap, e.Reason)
 	case KindEnded:
 		s.assignSequence(r)
 		r.end, r.ended = e.End, e.At
 		if r.began.IsZero() {
-			r.began = e.At
+			r.began, r.drive = e.At, s.drives
 		}
 		if !e.End.Began.IsZero() {
 			r.began = e.End.Began
 		}
 		delete(s.questions, e.Step)
 	case KindAnswered:
-		if s.questions[e.Step] != nil {
+		if question := s.questions[e.Step]; question != nil {
 			r.answer = e.Value
+			delete(s.sessions, question.Server)
 			delete(s.questions, e.Step)
 		}
 	case KindReopened:
@@ -224,6 +239,7 @@ func (s *State) applyResolved(e Event) {
 		return
 	}
 	intent.Outcome, intent.Reason, intent.Seen = e.Outcome, e.Reason, e.Seen
+	s.noteSession(intent.Write, e)
 	if e.Outcome == WriteInDoubt {
 		return
 	}

@@ -22,8 +22,11 @@ type task struct {
 
 // runSteps runs steps in order, until one leaves the block.
 func (f *frame) runSteps(list []*steps.Step) *exit {
-	for _, step := range list {
+	f.list = list
+	for i, step := range list {
+		f.position = i
 		f.m.countStep()
+		f.awaitLateGuards()
 		if stop := f.pendingExit(); stop != nil {
 			return stop
 		}
@@ -44,6 +47,9 @@ func (f *frame) runStep(step *steps.Step) *exit {
 			t.env = f.envAt(t.stepAddr)
 			t.noteKept(r)
 			f.publish(step, r)
+			if stop := t.recheckBlock(r); stop != nil {
+				return stop
+			}
 			return f.recordedExit(r.end)
 		}
 	}
@@ -114,6 +120,14 @@ func (t *task) runIfTrue() (*End, *exit) {
 		return t.fail(fmt.Errorf("if: %w", err))
 	case !due:
 		return &End{Status: StepSkipped}, nil
+	}
+	due, stop := t.stillDue()
+	if stop != nil {
+		return nil, stop
+	}
+	if !due {
+		// The role keeps the step skipped, though the recorded readings say otherwise.
+		return &End{Status: StepSkipped, Role: RoleBlock, Error: noLongerDue}, nil
 	}
 	return t.run()
 }

@@ -46,8 +46,13 @@ func (s *State) Checks() []Check {
 func (s *State) Warnings() []Note {
 	notes := slices.Clone(s.notRestored)
 	s.records[""].walk(func(r *record) {
+		if r.unseen != "" && !slices.ContainsFunc(s.notRestored, func(note Note) bool { return note.Step == r.unseenFrom }) {
+			notes = append(notes, Note{r.unseenFrom, r.unseen})
+		}
 		switch {
 		case r.end == nil:
+		case r.end.Error == noLongerDue:
+			notes = append(notes, Note{r.address, "skipped: " + noLongerDue})
 		case r.end.Truncated:
 			notes = append(notes, Note{r.address, "the result may be cut short by the server's limit"})
 		case r.end.Tolerated, r.end.Status == StepFailed && isItem(r.address) && s.loopSucceeded(parentAddress(r.address)):
@@ -126,7 +131,7 @@ func (s *State) Pending() []*approvals.Write {
 	return append(waiting, later...)
 }
 
-// Due reports whether the run stands at a wait or a question whose time is up.
+// Due reports whether the run stands at a wait or a question whose time is up, and no person has stopped it.
 func (s *State) Due(now time.Time) bool {
 	waitsFor := RoleWait
 	switch s.Status {
@@ -136,7 +141,7 @@ func (s *State) Due(now time.Time) bool {
 	default:
 		return false
 	}
-	return s.rejection == nil && s.records[""].due(waitsFor, now)
+	return s.rejection == nil && !s.paused && s.records[""].due(waitsFor, now)
 }
 
 // due leaves out the blocks that have ended, whose waits were cut short.

@@ -110,6 +110,7 @@ func describeWrite(state *engine.State, w *approvals.Write) string {
 	mark(w.Ruling.Action != approvals.Ask, string(w.Ruling.Action))
 	mark(w.Ruling.Reason != "", w.Ruling.Reason)
 	mark(w.Temporary, "until "+cmp.Or(w.Scope, "the plan")+" ends")
+	mark(w.Stretch != "", "with "+w.Stretch)
 	mark(w.Possible, "possible")
 	mark(w.Partly, "may be partly applied")
 	mark(!w.Undoable(), "no undo")

@@ -41,14 +41,40 @@ func (t *task) check() (*End, *exit) {
 			break
 		}
 	}
+	t.discountUnseen(check)
 	return &End{Status: StepDone, Result: value.Some(string(check.Verdict)), Check: check}, nil
+}
+
+// discountUnseen makes a verdict inconclusive if it rests on something that was not watched.
+func (t *task) discountUnseen(check *Check) {
+	if why := t.whyUnseen(); why != "" && check.Verdict.judged() {
+		check.Verdict, check.Reason = Inconclusive, why
+	}
+}
+
+// passed ends a requirement that holds, unless the run has to stop before that is certain.
+func (t *task) passed(stop *exit) (*End, *exit) {
+	if stop != nil {
+		return nil, stop
+	}
+	return &End{Status: StepDone}, nil
 }
 
 func (t *task) require() (*End, *exit) {
 	spec := t.step.Require
 	target := t.enclosing(spec.Ends)
 	holds, err := spec.Holds.Bool(t.env)
-	check := t.newCheck(t.step, spec.Holds, t.env)
+	env := t.env
+	if holds && err == nil {
+		fresh, stop := t.recheck(target)
+		if fresh == nil {
+			return t.passed(stop)
+		}
+		t.emit(Event{Kind: KindReopened, Step: t.stepAddr})
+		env = *fresh
+		_, err = spec.Holds.Bool(env)
+	}
+	check := t.newCheck(t.step, spec.Holds, env)
 	switch {
 	case errors.Is(err, expression.ErrLater):
 		target.blockMayNotRun = true
@@ -57,10 +83,9 @@ func (t *task) require() (*End, *exit) {
 		check.Verdict, check.Reason = Inconclusive, err.Error()
 	case err != nil:
 		return t.fail(err)
-	case holds:
-		return &End{Status: StepDone}, nil
 	default:
-		check.Verdict, check.Reason = Verdict(spec.Else), evalText(spec.Reason, t.env, "")
+		check.Verdict, check.Reason = Verdict(spec.Else), evalText(spec.Reason, env, "")
+		t.discountUnseen(check)
 	}
 	reason := cmp.Or(check.Reason, fmt.Sprintf("%q does not hold", check.Name))
 	return &End{Status: StepDone, Check: check}, t.endBlock(target, reason, nil)

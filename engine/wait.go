@@ -24,6 +24,10 @@ func (t *task) wait() (*End, *exit) {
 		return t.fail(err)
 	}
 	if t.previewer == nil {
+		// Time that passed with no process to read the guard does not count.
+		if r := t.state.records[t.stepAddr]; r != nil && r.start != nil && t.guarded() && !t.m.config.Format1 {
+			t.emit(Event{Kind: KindReopened, Step: t.stepAddr})
+		}
 		r := t.begin(Start{Role: RoleWait, Fingerprint: fingerprint, Deadline: t.m.after(length)})
 		if stop := t.sleep(r.start.Deadline); stop != nil {
 			return nil, stop
@@ -53,6 +57,7 @@ func (t *task) ask() (*End, *exit) {
 	}
 	r := t.begin(Start{Role: RoleAsk, Fingerprint: fingerprint, Deadline: question.Deadline, Question: question})
 	if t.previewer != nil && !r.answer.Set {
+		t.previewer.questions = append(t.previewer.questions, len(t.previewer.result.Writes))
 		return t.knownLater(), nil
 	}
 	deadline := r.start.Deadline

@@ -32,6 +32,9 @@ type world struct {
 	unencoded bool
 	// reserved holds the targets that other runs are kept from.
 	reserved map[string]bool
+	// session counts the sessions of a stateful server. Each process begins one.
+	stateful bool
+	session  int
 }
 
 func newWorld(plan *steps.Plan, pinned *engine.Pinned) *world {
@@ -109,7 +112,8 @@ type process struct {
 
 func (w *world) start(mode engine.Mode, yes bool) *process {
 	config := engine.Config{Mode: mode, Policy: w.policy, Yes: yes, Operator: "you",
-		Servers: map[string]engine.Binding{serverName: {Identity: w.identity}}}
+		Servers: map[string]engine.Binding{serverName: {Identity: w.identity, Stateful: w.stateful}}}
+	w.session++
 	if mode != engine.ModeRestore {
 		config.Plan = w.plan
 	}
@@ -117,9 +121,29 @@ func (w *world) start(mode engine.Mode, yes bool) *process {
 	return &process{Machine: engine.New(config, state), state: state}
 }
 
+// sessionID names the present session, and is empty unless the server is stateful.
+func (w *world) sessionID() string {
+	if !w.stateful {
+		return ""
+	}
+	return fmt.Sprint("session ", w.session)
+}
+
+func (w *world) lostSession(call *engine.Call) bool {
+	return call.Session != "" && call.Session != w.sessionID()
+}
+
+var sessionLost = engine.Reply{Fault: engine.FaultUnsent, Error: "the session has ended", SessionLost: true}
+
+// sleep moves the clock on while the process does not run.
+func (w *world) sleep(p *process, length time.Duration) {
+	w.now = w.now.Add(length)
+	p.next.Asleep += length
+}
+
 func (p *process) decide(now time.Time) engine.Decision {
 	in := p.next
-	in.At, p.next = now, engine.Input{Interrupt: in.Interrupt}
+	in.At, p.next = now, engine.Input{Interrupt: in.Interrupt, Paused: in.Paused}
 	return p.Decide(in)
 }
 

@@ -125,6 +125,12 @@ func (wt *writeTask) attempt(retry retryPolicy) (end *End, stop *exit, unsent bo
 		wt.m.blockedWrites[wt.stepAddr] = whyNot
 		return nil, &exit{status: AwaitingApproval}, false
 	}
+	if wt.mayBeginStretch() {
+		wt.begin(Start{})
+		wt.m.blockedWrites[wt.stepAddr] = ""
+		wt.m.awaitingStretch = append(wt.m.awaitingStretch, wt.stepAddr)
+		return nil, &exit{status: AwaitingApproval}, false
+	}
 	if wt.write.Temporary && wt.owner.stoppedAtQuestion() {
 		return nil, &exit{status: AwaitingAnswer}, false
 	}

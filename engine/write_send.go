@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -10,15 +11,33 @@ import (
 	"nmcp/schemas"
 )
 
-// A slow device gets a moment to show a write before the read-back counts as wrong.
 const (
-	readBackTries = 3
+	// defaultWithin is how long a slow device gets to show a write, unless the profile says.
+	defaultWithin = 10 * time.Second
 	readBackEvery = 500 * time.Millisecond
+	// readBackTries is how often a wrong value is read before it counts as settled.
+	readBackTries = 3
 )
+
+// triesWithin is how many reads cover the time that the changes may take to show.
+func triesWithin(changes ...approvals.Change) int {
+	var within time.Duration
+	for _, change := range changes {
+		if change.Probe != nil {
+			within = max(within, cmp.Or(change.Probe.Within, defaultWithin))
+		}
+	}
+	return 1 + int((within+readBackEvery-1)/readBackEvery)
+}
 
 // send emits the intent, sends the write once and settles what came of it.
 func (wt *writeTask) send(grant *approvals.Grant, retry retryPolicy) (end *End, stop *exit, unsent bool) {
 	m := wt.m
+	for _, change := range wt.write.Changes {
+		if stack := m.state.holds.byTarget[change.Target]; len(stack) > 0 {
+			m.noteIfLost(stack[0], change.Before)
+		}
+	}
 	m.emit(Event{Kind: KindIntended, Step: wt.stepAddr, By: grant.By, Write: wt.write,
 		Intent: &Intent{Write: wt.write, Grant: grant, Fingerprint: value.Digest(wt.write.Args)}})
 	intent := m.state.unresolved[wt.stepAddr]
@@ -26,11 +45,15 @@ func (wt *writeTask) send(grant *approvals.Grant, retry retryPolicy) (end *End, 
 		wt.owner.targets = append(wt.owner.targets, wt.targets()...)
 	}
 	call := &Call{Step: wt.stepAddr, Server: wt.write.Server, Tool: wt.write.Tool, Args: wt.write.Args, Timeout: retry.timeout, Write: true}
+	call.Session = wt.sessionFor(call.Server)
 	reply := m.perform(Effect{Call: call}, never)
 	end = intent.end()
 	switch reply.Fault {
 	case FaultUnsent:
 		m.emit(intent.resolved(Unsent, reply.Error, nil))
+		if reply.SessionLost {
+			return nil, m.haltForSession(call.Server), false
+		}
 		if stop := wt.pendingExit(); stop != nil {
 			return nil, stop, false
 		}
@@ -43,24 +66,28 @@ func (wt *writeTask) send(grant *approvals.Grant, retry retryPolicy) (end *End, 
 		return nil, &exit{status: InDoubt, reason: wt.stepAddr + ": its reply was lost, and it turned out to have been applied"}, false
 	}
 	err := wt.accept(reply, wt.write.Args, end)
-	tries := readBackTries
-	if err != nil {
+	tries := triesWithin(wt.write.Changes...)
+	if reply.Fault != "" {
 		tries = 1
 	}
 	back := m.readBack(wt.write, tries)
 	if err == nil {
 		err = back.wrong
 	}
-	if err != nil {
-		m.emit(intent.resolved(WriteFailed, err.Error(), back.seen))
-		return end, failure(wt.stepAddr, err), false
+	var events []Event
+	switch {
+	case err != nil:
+		events = []Event{intent.resolved(WriteFailed, err.Error(), back.seen)}
+		stop = failure(wt.stepAddr, err)
+	case back.readErr != nil:
+		events = m.state.applied(intent, "the server accepted the write, but it could not be read back: "+back.readErr.Error(), back.seen)
+	default:
+		events = m.state.applied(intent, "", back.seen)
 	}
-	note := ""
-	if back.readErr != nil {
-		note = "the server accepted the write, but it could not be read back: " + back.readErr.Error()
-	}
-	m.emit(m.state.applied(intent, note, back.seen)...)
-	return end, nil, false
+	events[0].Session = reply.Session
+	events[0].Acknowledged = wt.write.Temporary && reply.Fault == "" && (back.unchanged || back.readErr != nil)
+	m.emit(events...)
+	return end, stop, false
 }
 
 // end is the end of the intent's step if it went through.
@@ -122,10 +149,13 @@ type readBack struct {
 	// seen holds the value of each target that could be read.
 	seen           map[string]any
 	wrong, readErr error
+	// unchanged is set if a target that is wrong still has its old value.
+	unchanged bool
 }
 
 // readBack reads what a write changes. It goes on even while the run is stopping.
 func (m *Machine) readBack(write *approvals.Write, tries int) readBack {
+	previous, repeats := "", 0
 	for {
 		back := readBack{seen: map[string]any{}}
 		for _, change := range write.Changes {
@@ -140,10 +170,20 @@ func (m *Machine) readBack(write *approvals.Write, tries int) readBack {
 			back.seen[change.Target] = reading.value.Value
 			if want := change.Probe.Becomes.Value; change.Probe.Becomes.Set && !change.Probe.Same(want, reading.value.Value) {
 				back.wrong = fmt.Errorf("it reads back as %.200s, not %.200s", value.JSON(reading.value.Value), value.JSON(want))
+				back.unchanged = back.unchanged || !change.Before.Set || change.Probe.Same(change.Before.Value, reading.value.Value)
 			}
 		}
 		tries--
 		if back.wrong == nil || tries == 0 {
+			return back
+		}
+		// A device that has moved to another value, and stays there, has clamped the write.
+		seen := value.JSON(back.seen)
+		if seen != previous {
+			previous, repeats = seen, 0
+		}
+		repeats++
+		if repeats >= readBackTries && !back.unchanged {
 			return back
 		}
 		m.sleep(m.after(readBackEvery), never)

@@ -45,7 +45,7 @@ func (d *drafter) look(ctx context.Context, yaml string) (any, error) {
 // notALook finds the steps that do more than read.
 func notALook(source steps.Source, plan *steps.Plan) (faults diag.List) {
 	steps.Walk(plan.Body.Steps, func(step *steps.Step) {
-		if step.Block == nil && (step.MayWrite || pauses(step, map[*steps.Plan]bool{})) {
+		if step.Block == nil && (step.MayWrite || step.Contains(pauses)) {
 			faults = append(faults, diag.Diagnostic{File: source.Name, Line: step.Line, Column: 1, Code: "not-a-look", Severity: diag.Error,
 				Message: "a look only reads, and this step writes, waits or asks", Hint: "remove it; or, if this is the plan itself, remove the line # look"})
 		}
@@ -53,12 +53,4 @@ func notALook(source steps.Source, plan *steps.Plan) (faults diag.List) {
 	return faults
 }
 
-// pauses reports whether a step, or the playbook that it uses, waits or asks.
-func pauses(step *steps.Step, seen map[*steps.Plan]bool) bool {
-	found := step.Kind == steps.KindWait || step.Kind == steps.KindAsk
-	if step.Use != nil && !seen[step.Use.Plan] {
-		seen[step.Use.Plan] = true
-		steps.Walk(step.Use.Plan.Body.Steps, func(inner *steps.Step) { found = found || pauses(inner, seen) })
-	}
-	return found
-}
+func pauses(step *steps.Step) bool { return step.Kind == steps.KindWait || step.Kind == steps.KindAsk }

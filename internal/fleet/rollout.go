@@ -120,7 +120,7 @@ func (r *rollout) stopAsked(ctx context.Context) bool {
 func stateOf(m backend.Member) memberState {
 	switch m.Status {
 	case engine.Done:
-		if m.Verdict == engine.Fail {
+		if m.Verdict.Bad() {
 			return faulted
 		}
 		return passed
@@ -134,10 +134,22 @@ func stateOf(m backend.Member) memberState {
 	return stopped
 }
 
+// progressOf is stateOf, but tells apart a member that finished without trying the change.
+func progressOf(m backend.Member, state *engine.State) memberState {
+	tried := func(step engine.StepRecord) bool {
+		return step.End != nil && (step.End.Role == engine.RoleWrite || step.End.Role == engine.RoleTemporary)
+	}
+	wasSkipped := m.Verdict == engine.Skipped || m.Verdict == engine.Deferred
+	if stateOf(m) == passed && wasSkipped && !slices.ContainsFunc(state.Steps(), tried) {
+		return skipped
+	}
+	return stateOf(m)
+}
+
 func (r *rollout) runWaves(ctx context.Context, order waves, states []*engine.State) (engine.Status, string) {
 	progress := make([]memberState, len(r.members))
 	for i, member := range r.members {
-		progress[i] = stateOf(member)
+		progress[i] = progressOf(member, states[i])
 	}
 	// What a dead process left held comes before any wave.
 	backend.InParallel(len(states), order.Parallel, func(i int) error {
@@ -157,7 +169,11 @@ func (r *rollout) runWaves(ctx context.Context, order waves, states []*engine.St
 		if errors.Is(context.Cause(ctx), backend.ErrDetached) && r.options.Token != "" {
 			return stopped
 		}
-		return stateOf(r.update(i, run, err))
+		member := r.update(i, run, err)
+		if run == nil {
+			return stateOf(member)
+		}
+		return progressOf(member, run.State)
 	})
 	return r.summarize(heldBack)
 }

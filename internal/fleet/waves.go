@@ -15,7 +15,7 @@ const (
 	// unstarted members have yet to run, or can go on.
 	unstarted memberState = iota
 	passed
-	// faulted members finished with a fail verdict.
+	// faulted members finished with a verdict that is no success.
 	faulted
 	// failed members could not finish, and count against the budget.
 	failed
@@ -23,6 +23,8 @@ const (
 	waiting
 	// stopped members need a person before any other member starts.
 	stopped
+	// skipped members finished without trying the change, and so show nothing of it.
+	skipped
 )
 
 // waves decides which member goes when.
@@ -31,7 +33,7 @@ type waves struct {
 	Sizes       []int
 	MaxFailures int
 	Parallel    int
-	// PastVerdicts lets the rollout pass the fail verdicts that it has stopped for before.
+	// PastVerdicts lets the rollout pass the waves that it has stopped for before.
 	PastVerdicts bool
 	// Driven marks the members that this very rollout has driven already, before
 	// its process was replaced. Only a person may have them tried again.
@@ -51,21 +53,31 @@ type waveRun struct {
 func (r waves) Run(ctx context.Context, states []memberState, drive func(member int) memberState) (heldBack string) {
 	w := &waveRun{waves: r, drive: drive, states: states}
 	w.reopen()
+	// The size grows only after a wave that showed the change to be safe.
+	size := 0
 	for wave, start := 0, 0; start < len(states); wave++ {
 		end := len(states)
 		if len(r.Sizes) > 0 {
-			end = min(end, start+r.Sizes[min(wave, len(r.Sizes)-1)])
+			end = min(end, start+r.Sizes[min(size, len(r.Sizes)-1)])
 		}
 		known := slices.Clone(states[start:end])
 		w.runWave(ctx, start, end)
 		left := count(states, unstarted)
-		switch members := states[start:end]; {
+		members := states[start:end]
+		isSafe := slices.Contains(members, passed)
+		overruled := r.PastVerdicts && slices.Equal(known, members) || w.begun(end)
+		switch {
 		case left == 0 || ctx.Err() != nil || slices.Contains(members, waiting) || slices.Contains(members, stopped):
 			return ""
 		case count(states, failed) > r.MaxFailures:
 			return fmt.Sprintf("%d not started: %d failed, and at most %d may", left, count(states, failed), r.MaxFailures)
-		case slices.Contains(members, faulted) && (!r.PastVerdicts || !slices.Equal(known, members)) && !w.begun(end):
-			return fmt.Sprintf("%d not started: wave %d has a fail verdict; resume goes on regardless", left, wave+1)
+		case slices.Contains(members, faulted) && !overruled:
+			return fmt.Sprintf("%d not started: wave %d has a fail, aborted or inconclusive verdict; resume goes on regardless", left, wave+1)
+		case slices.Contains(members, failed) && !isSafe && !overruled:
+			return fmt.Sprintf("%d not started: no server of wave %d finished; resume goes on regardless", left, wave+1)
+		}
+		if isSafe || slices.Contains(members, faulted) {
+			size++
 		}
 		start = end
 	}
@@ -76,7 +88,7 @@ func (r waves) Run(ctx context.Context, states []memberState, drive func(member 
 // what stopped the rollout, or all that is left of it.
 func (w *waveRun) reopen() {
 	failures := count(w.states, failed)
-	retry := failures > w.MaxFailures || failures+count(w.states, passed)+count(w.states, faulted) == len(w.states)
+	retry := failures > w.MaxFailures || failures+count(w.states, passed)+count(w.states, faulted)+count(w.states, skipped) == len(w.states)
 	for i, state := range w.states {
 		if !w.Driven[i] && (state == waiting || state == stopped || state == failed && retry) {
 			w.states[i] = unstarted
@@ -86,7 +98,7 @@ func (w *waveRun) reopen() {
 
 // begun reports whether the rollout has been past that point before.
 func (w *waveRun) begun(from int) bool {
-	return slices.ContainsFunc(w.states[from:], func(s memberState) bool { return s == passed || s == faulted })
+	return slices.ContainsFunc(w.states[from:], func(s memberState) bool { return s == passed || s == faulted || s == skipped })
 }
 
 func (w *waveRun) runWave(ctx context.Context, start, end int) {

@@ -5,8 +5,8 @@ import (
 	"testing"
 )
 
-// Standings are written a letter each: . unstarted, p passed, v fail verdict, f failed, w waiting, s stopped.
-const letters = ".pvfws"
+// States are written a letter each: . unstarted, p passed, v fail verdict, f failed, w waiting, s stopped, k skipped.
+const letters = ".pvfwsk"
 
 func parse(text string) (states []memberState) {
 	for _, letter := range text {
@@ -26,10 +26,13 @@ func TestRollout(t *testing.T) {
 		{"a failure stops the rest", waves{}, "....", "pfpp", "pf..", "2 not started: 1 failed"},
 		{"failures within the budget", waves{MaxFailures: 1}, "....", "pfpp", "pfpp", ""},
 		{"a verdict does not stop its own wave", waves{}, "...", "vpp", "vpp", ""},
-		{"a verdict stops the next wave", waves{Sizes: []int{2}}, "....", "vppp", "vp..", "wave 1 has a fail verdict"},
-		{"it still does after a crash", waves{Sizes: []int{2}}, "vp..", "--pp", "vp..", "wave 1 has a fail verdict"},
-		{"a person goes past it", waves{Sizes: []int{1}, PastVerdicts: true}, "v...", "-pvp", "vpv.", "wave 3 has a fail verdict"},
+		{"a verdict stops the next wave", waves{Sizes: []int{2}}, "....", "vppp", "vp..", "wave 1 has a fail"},
+		{"it still does after a crash", waves{Sizes: []int{2}}, "vp..", "--pp", "vp..", "wave 1 has a fail"},
+		{"a person goes past it", waves{Sizes: []int{1}, PastVerdicts: true}, "v...", "-pvp", "vpv.", "wave 3 has a fail"},
 		{"and is not asked twice", waves{Sizes: []int{1}}, "vpw.", "--pp", "vppp", ""},
+		{"a wave that only failed stops the next", waves{Sizes: []int{1, 3}, MaxFailures: 2}, "....", "fppp", "f...", "no server of wave 1 finished"},
+		{"a wave with a success goes on", waves{Sizes: []int{2}, MaxFailures: 2}, "....", "fppp", "fppp", ""},
+		{"a skipped wave does not widen the next", waves{Sizes: []int{1, 3}}, "....", "kvpp", "kv..", "wave 2 has a fail"},
 		{"waiting holds the next wave only", waves{Sizes: []int{2}}, "....", "wppp", "wp..", ""},
 		{"something held stops everything", waves{}, "...", "spp", "s..", ""},
 		{"what stopped it is tried again", waves{}, "pf.", "-pp", "ppp", ""},
@@ -47,8 +50,8 @@ func TestRollout(t *testing.T) {
 				return outcomes[member]
 			})
 			got := ""
-			for _, standing := range states {
-				got += letters[standing : standing+1]
+			for _, state := range states {
+				got += letters[state : state+1]
 			}
 			if got != test.want || !strings.Contains(heldBack, test.heldBack) || (heldBack == "") != (test.heldBack == "") {
 				t.Errorf("got %s, %q; want %s, %q", got, heldBack, test.want, test.heldBack)

@@ -1,0 +1,240 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"nmcp/internal/expression"
+	"nmcp/internal/value"
+	"nmcp/steps"
+)
+
+// After a halt or a crash, the conditions that lead up to a write are judged again on fresh
+// reads. Those reads are not recorded, so the write's arguments stay as they were approved.
+
+// maxReread is the longest that a step may have taken and still be repeated for a fresh reading.
+const maxReread = time.Minute
+
+// noLongerDue is the reason with which a step is skipped when its "if" is judged again.
+const noLongerDue = "its condition no longer held when the run went on"
+
+// readings lists the steps that paths depend on, in order, back to the last write or
+// wait. What was read before that is a baseline, which a fresh reading would not replace.
+func (f *frame) readings(paths [][]string) (found []source) {
+	needed, plan := namesIn(paths), f.planFrame()
+	for earlier := range f.earlierSteps() {
+		step, r := earlier.step, earlier.record
+		if len(needed) == 0 || earlier.frame.depth < plan.depth {
+			break
+		}
+		if r == nil || r.end == nil || r.end.Status == StepSkipped && r.end.Role == "" {
+			continue
+		}
+		if step.MayWrite {
+			break
+		}
+		repeatable := !step.Contains(asks) && r.ended.Sub(r.began) <= maxReread
+		if repeatable && needed.hasAny(provides(step)) {
+			found = append(found, earlier)
+			needed.add(step.Reads())
+		}
+		if step.Contains(takesTime) {
+			break
+		}
+	}
+	slices.Reverse(found)
+	return found
+}
+
+func asks(step *steps.Step) bool { return step.Kind == steps.KindAsk }
+
+func takesTime(step *steps.Step) bool { return step.Kind == steps.KindWait || step.Poll != nil }
+
+// isOld reports whether an earlier process made the reading.
+func (s source) isOld() bool {
+	return s.step.Kind != steps.KindLet && s.record.drive < s.frame.m.state.drives
+}
+
+// overwritten reports whether the reading's block has since made a permanent write, which may have changed it.
+func (s source) overwritten() bool {
+	state := s.frame.m.state
+	for _, intent := range slices.Backward(state.permanent) {
+		step := intent.Write.Step
+		if inside(step, s.frame.address) && state.records[step].sequence > s.record.sequence {
+			return s.step.Kind != steps.KindLet
+		}
+	}
+	return false
+}
+
+// reread returns a frame that sees fresh values of the readings.
+func (f *frame) reread(readings []source) (*frame, *exit) {
+	fresh := f.scratchChild(f.address)
+	made := f.m.rereads
+	if f.previewer != nil {
+		// The preview only notes what it finds, so it leaves no note of these steps.
+		fresh.previewer, made = &previewer{}, f.previewer.rereads
+	}
+	for _, reading := range readings {
+		// The items of a loop share what was read before it.
+		address, id := reading.record.address, reading.step.ID
+		if result, isMade := made[address]; isMade {
+			fresh.results[id] = result
+			continue
+		}
+		if stop := fresh.runSteps([]*steps.Step{reading.step}); stop != nil {
+			return nil, stop
+		}
+		if reading.step.Kind != steps.KindLet {
+			made[address] = fresh.results[id]
+		}
+	}
+	return fresh, nil
+}
+
+// isOutdated reports whether a condition rests on the readings, or the time, of an earlier process.
+func (t *task) isOutdated(condition *expression.Expr, readings []source) bool {
+	readsClock := slices.ContainsFunc(condition.Paths(), func(path []string) bool { return path[0] == "now()" })
+	r := t.state.records[t.stepAddr]
+	return slices.ContainsFunc(readings, source.isOld) || readsClock && r != nil && r.drive != 0 && r.drive < t.state.drives
+}
+
+// mayRecheck is false where nothing can be outdated, and in steps that are not recorded.
+func (t *task) mayRecheck() bool {
+	return !t.m.config.Format1 && t.m.state.drives > 1 && t.state == t.m.state
+}
+
+// stillDue judges the true "if" of a step that is yet to write.
+func (t *task) stillDue() (bool, *exit) {
+	if !t.mayRecheck() || !t.step.MayWrite {
+		return true, nil
+	}
+	readings := t.readings(t.step.If.Paths())
+	if !t.isOutdated(t.step.If, readings) || slices.ContainsFunc(readings, source.overwritten) || t.wroteInside() {
+		return true, nil
+	}
+	fresh, stop := t.reread(readings)
+	if stop != nil {
+		return false, stop
+	}
+	due, err := t.step.If.Bool(fresh.envAt(t.stepAddr))
+	if err != nil {
+		return false, failure(t.stepAddr, fmt.Errorf("if: %w", err))
+	}
+	return due, nil
+}
+
+func (t *task) wroteInside() bool {
+	return slices.ContainsFunc(t.state.permanent, func(intent *Intent) bool { return inside(intent.Write.Step, t.stepAddr) })
+}
+
+// guardsAWrite reports whether a write is still to come in what a requirement would end.
+func (f *frame) guardsAWrite(target *frame) bool {
+	for _, outer := range f.chain() {
+		for _, step := range outer.list[min(outer.position, len(outer.list)):] {
+			r := f.state.records[stepAddress(outer.address, step.Key)]
+			if step.MayWrite && (r == nil || !r.end.final()) {
+				return true
+			}
+		}
+		if outer == target {
+			break
+		}
+	}
+	return false
+}
+
+// recheck judges again a requirement that holds on its recorded readings. It
+// returns the scope in which the requirement no longer holds, or nil if the run may go on.
+func (t *task) recheck(target *frame) (*expression.Env, *exit) {
+	inPreview := t.previewer != nil && !t.previewer.comparing() && !t.readsStale && len(t.m.state.permanent) > 0
+	if t.m.config.Format1 || !t.mayRecheck() && !inPreview || t.previewer != nil && t.previewer.rereads == nil || !t.guardsAWrite(target) {
+		return nil, nil
+	}
+	holds := t.step.Require.Holds
+	readings := t.readings(holds.Paths())
+	ownDoing := slices.ContainsFunc(readings, source.overwritten)
+	if inPreview && !ownDoing || !inPreview && !t.isOutdated(holds, readings) {
+		return nil, nil
+	}
+	fresh, stop := t.reread(readings)
+	if stop != nil {
+		return nil, stop
+	}
+	env := fresh.envAt(t.stepAddr)
+	stillHolds, err := holds.Bool(env)
+	if stillHolds || errors.Is(err, expression.ErrLater) {
+		return nil, nil
+	}
+	if ownDoing {
+		goOn, stop := t.askPastRequirement()
+		if goOn || stop != nil {
+			return nil, stop
+		}
+	}
+	return &env, nil
+}
+
+// askPastRequirement leaves it to a person whether a requirement still matters, when the
+// run's own writes may be why it no longer holds. If the preview told them, their approval answers it.
+func (t *task) askPastRequirement() (goOn bool, stop *exit) {
+	name := t.newCheck(t.step, t.step.Require.Holds, t.env).Name
+	text := fmt.Sprintf("%q no longer holds, perhaps because of this run's own writes", name)
+	if t.previewer != nil {
+		t.note(t.stepAddr, text)
+		return true, nil
+	}
+	if slices.Contains(t.m.notesShown, Note{t.stepAddr, text}) {
+		return true, nil
+	}
+	answer := t.m.askOnce(&Question{Step: t.stepAddr + ".recheck", Text: text + ". Go on regardless?",
+		Answer: value.Some(map[string]any{"type": "boolean"})})
+	if !answer.Set {
+		return false, &exit{status: AwaitingAnswer}
+	}
+	return answer.Value == true, nil
+}
+
+// askOnce puts a question of the engine's own, and returns its answer if it has one.
+func (m *Machine) askOnce(question *Question) value.Optional {
+	r := m.state.records[question.Step]
+	switch {
+	case r == nil || r.start == nil:
+		m.emit(Event{Kind: KindBegan, Step: question.Step, Start: &Start{Role: RoleAsk, Question: question}})
+		return value.Optional{}
+	case r.answer.Set && r.end == nil:
+		m.emit(Event{Kind: KindEnded, Step: question.Step, End: &End{Status: StepDone, Role: RoleAsk, Label: question.Text, Result: r.answer}})
+	}
+	return r.answer
+}
+
+// recheckBlock judges again a finished block of reads whose requirements end a block around it.
+func (t *task) recheckBlock(r *record) *exit {
+	if !t.mayRecheck() || t.step.Kind != steps.KindBlock || t.step.MayWrite || r.end.Leaves != nil {
+		return nil
+	}
+	endsOuter := func(step *steps.Step) bool {
+		return step.Require != nil && slices.ContainsFunc(t.chain(), func(outer *frame) bool {
+			return outer.id != "" && outer.id == step.Require.Ends && t.guardsAWrite(outer)
+		})
+	}
+	block := source{t.step, t.frame, r}
+	if !block.isOld() || r.ended.Sub(r.began) > maxReread || !t.step.Contains(endsOuter) || t.step.Contains(asks) || block.overwritten() {
+		return nil
+	}
+	fresh, stop := t.reread(t.readings(t.step.Reads()))
+	if stop != nil {
+		return stop
+	}
+	stop = fresh.runSteps([]*steps.Step{t.step})
+	if stop == nil || stop.target == nil {
+		return stop
+	}
+	// The requirement's verdict is not on record, so the block that it ends takes it.
+	for _, check := range fresh.state.Checks() {
+		stop.check = &check
+	}
+	return stop
+}

@@ -1,0 +1,77 @@
+package engine
+
+import (
+	"iter"
+	"slices"
+
+	"nmcp/steps"
+)
+
+// names is a set of step results and variables, as in "steps.fan" and "vars.limit".
+type names map[string]bool
+
+func namesIn(paths [][]string) names {
+	found := names{}
+	found.add(paths)
+	return found
+}
+
+func (n names) add(paths [][]string) {
+	for _, path := range paths {
+		if len(path) > 1 && (path[0] == "steps" || path[0] == "vars") {
+			n[path[0]+"."+path[1]] = true
+		}
+	}
+}
+
+func (n names) hasAny(list []string) bool {
+	return slices.ContainsFunc(list, func(name string) bool { return n[name] })
+}
+
+// provides lists the names that a step puts in scope.
+func provides(step *steps.Step) (list []string) {
+	if step.ID != "" {
+		list = append(list, "steps."+step.ID)
+	}
+	for _, binding := range step.Let {
+		list = append(list, "vars."+binding.Name)
+	}
+	return list
+}
+
+// source is a step that the walk has passed.
+type source struct {
+	step *steps.Step
+	// frame is the block that it lies in, and record is nil if nothing was recorded of it.
+	frame  *frame
+	record *record
+}
+
+// earlierSteps yields the steps before the present one, the latest first, in this block and then in those around it.
+func (f *frame) earlierSteps() iter.Seq[source] {
+	return func(yield func(source) bool) {
+		for _, outer := range f.chain() {
+			for _, step := range slices.Backward(outer.list[:outer.position]) {
+				if !yield(source{step, outer, f.m.state.records[stepAddress(outer.address, step.Key)]}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// planFrame is the frame in which the present plan or playbook began.
+func (f *frame) planFrame() *frame {
+	for f.plan == nil {
+		f = f.parent
+	}
+	return f
+}
+
+// current is the step that the frame has reached, or nil.
+func (f *frame) current() *steps.Step {
+	if f.position >= len(f.list) {
+		return nil
+	}
+	return f.list[f.position]
+}

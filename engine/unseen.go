@@ -1,0 +1,125 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"nmcp/approvals"
+	"nmcp/internal/value"
+)
+
+// This file keeps a verdict from resting on what nobody saw: a poll or a guard that
+// lapsed while nmcp was not running, or a temporary write that did not last.
+
+// lateTolerance is how late a timer may be on a busy machine, and still count as on time.
+const lateTolerance = 2 * time.Second
+
+// missedRound reports whether a delay is long enough for something that repeats to have missed a round.
+func missedRound(delay, every time.Duration) bool { return delay > max(every, lateTolerance) }
+
+func notRunning(delay time.Duration) string {
+	return fmt.Sprintf("nmcp was not watching for %s", delay.Round(time.Second))
+}
+
+// markUnseen makes the verdicts inconclusive that lie in scope from step onwards, or that read what scope gives.
+func (m *Machine) markUnseen(scope, step, reason string) {
+	r := m.state.records[scope]
+	if !m.config.Format1 && (r == nil || r.unseen == "") {
+		m.emit(Event{Kind: KindUnseen, Scope: scope, Step: step, Reason: reason})
+	}
+}
+
+func (s *State) applyUnseen(e Event) {
+	s.anyUnseen = true
+	scope := s.record(e.Scope)
+	scope.unseen, scope.unseenFrom = e.Reason, e.Step
+	from := s.record(e.Step).sequence
+	scope.walk(func(r *record) {
+		if r.sequence < from || r.end == nil || r.end.Check == nil || !r.end.Check.Verdict.judged() {
+			return
+		}
+		// The end is shared with the event that recorded it.
+		end, check := *r.end, *r.end.Check
+		check.Verdict, check.Reason = Inconclusive, e.Reason
+		end.Check = &check
+		if end.Role == "" && end.Result.Set {
+			end.Result = value.Some(string(Inconclusive))
+		}
+		r.end = &end
+	})
+}
+
+// judged reports whether the verdict says something about the equipment.
+func (v Verdict) judged() bool { return v == Pass || v == Marginal || v == Fail }
+
+// whyUnseen says why the step's verdict cannot be trusted, or is "".
+func (t *task) whyUnseen() string {
+	state := t.m.state
+	if !state.anyUnseen {
+		return ""
+	}
+	own := state.records[t.stepAddr]
+	for _, outer := range t.chain() {
+		r := state.records[outer.address]
+		if r != nil && r.unseen != "" && (own == nil || own.sequence >= state.records[r.unseenFrom].sequence) {
+			return r.unseen
+		}
+	}
+	needed := namesIn(t.step.Reads())
+	plan := t.planFrame()
+	for _, outer := range t.chain() {
+		// A value also comes in as a loop's item, or as a playbook's input.
+		if step := outer.current(); step != nil && step.Loop != nil {
+			needed.add(step.Loop.Items.Paths())
+		} else if step != nil && outer.depth < plan.depth && step.Use != nil {
+			needed.add(step.Reads())
+		}
+	}
+	for earlier := range t.earlierSteps() {
+		if !needed.hasAny(provides(earlier.step)) {
+			continue
+		}
+		if why := earlier.record.firstUnseen(); why != "" {
+			return why
+		}
+		needed.add(earlier.step.Reads())
+	}
+	return ""
+}
+
+func (r *record) firstUnseen() (why string) {
+	if r != nil {
+		r.walk(func(inner *record) {
+			if why == "" {
+				why = inner.unseen
+			}
+		})
+	}
+	return why
+}
+
+// noteIfLost marks a hold's block if its target, which now reads found, no longer has the run's value.
+func (m *Machine) noteIfLost(hold *Hold, found value.Optional) {
+	stack := m.state.holds.stackFrom(hold.ref())
+	if hold.begun || !found.Set || len(stack) == 0 {
+		return
+	}
+	innermost := stack[len(stack)-1]
+	last := innermost.writes[len(innermost.writes)-1]
+	// A write that failed says so itself.
+	wentThrough := m.state.unresolved[last.write.Step] == nil && !m.state.records[last.write.Step].partly
+	if !wentThrough || m.state.holds.mayHoldAnyValue(hold) || m.state.holds.isOurValue(hold, found.Value) {
+		return
+	}
+	// The plan itself may have released the target for good.
+	sameTarget := func(change approvals.Change) bool { return change.Target == hold.Change.Target }
+	written := m.state.records[hold.Write.Step].sequence
+	for _, intent := range m.state.permanent {
+		if slices.ContainsFunc(intent.Write.Changes, sameTarget) && m.state.records[intent.Write.Step].sequence > written {
+			return
+		}
+	}
+	reason := fmt.Sprintf("%q did not last: something else changed the value to %.200s", last.write.Says, value.JSON(found.Value))
+	m.markUnseen(hold.scope, last.write.Step, reason)
+}

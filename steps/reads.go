@@ -1,0 +1,50 @@
+package steps
+
+import (
+	"slices"
+
+	"gopkg.in/yaml.v3"
+)
+
+// Reads lists the paths that the step's expressions read, with those of the steps inside it. See expression.Expr.Paths.
+func (s *Step) Reads() [][]string { return s.file.pathsIn(s.node) }
+
+func (f *file) pathsIn(n *yaml.Node) (paths [][]string) {
+	if compiled := f.exprs[n]; compiled != nil {
+		paths = compiled.Paths()
+	}
+	if compiled := f.texts[n]; compiled != nil {
+		paths = append(paths, compiled.Paths()...)
+	}
+	if n.Alias != nil {
+		return append(paths, f.pathsIn(n.Alias)...)
+	}
+	for _, child := range n.Content {
+		paths = append(paths, f.pathsIn(child)...)
+	}
+	return paths
+}
+
+// SamplesRead reports whether the plan may read a poll's samples, besides its last result.
+func (s *Step) SamplesRead() bool {
+	return slices.ContainsFunc(s.file.pathsIn(s.file.Root), func(path []string) bool {
+		isStep := len(path) > 1 && path[0] == "steps" && path[1] == s.ID
+		return isStep && (len(path) == 2 || path[2] == "samples")
+	})
+}
+
+// Contains reports whether the step matches, or one inside it or in a playbook that it uses does.
+func (s *Step) Contains(match func(*Step) bool) bool {
+	found := false
+	seen := map[*Plan]bool{}
+	var visit func(*Step)
+	visit = func(step *Step) {
+		found = found || match(step)
+		if step.Use != nil && !seen[step.Use.Plan] {
+			seen[step.Use.Plan] = true
+			Walk(step.Use.Plan.Body.Steps, visit)
+		}
+	}
+	Walk([]*Step{s}, visit)
+	return found
+}
