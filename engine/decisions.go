@@ -27,12 +27,24 @@ type Choice struct {
 	All bool
 	// Step is an address or a path, and covers the steps inside it.
 	Step string
+	// Stretch adds the writes that have to be approved before the chosen ones can be sent.
+	Stretch bool
 	// Shown, if set, is the Preview.Digest of the list that the person saw.
 	Shown string
+	// Seen, if set, reports whether the person has seen a write. Nothing is granted if they have missed one.
+	Seen func(*approvals.Write) bool
 }
 
-// Digest changes whenever the list does.
-func (p *Preview) Digest() string { return value.Digest(p) }
+// ErrListChanged is the error of a decision about a list that is no longer the run's.
+var ErrListChanged = errors.New("the list of writes has changed since it was shown")
+
+// Digest changes whenever the list does. It is short enough to be part of a command.
+func (p *Preview) Digest() string { return value.Digest(p)[:12] }
+
+// Offers reports whether the run waits for a decision on the list with that digest.
+func (s *State) Offers(list string) bool {
+	return s.Preview != nil && (s.Status == AwaitingApproval || s.Status == Draft) && s.Preview.Digest() == list
+}
 
 // Approve grants the chosen writes, and the rest of any block with temporary writes.
 func (d Decider) Approve(s *State, choice Choice) ([]Event, error) {
@@ -42,8 +54,8 @@ func (d Decider) Approve(s *State, choice Choice) ([]Event, error) {
 	if s.Preview == nil || s.Status != AwaitingApproval && s.Status != Draft {
 		return nil, fmt.Errorf("no write waits for approval: the run is %s", s.Status)
 	}
-	if choice.Shown != "" && choice.Shown != s.Preview.Digest() {
-		return nil, errors.New("the list of writes has changed since it was shown, so nothing was approved")
+	if choice.Shown != "" && !s.Offers(choice.Shown) {
+		return nil, fmt.Errorf("%w, so nothing was approved", ErrListChanged)
 	}
 	pending := s.Pending()
 	if s.Stale(d.At) {
@@ -53,18 +65,32 @@ func (d Decider) Approve(s *State, choice Choice) ([]Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	steps, groups := map[string]bool{}, map[string]bool{}
-	for _, w := range chosen {
-		steps[w.Step] = true
-		groups[w.Group] = w.Group != ""
+	group := func(w *approvals.Write) string { return w.Group }
+	chosen = withRelated(chosen, pending, group)
+	if choice.Stretch {
+		chosen = withRelated(chosen, pending, func(w *approvals.Write) string { return w.Stretch })
+		chosen = withRelated(chosen, pending, group)
 	}
 	var events []Event
-	for _, w := range pending {
-		if w.Digest != "" && (steps[w.Step] || groups[w.Group]) {
-			events = append(events, Event{Kind: KindGranted, At: d.At, Step: w.Step, By: d.By, Write: w, Grant: w.Grant(d.By, d.How, d.At)})
+	for _, w := range chosen {
+		if choice.Seen != nil && !choice.Seen(w) {
+			return nil, fmt.Errorf("%w, so nothing was approved", ErrListChanged)
 		}
+		events = append(events, Event{Kind: KindGranted, At: d.At, Step: w.Step, By: d.By, Write: w, Grant: w.Grant(d.By, d.How, d.At)})
 	}
 	return events, nil
+}
+
+// withRelated adds to the chosen writes those that can be granted and share a key with one. An empty key relates none.
+func withRelated(chosen, pending []*approvals.Write, key func(*approvals.Write) string) []*approvals.Write {
+	steps, keys := map[string]bool{}, map[string]bool{}
+	for _, w := range chosen {
+		steps[w.Step] = true
+		keys[key(w)] = key(w) != ""
+	}
+	return slices.DeleteFunc(slices.Clone(pending), func(w *approvals.Write) bool {
+		return w.Digest == "" || !steps[w.Step] && !keys[key(w)]
+	})
 }
 
 func (c Choice) pick(pending []*approvals.Write) ([]*approvals.Write, error) {
@@ -136,6 +162,11 @@ func (d Decider) Reject(s *State, reason string) ([]Event, error) {
 		event.Step, event.Write = pending[0].Step, pending[0]
 	}
 	return []Event{event}, nil
+}
+
+// Confirm binds the run to a server as it is now, which the person says is the same system. change says what differs.
+func (d Decider) Confirm(server string, now Binding, change string) []Event {
+	return []Event{{Kind: KindRebound, At: d.At, By: d.By, Servers: map[string]Binding{server: now}, Reason: change}}
 }
 
 // Cancel asks for the run to be restored and ended, which takes a driver.

@@ -2,6 +2,7 @@
 # own reads, so they need no entry.
 version: 1
 matches: secure-filesystem-server
+stateless: true
 notes: Paths must lie inside the folders that list_allowed_directories gives. Nothing can be deleted.
 
 tools:

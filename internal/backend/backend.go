@@ -129,7 +129,8 @@ type CheckRequest struct {
 	// Plan is the parsed text of Pinned.
 	Plan   *steps.Plan
 	Pinned *engine.Pinned
-	// Bound holds the servers of a run that has started.
+	// Bound holds the servers that the run is bound to. If Pinned.Server is one
+	// of them, Checked.Servers has it even for a plan that calls nothing.
 	Bound map[string]engine.Binding
 	// ToRun asks for the site and the secrets to be looked up too.
 	ToRun    bool

@@ -49,7 +49,7 @@ func (c *terminalChat) stopSpinner() {
 // request takes one request as far as it goes.
 func (c *terminalChat) request(ctx context.Context, text string) error {
 	reply, err := c.Say(ctx, c.message(text))
-	run, err := c.present(reply, err)
+	run, err := c.present(ctx, reply, err)
 	if run == nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func (c *terminalChat) request(ctx context.Context, text string) error {
 }
 
 // present prints what the streaming has not, and returns the plan if it is yet to be run.
-func (c *terminalChat) present(reply chat.Reply, err error) (*runs.Run, error) {
+func (c *terminalChat) present(ctx context.Context, reply chat.Reply, err error) (*runs.Run, error) {
 	c.stopSpinner()
 	defer c.err.Cost(reply.Cost)
 	switch run := reply.Run; {
@@ -68,7 +68,7 @@ func (c *terminalChat) present(reply chat.Reply, err error) (*runs.Run, error) {
 		c.out.Verdicts(run.Checks)
 		c.err.Aside("That is the model's reading of plan %s; /show prints the result itself.", run.ID)
 	case reply.Ran:
-		c.showRun(run)
+		c.showRun(ctx, run)
 	case errors.Is(err, planner.ErrInvalid):
 		c.err.Diagnostics(reply.Diagnostics)
 		c.err.Line("The last draft is kept as plan %s; /edit opens it.", run.ID)
@@ -94,7 +94,7 @@ func (c *terminalChat) driveAndRevise(ctx context.Context, run *runs.Run, inputs
 		}
 		rejected, failed := run.Status == engine.Rejected && reason != "", run.Status == engine.Failed && repairs < maxRepairs
 		if err != nil || noModel != nil || ctx.Err() != nil || !rejected && !failed {
-			c.showRun(run)
+			c.showRun(ctx, run)
 			return err
 		}
 		if failed {
@@ -102,7 +102,8 @@ func (c *terminalChat) driveAndRevise(ctx context.Context, run *runs.Run, inputs
 			c.out.Run(withoutNext(run))
 			c.err.Line("That goes back to the model. Finished steps are kept, and writes are shown again first.")
 		}
-		run, err = c.present(c.Revise(ctx, c.message(reason)))
+		reply, reviseErr := c.Revise(ctx, c.message(reason))
+		run, err = c.present(ctx, reply, reviseErr)
 		inputs = runs.Inputs{}
 	}
 	return err
@@ -158,12 +159,13 @@ func withoutNext(run *runs.Run) *runs.Run {
 }
 
 // showRun prints a run that has stopped. A preview that the person has just declined is not printed again.
-func (c *terminalChat) showRun(run *runs.Run) {
+func (c *terminalChat) showRun(ctx context.Context, run *runs.Run) {
 	if c.keyboard != nil && (run.Status == engine.AwaitingApproval || run.Status == engine.Rejected) && len(run.Holding) == 0 {
 		c.printStatus(run)
 		return
 	}
 	c.out.Run(run)
+	c.app().Records.NoteShown(ctx, run)
 }
 
 func (c *terminalChat) printStatus(run *runs.Run) {

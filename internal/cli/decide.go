@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/urfave/cli/v3"
 
@@ -24,31 +25,71 @@ func (s *session) decided(run *runs.Run, err error) error {
 	return s.result(run, func(p *view.Printer) { p.Status(run) })
 }
 
+func listFlag() cli.Flag {
+	return &cli.StringFlag{Name: "list", Usage: "decide only if the run still waits on the list of writes with this `NAME`"}
+}
+
 func newApproveCommand(s *session) *cli.Command {
 	return &cli.Command{
 		Name: "approve", Usage: "approve the next write of a run; nothing is sent until it is resumed", ArgsUsage: "ID",
-		Flags: []cli.Flag{&cli.BoolFlag{Name: "all", Usage: "approve every write in the recorded list"}, stepFlag("approve the write, block or item")},
-		Action: s.action(1, 1, func(ctx context.Context, s *session, command *cli.Command, args []string) error {
-			choice := engine.Choice{All: command.Bool("all"), Step: command.String("step")}
-			if choice.All && command.IsSet("step") {
-				return invalid.Errorf("give either --all or --step")
-			}
-			run, granted, err := s.app().Runs.Approve(ctx, args[0], "command", choice)
-			if err == nil && !s.json {
-				s.out.Writes(granted)
-				s.out.Line("Approved %s. Nothing has been sent.", view.Count(len(granted), "write"))
-			}
-			return s.decided(run, err)
-		}),
+		Flags: []cli.Flag{
+			&cli.BoolFlag{Name: "all", Usage: "approve every write in the recorded list"},
+			&cli.BoolFlag{Name: "together", Usage: "also approve the writes that have to be sent in the same session"},
+			stepFlag("approve the write, block or item"), listFlag(),
+		},
+		Action: s.action(1, 1, runApprove),
 	}
+}
+
+func runApprove(ctx context.Context, s *session, command *cli.Command, args []string) (err error) {
+	choice := engine.Choice{All: command.Bool("all"), Step: command.String("step"), Stretch: command.Bool("together"), Shown: command.String("list")}
+	if choice.All && command.IsSet("step") {
+		return invalid.Errorf("give either --all or --step")
+	}
+	if choice.Shown == "" {
+		choice.Seen, err = s.app().Records.Seen(ctx, args[0])
+		if err != nil {
+			return err
+		}
+	}
+	run, granted, err := s.app().Runs.Approve(ctx, args[0], "command", choice)
+	if errors.Is(err, engine.ErrListChanged) {
+		return s.showChanged(ctx, args[0], err)
+	}
+	if err == nil && !s.json {
+		s.out.Writes(granted)
+		s.out.Line("Approved %s. Nothing has been sent.", view.Count(len(granted), "write"))
+	}
+	return s.decided(run, err)
+}
+
+// showChanged prints a run as it is now, after a decision that was about an earlier list.
+func (s *session) showChanged(ctx context.Context, id string, refusal error) error {
+	run, err := s.app().Records.Show(ctx, id)
+	if err != nil {
+		return errors.Join(refusal, err)
+	}
+	s.markSimulated(run.Simulated)
+	object := struct {
+		*runs.Run
+		Error string `json:"error"`
+	}{run, s.printError(refusal)}
+	if err := s.result(object, func(p *view.Printer) { p.Run(run) }); err != nil {
+		return err
+	}
+	s.app().Records.NoteShown(ctx, run)
+	return exitCode(exitInvalid)
 }
 
 func newRejectCommand(s *session) *cli.Command {
 	return &cli.Command{
 		Name: "reject", Usage: "reject what waits, and void the run's approvals; resume asks again", ArgsUsage: "ID",
-		Flags: []cli.Flag{&cli.StringFlag{Name: "reason", Usage: "record why, as `TEXT`"}},
+		Flags: []cli.Flag{&cli.StringFlag{Name: "reason", Usage: "record why, as `TEXT`"}, listFlag()},
 		Action: s.action(1, 1, func(ctx context.Context, s *session, command *cli.Command, args []string) error {
-			run, err := s.app().Runs.Reject(ctx, args[0], command.String("reason"))
+			run, err := s.app().Runs.RejectList(ctx, args[0], command.String("list"), command.String("reason"))
+			if errors.Is(err, engine.ErrListChanged) {
+				return s.showChanged(ctx, args[0], err)
+			}
 			if err == nil && run.Status == engine.Running {
 				s.people().Line("Rejected. The process that drives the run will restore and stop.")
 			}

@@ -158,6 +158,7 @@ func (c *driver) approve(ctx context.Context, run *runs.Run) (*runs.Run, error) 
 		c.keyboard.discardTyped()
 	}
 	c.show(run, next)
+	c.app().Records.NoteShown(ctx, run)
 	waiting := run.Count(runs.Waiting)
 	prompt := view.Format("Approve? [y]es, [n]o, [q]uit and decide later:")
 	if waiting > len(next) {
@@ -170,7 +171,7 @@ func (c *driver) approve(ctx context.Context, run *runs.Run) (*runs.Run, error) 
 		}
 		switch word := strings.ToLower(line); word {
 		case "y", "yes", "a", "all":
-			choice := engine.Choice{All: word[0] == 'a', Shown: run.State.Preview.Digest()}
+			choice := engine.Choice{All: word[0] == 'a', Stretch: true, Shown: run.List}
 			_, _, err := c.app().Runs.Approve(ctx, c.id, "prompt", choice)
 			if invalid.Is(err) {
 				// Someone has decided elsewhere meanwhile.
@@ -183,7 +184,7 @@ func (c *driver) approve(ctx context.Context, run *runs.Run) (*runs.Run, error) 
 			if c.askReason != nil {
 				reason = c.askReason(ctx)
 			}
-			return c.app().Runs.Reject(ctx, c.id, reason)
+			return c.app().Runs.RejectList(ctx, c.id, run.List, reason)
 		case "q", "quit":
 			return run, errLater
 		}
@@ -219,11 +220,15 @@ func (s *session) finish(ctx context.Context, run *runs.Run, err error) error {
 	code := runExit(run)
 	if err != nil && ctx.Err() == nil {
 		run.Error = s.printError(err)
+		run.Refused(err)
 	}
 	if err != nil && run.Status != engine.NeedsAttention {
 		code = exitCode(errorCode(ctx, err))
 	}
 	s.shown = run.ID
+	if s.json || err == nil {
+		s.app().Records.NoteShown(ctx, run)
+	}
 	if s.json {
 		s.err.Holding(run)
 		s.err.Status(run)
@@ -235,6 +240,9 @@ func (s *session) finish(ctx context.Context, run *runs.Run, err error) error {
 	if err != nil {
 		// The error has been printed, and the run is as it was.
 		s.err.Holding(run)
+		if run.Can(runs.Confirm) {
+			s.err.Next(run)
+		}
 		return code
 	}
 	s.out.Run(run)

@@ -18,6 +18,7 @@ func newPreviewCommand(s *session) *cli.Command {
 				return err
 			}
 			s.markSimulated(run.Simulated)
+			s.app().Records.NoteShown(ctx, run)
 			return s.result(run, func(p *view.Printer) {
 				p.Preview(run)
 				p.Notes(run.State.Preview.Notes)

@@ -69,6 +69,9 @@ func newShowCommand(s *session) *cli.Command {
 			if s.json && command.Bool("steps") {
 				object.Steps = stepsJSON(run.State.Steps())
 			}
+			if s.json || !command.Bool("plan") {
+				s.app().Records.NoteShown(ctx, run)
+			}
 			return s.result(object, func(p *view.Printer) {
 				if command.Bool("plan") || run.Status == engine.Draft {
 					p.Text("", run.Plan)

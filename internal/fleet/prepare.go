@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"nmcp/engine"
 	"nmcp/internal/backend"
@@ -122,7 +123,11 @@ func (s *Service) checkMembers(ctx context.Context, shared *engine.Pinned, names
 		if invalid.Is(err) {
 			return nil, fmt.Errorf("server %s: %w", names[i], err)
 		}
-		if twin := slices.Index(bindings, bindings[i]); twin < i && bindings[i] != (engine.Binding{}) {
+		if err != nil || bindings[i].Identity+bindings[i].Address == "" {
+			continue
+		}
+		twin := slices.IndexFunc(bindings[:i], func(other engine.Binding) bool { return sameSystem(bindings[i], other) })
+		if twin >= 0 {
 			return nil, invalid.Errorf("%s and %s are the same server, %s, which would be written to twice", names[twin], names[i], bindings[i].Identity)
 		}
 	}
@@ -130,4 +135,12 @@ func (s *Service) checkMembers(ctx context.Context, shared *engine.Pinned, names
 		return nil, errors.Join(errs...)
 	}
 	return drafts, ctx.Err()
+}
+
+// sameSystem reports whether two servers differ in no more than how one signs in to them.
+func sameSystem(a, b engine.Binding) bool {
+	picksTarget := func(setting string) bool {
+		return setting == "cwd" || strings.HasPrefix(setting, "env.") || strings.HasPrefix(setting, "headers.") && setting != "headers.Authorization"
+	}
+	return a.Identity == b.Identity && a.Address == b.Address && !slices.ContainsFunc(a.ChangedSettings(b), picksTarget)
 }

@@ -87,7 +87,7 @@ func question(run *runs.Run) string {
 
 // ask puts a run's writes to the client's user. Whatever goes wrong leaves them waiting.
 func (s *Server) ask(ctx context.Context, run *runs.Run, timeout time.Duration) (*mcp.CallToolResult, error) {
-	ask := openAsk{run.ID, run.State.Preview.Digest(), timeout}
+	ask := openAsk{run.ID, run.List, timeout}
 	form := mcp.ElicitationParams{Message: question(run), RequestedSchema: approvalForm}
 	switch {
 	case run.Count(runs.Waiting) == 0:
@@ -133,9 +133,8 @@ func (s *Server) decide(ctx context.Context, ask openAsk, reply *mcp.Elicitation
 		}
 		return s.follow(ctx, ask.run, ask.timeout)
 	case chosen || reply.Action == mcp.ElicitationResponseActionDecline:
-		// A no is about the run rather than one list, so it also stops a run that has been approved elsewhere meanwhile.
 		reason, _ := fields["reason"].(string)
-		if _, err := s.Person.Reject(ctx, ask.run, reason); err != nil {
+		if _, err := s.Person.RejectList(ctx, ask.run, ask.shown, reason); err != nil {
 			return s.undecided(ctx, ask, "The user's rejection was not recorded: "+err.Error())
 		}
 		return describe(s.Assistant.Wait(ctx, ask.run, ask.timeout))

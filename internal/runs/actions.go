@@ -28,6 +28,7 @@ const (
 	Settle   ActionKind = "settle"
 	Approve  ActionKind = "approve"
 	Reject   ActionKind = "reject"
+	Confirm  ActionKind = "confirm"
 	Start    ActionKind = "run"
 	Resume   ActionKind = "resume"
 	Cancel   ActionKind = "cancel"
@@ -82,18 +83,16 @@ func (r *Run) nextActions() (actions []Action) {
 	if r.Status == engine.Running {
 		return actions
 	}
+	if r.awaitsConfirmation() {
+		add(Confirm, "")
+	}
 	doubts := r.State.Unresolved()
 	for _, intent := range doubts {
 		add(Settle, "applied"+stepFlag(intent.Write.Step, len(doubts)))
 		add(Settle, "not-applied"+stepFlag(intent.Write.Step, len(doubts)))
 	}
-	waiting := r.Count(Waiting)
-	if r.Blocked() || r.Status == engine.Draft && waiting > 0 {
-		add(Approve, "")
-		if waiting > 1 {
-			add(Approve, "--all")
-		}
-		add(Reject, "")
+	if r.Blocked() || r.Status == engine.Draft && r.Count(Waiting) > 0 {
+		actions = append(actions, r.listActions()...)
 	}
 	switch {
 	case r.Status == engine.Draft:
@@ -110,6 +109,30 @@ func (r *Run) nextActions() (actions []Action) {
 		add(Settle, "released")
 	}
 	return actions
+}
+
+// listActions lists the decisions on the run's list of writes. Each names that list, so that it cannot apply to a later one.
+func (r *Run) listActions() []Action {
+	list := "--list " + r.List
+	actions := []Action{{Kind: Approve, Args: list}}
+	if r.nextHasStretch() {
+		actions = slices.Insert(actions, 0, Action{Kind: Approve, Args: "--together " + list})
+	}
+	if r.Count(Waiting) > 1 {
+		actions = append(actions, Action{Kind: Approve, Args: "--all " + list})
+	}
+	return append(actions, Action{Kind: Reject, Args: list})
+}
+
+// nextHasStretch reports whether approving only the next write would leave some of its stretch waiting.
+func (r *Run) nextHasStretch() bool {
+	if len(r.unapprovedByStretch()) == 0 {
+		return false
+	}
+	// If nothing can be approved, both are empty.
+	alone, _ := r.wouldGrant(engine.Choice{})
+	together, _ := r.NextWrites()
+	return len(together) > len(alone)
 }
 
 // stepFlag names a step, where there is more than one to choose from.

@@ -3,6 +3,7 @@ package runs
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -77,7 +78,19 @@ func (s *Service) Approve(ctx context.Context, id, how string, choice engine.Cho
 
 // Reject voids the run's grants, and stops it if a process is driving it.
 func (s *Service) Reject(ctx context.Context, id, reason string) (*Run, error) {
+	return s.RejectList(ctx, id, "", reason)
+}
+
+// RejectList is Reject, but only while the run waits on the list with that digest. An empty one stands for any.
+func (s *Service) RejectList(ctx context.Context, id, list, reason string) (*Run, error) {
+	offers, err := s.Records.offerTest(ctx, id, list)
+	if err != nil {
+		return nil, err
+	}
 	run, err := s.decide(ctx, id, "", func(d engine.Decider, state *engine.State) ([]engine.Event, error) {
+		if !offers(state) {
+			return nil, fmt.Errorf("%w, so nothing was rejected; the run is %s", engine.ErrListChanged, state.Status)
+		}
 		if state.Status == engine.Draft && state.Preview == nil {
 			return nil, errors.New("there is nothing to reject: it is a draft that has not been run")
 		}
@@ -90,6 +103,23 @@ func (s *Service) Reject(ctx context.Context, id, reason string) (*Run, error) {
 		return nil, err
 	}
 	return s.Records.Show(ctx, run.ID)
+}
+
+// offerTest gives the test of whether a run waits on a list. It reads a fleet's members
+// beforehand, since the test is made while the run's own log is locked.
+func (r *Records) offerTest(ctx context.Context, id, list string) (func(*engine.State) bool, error) {
+	if list == "" {
+		return func(*engine.State) bool { return true }, nil
+	}
+	run, err := r.Load(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if run.State.Pinned.Fleet == nil {
+		return func(state *engine.State) bool { return state.Offers(list) }, nil
+	}
+	members, err := r.Members(ctx, run.State)
+	return func(state *engine.State) bool { return state.Merged(members).Offers(list) }, err
 }
 
 // Answer answers the question at step, or the run's only one.

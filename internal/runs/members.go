@@ -34,7 +34,7 @@ func (s *Service) approveFleet(ctx context.Context, run *checkpoints.Run, how st
 			continue
 		}
 		_, err = s.decide(ctx, member.ID, how, func(_ engine.Decider, state *engine.State) ([]engine.Event, error) {
-			if state.Status != states[i].Status {
+			if state.Status != states[i].Status || state.Preview == nil || state.Preview.Digest() != states[i].Preview.Digest() {
 				return nil, errors.New("it has gone on meanwhile, so the rest of the list was not approved")
 			}
 			return own, nil

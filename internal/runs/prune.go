@@ -3,6 +3,7 @@ package runs
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -51,5 +52,5 @@ func (r *Records) Prune(ctx context.Context, age time.Duration, dryRun bool) ([]
 		return nil, err
 	}
 	pruned, err := store.Prune(ids)
-	return orNone(pruned), err
+	return orNone(pruned), errors.Join(err, store.ForgetShown(pruned))
 }

@@ -28,6 +28,8 @@ type Run struct {
 	Warnings  []engine.Note      `json:"warnings"`
 	// Writes is the whole preview: also what is approved, allowed or denied.
 	Writes []Write `json:"writes"`
+	// List names that preview while it waits for a decision, so that a decision can say which one it is about.
+	List string `json:"list,omitempty"`
 	// Members lists the runs that a fleet stands for.
 	Members []backend.Member `json:"members,omitempty"`
 	// Next lists the commands that take the run further.
@@ -199,6 +201,9 @@ func (r *Run) addWrites(driven bool) {
 		r.Writes = append(r.Writes, describeWrite(w, approvalOf(state, w)))
 	}
 	r.Warnings = append(r.Warnings, state.Preview.Notes...)
+	if state.Status == engine.AwaitingApproval || state.Status == engine.Draft {
+		r.List = state.Preview.Digest()
+	}
 }
 
 // Count says how many of the preview's writes are in that state.
@@ -213,9 +218,35 @@ func (r *Run) Count(approval ApprovalState) (count int) {
 
 // Blocked reports whether the run cannot take another step without an approval.
 func (r *Run) Blocked() bool {
-	waitsHere := func(w Write) bool { return w.Detail.Waiting }
-	mayGo := func(w Write) bool { return w.Detail.Waiting && w.Approval == Approved }
-	return r.Status == engine.AwaitingApproval && slices.ContainsFunc(r.Pending, waitsHere) && !slices.ContainsFunc(r.Writes, mayGo)
+	unapproved := r.unapprovedByStretch()
+	waitsHere := func(w Write) bool {
+		return w.Detail.Waiting && (w.Approval == Waiting || w.Approval == Later || unapproved[w.Detail.Stretch] > 0)
+	}
+	mayGo := func(w Write) bool { return w.Detail.Waiting && w.Approval == Approved && !waitsHere(w) }
+	return r.Status == engine.AwaitingApproval && slices.ContainsFunc(r.Writes, waitsHere) && !slices.ContainsFunc(r.Writes, mayGo)
+}
+
+// unapprovedByStretch counts the writes of each stretch that wait for approval.
+func (r *Run) unapprovedByStretch() map[string]int {
+	counts := map[string]int{}
+	for _, w := range r.Writes {
+		if w.Approval == Waiting && w.Detail.Stretch != "" {
+			counts[w.Detail.Stretch]++
+		}
+	}
+	return counts
+}
+
+// RestOfStretch counts the writes that have to be approved before those that are approved already can be sent.
+func (r *Run) RestOfStretch() (count int) {
+	unapproved := r.unapprovedByStretch()
+	for _, w := range r.Writes {
+		if w.Approval == Approved {
+			count += unapproved[w.Detail.Stretch]
+			delete(unapproved, w.Detail.Stretch)
+		}
+	}
+	return count
 }
 
 // Successful reports whether the run is done with no bad verdict.
@@ -223,9 +254,11 @@ func (r *Run) Successful() bool {
 	return r.Status == engine.Done && !slices.ContainsFunc(r.Checks, func(check engine.Check) bool { return check.Verdict.Bad() })
 }
 
-// NextWrites lists what approving the next write would grant.
-func (r *Run) NextWrites() ([]Write, error) {
-	events, err := engine.Decider{At: r.State.Updated}.Approve(r.State, engine.Choice{})
+// NextWrites lists what approving the next write and its stretch would grant.
+func (r *Run) NextWrites() ([]Write, error) { return r.wouldGrant(engine.Choice{Stretch: true}) }
+
+func (r *Run) wouldGrant(choice engine.Choice) ([]Write, error) {
+	events, err := engine.Decider{At: r.State.Updated}.Approve(r.State, choice)
 	return writesOf(events, Waiting), err
 }
 

@@ -2,22 +2,28 @@ package servers
 
 import (
 	"context"
+	"crypto/pbkdf2"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
+	"strings"
 
 	"nmcp/engine"
+	"nmcp/internal/config"
 	"nmcp/internal/connect"
 	"nmcp/internal/value"
 	"nmcp/schemas"
 )
 
-// identify asks the server who it is. One that cannot say is known by its product and address.
+// identify asks the server who it is. One that cannot say is known by its product and its entry.
 func (l *link) identify(ctx context.Context, server *schemas.Server) (engine.Binding, error) {
 	stateful := l.conn.Stateful() && !server.Stateless()
 	probe, declared := server.Identity()
 	if !declared {
 		product, _ := l.conn.Product()
-		return engine.Binding{Identity: product, Address: l.entry.Address(), Stateful: stateful}, nil
+		settings, err := l.settings()
+		return engine.Binding{Identity: product, Address: addressOf(l.entry), Settings: settings, Stateful: stateful}, err
 	}
 	result, err := l.conn.Call(ctx, connect.Request{Tool: probe.Call.Tool, Args: probe.Call.Args, Urgent: true, Timeout: ReadTimeout})
 	if err == nil && result.IsError {
@@ -33,15 +39,86 @@ func (l *link) identify(ctx context.Context, server *schemas.Server) (engine.Bin
 	return engine.Binding{Identity: value.Text(identity), Stateful: stateful}, nil
 }
 
-// SameServer fails if a name no longer stands for the server that a run is
-// bound to. A server that cannot say who it is may move, which voids the
-// run's grants, unless exact is set because something is held on it.
-func SameServer(name string, bound, now engine.Binding, exact bool) error {
-	switch {
-	case bound.Identity != now.Identity:
-		return fmt.Errorf("this run is bound to %q, but server %s is now %q; connect to the right one and try again", bound.Identity, name, now.Identity)
-	case exact && bound.Address != now.Address:
-		return fmt.Errorf("this run is bound to %s, but server %s is now at %s; put the config back and try again", bound.Address, name, now.Address)
+func addressOf(entry config.Server) string { return config.CanonicalURL(entry.Address()) }
+
+// A setting may be a password, so its digest is slow to make and too short to prove a guess among many.
+const (
+	digestRounds = 10_000
+	digestBytes  = 5
+)
+
+// digestSettings gives a digest of each setting, salted with its name and the server's address.
+func digestSettings(address string, settings map[string]string) (map[string]string, error) {
+	digests := map[string]string{}
+	for name, text := range settings {
+		rounds := digestRounds
+		if text == address {
+			// The address is stored as it is, and a fleet may have hundreds of servers with no other setting.
+			rounds = 1
+		}
+		digest, err := pbkdf2.Key(sha256.New, text, []byte(value.Digest(address, name)), rounds, digestBytes)
+		if err != nil {
+			return nil, fmt.Errorf("cannot make a digest of %s: %w", name, err)
+		}
+		digests[name] = hex.EncodeToString(digest)
 	}
-	return nil
+	return digests, nil
+}
+
+// ConfirmAdvice ends every refusal that a person can clear by confirming the server.
+const ConfirmAdvice = "put it back, or run `nmcp confirm` with the run's ID if this is still the same system"
+
+// Change is how the entry of a server that cannot say who it is differs from the one that a run is bound to.
+type Change struct {
+	Server   string   `json:"server"`
+	Settings []string `json:"settings"`
+	// From and To are the addresses, if those differ.
+	From string `json:"from,omitempty"`
+	To   string `json:"to,omitempty"`
+}
+
+func (c Change) String() string {
+	text := fmt.Sprintf("server %s has a change in %s", c.Server, strings.Join(c.Settings, ", "))
+	if c.From != c.To {
+		text += fmt.Sprintf(", from %s to %s", c.From, c.To)
+	}
+	return text
+}
+
+// Compare gives nil if a name still stands for the server that a run is bound to.
+// Its error is for a server with another identity, which nobody can confirm.
+func Compare(name string, bound, now engine.Binding) (*Change, error) {
+	if bound.Identity != now.Identity {
+		return nil, fmt.Errorf("this run is bound to %q, but server %s is now %q; connect to the right one and try again", bound.Identity, name, now.Identity)
+	}
+	if !SameAddress(bound, now) {
+		// The address salts every digest, so they cannot tell what else has changed.
+		return &Change{Server: name, Settings: []string{movedBy(now)}, From: bound.Address, To: now.Address}, nil
+	}
+	if changed := bound.ChangedSettings(now); len(changed) > 0 {
+		return &Change{Server: name, Settings: changed}, nil
+	}
+	return nil, nil
+}
+
+// movedBy names the settings that make up a server's address.
+func movedBy(now engine.Binding) string {
+	if now.Settings["command"] != "" {
+		return "command or args"
+	}
+	return "url"
+}
+
+// SameAddress reports whether two servers are at one address, however it is spelt.
+func SameAddress(a, b engine.Binding) bool {
+	return config.CanonicalURL(a.Address) == config.CanonicalURL(b.Address)
+}
+
+// SameServer fails if a name no longer stands for the server that a run is bound to.
+func SameServer(name string, bound, now engine.Binding, _ bool) error {
+	change, err := Compare(name, bound, now)
+	if change != nil {
+		return fmt.Errorf("%s, and this run is bound to what it was before; %s", change, ConfirmAdvice)
+	}
+	return err
 }

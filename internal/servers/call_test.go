@@ -98,7 +98,7 @@ func TestNothingIsSentToAServerThatHasMoved(t *testing.T) {
 	first, twin := start(t, "hvac"), start(t, "hvac")
 	caller := bind(t, first, testserver.Profile)
 	caller.Pool = newPool(t, "", twin.Config)
-	wantReply(t, caller.Call(t.Context(), write("a"), nil), engine.FaultUnsent, "is now at")
+	wantReply(t, caller.Call(t.Context(), write("a"), nil), engine.FaultUnsent, "has a change in url")
 	wantWrites(t, twin, 0)
 }
 

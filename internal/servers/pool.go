@@ -48,8 +48,10 @@ type Open struct {
 type link struct {
 	entry config.Server
 
-	mu       sync.Mutex
-	conn     *connect.Conn
+	mu   sync.Mutex
+	conn *connect.Conn
+	// settings gives the digests of the settings with which conn was dialled.
+	settings func() (map[string]string, error)
 	open     *Open
 	listedAt time.Time
 	// heardAt is when the server that was identified last answered.
@@ -114,11 +116,7 @@ func (p *Pool) list(ctx context.Context, l *link) error {
 		return err
 	}
 	if l.conn == nil {
-		if l.entry.Problem != nil {
-			return invalid.Wrap(l.entry.Problem)
-		}
-		l.conn, err = connect.Dial(ctx, l.entry, p.options)
-		if err != nil {
+		if err := l.dial(ctx, p.options); err != nil {
 			return err
 		}
 	}
@@ -136,6 +134,25 @@ func (p *Pool) list(ctx context.Context, l *link) error {
 	l.open, l.listedAt, l.heardAt = open, wallNow(), wallNow()
 	p.offers.remember(l.entry, open.Server)
 	return nil
+}
+
+func (l *link) dial(ctx context.Context, options connect.Options) error {
+	if l.entry.Problem != nil {
+		return invalid.Wrap(l.entry.Problem)
+	}
+	// The keyring is read once, so that the digests are of the very secrets that are sent.
+	resolved, err := l.entry.Resolve()
+	if err != nil {
+		return err
+	}
+	getenv := options.Getenv
+	if getenv == nil {
+		getenv = os.LookupEnv
+	}
+	settings := resolved.Settings(getenv)
+	l.settings = sync.OnceValues(func() (map[string]string, error) { return digestSettings(addressOf(l.entry), settings) })
+	l.conn, err = connect.Dial(ctx, resolved, options)
+	return err
 }
 
 func loadProfile(path string) (*schemas.Profile, error) {

@@ -84,6 +84,19 @@ func (p *Printer) Status(run *runs.Run) {
 		line = Format("%s: %s", line, run.Error)
 	}
 	p.Line("%s", line)
+	if rest := run.RestOfStretch(); rest > 0 && run.List != "" {
+		p.Line("%s", yellow(RestOfStretch(rest)))
+	}
+	p.Next(run)
+}
+
+// RestOfStretch says why writes that are approved are not sent yet.
+func RestOfStretch(rest int) string {
+	return "What is approved is not sent until you also approve " + Count(rest, "more write") + ", because a halt between them would end the server's session."
+}
+
+// Next prints the commands that take a run further.
+func (p *Printer) Next(run *runs.Run) {
 	if len(run.Next) > 0 {
 		p.Line("Next:")
 	}

@@ -49,7 +49,7 @@ func (r shownRun) Approval() *approval {
 	if len(r.Writes) == 0 || r.Status != engine.AwaitingApproval && r.Status != engine.Draft {
 		return nil
 	}
-	a := &approval{Shown: r.State.Preview.Digest(), All: r.Count(runs.Waiting),
+	a := &approval{Shown: r.List, All: r.Count(runs.Waiting),
 		Temporary: slices.ContainsFunc(r.Writes, func(w runs.Write) bool { return w.Temporary })}
 	if next, err := r.NextWrites(); err == nil && len(next) > 0 && len(next) < a.All {
 		a.Next, a.Step = len(next), next[0].Step
@@ -89,7 +89,7 @@ func (r shownRun) Asked() (asked []question) {
 }
 
 func approve(r request) (reply, error) {
-	choice := engine.Choice{Shown: r.FormValue("shown"), All: r.FormValue("which") == "all"}
+	choice := engine.Choice{Shown: r.FormValue("shown"), All: r.FormValue("which") == "all", Stretch: true}
 	if step, isStep := strings.CutPrefix(r.FormValue("which"), "step:"); isStep {
 		choice.Step, _ = url.QueryUnescape(step) // What cannot be read names no step.
 	}
@@ -103,9 +103,32 @@ func approve(r request) (reply, error) {
 	return r.goOn(run.ID)
 }
 
+// reject names the list that the page showed. The button that stops a busy run has none to name.
 func reject(r request) (reply, error) {
-	_, err := r.app.Runs.Reject(r.Context(), r.id(), strings.TrimSpace(r.FormValue("reason")))
+	_, err := r.app.Runs.RejectList(r.Context(), r.id(), r.FormValue("shown"), strings.TrimSpace(r.FormValue("reason")))
 	return r.backToRun(r.id()), err
+}
+
+// confirm only records, as settle does.
+func confirm(r request) (reply, error) {
+	_, changes, err := r.app.Runs.Confirm(r.Context(), r.id())
+	if err != nil {
+		return reply{}, err
+	}
+	said := "No setting of the run's servers has changed."
+	if len(changes) > 0 {
+		said = "Confirmed as the same system:"
+	}
+	for _, change := range changes {
+		said += " " + change.String() + "."
+	}
+	return reply{template: "success", data: said + " You can now try again."}, nil
+}
+
+// refusal is an error that a person can clear by confirming the servers of the run with that ID.
+type refusal struct {
+	ID  string
+	Err error
 }
 
 func answer(r request) (reply, error) {

@@ -8,6 +8,7 @@ import (
 	"nmcp/internal/chat"
 	"nmcp/internal/invalid"
 	"nmcp/internal/notice"
+	"nmcp/internal/runs"
 	"nmcp/internal/table"
 	"nmcp/internal/yamldoc"
 )
@@ -41,6 +42,7 @@ var actions = map[string]func(request) (reply, error){
 	"/runs/{id}/reject":     reject,
 	"/runs/{id}/answer":     answer,
 	"/runs/{id}/settle":     settle,
+	"/runs/{id}/confirm":    confirm,
 	"/runs/{id}/resume":     resume,
 	"/runs/{id}/cancel":     cancel,
 	"/runs/{id}/retest":     retest,
@@ -169,6 +171,8 @@ func (wb *Workbench) acting(handle func(request) (reply, error)) func(http.Respo
 			wb.unshown.Add(notice.Notice{Text: text})
 		}
 		switch {
+		case err != nil && r.id() != "" && runs.AsksToConfirm(err.Error()):
+			wb.send(w, statusOf(err), "refusal", refusal{r.id(), err})
 		case err != nil:
 			wb.send(w, statusOf(err), "fault", err)
 		case answer.goTo != "":

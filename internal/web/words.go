@@ -21,14 +21,15 @@ var words = template.FuncMap{
 	"exact": view.Exact, "text": value.Text, "brief": view.Brief, "count": view.Count,
 	"reversibility": view.Reversibility, "tally": view.Tally, "argument": view.Argument, "hunks": view.Hunks,
 	"excerpt": excerpt, "sentence": view.Sentence, "span": runs.Span,
-	"asIs":       func(text string) verbatim { return verbatim(text) },
-	"only":       func(w runs.Write) []runs.Write { return []runs.Write{w} },
-	"query":      url.QueryEscape,
-	"hasPrefix":  strings.HasPrefix,
-	"holdNotice": func() string { return runs.HoldNotice },
-	"spaced":     func(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") },
-	"clock":      func(moment time.Time) string { return moment.Local().Format(time.DateTime) },
-	"links":      func() []link { return menu },
+	"asIs":          func(text string) verbatim { return verbatim(text) },
+	"only":          func(w runs.Write) []runs.Write { return []runs.Write{w} },
+	"query":         url.QueryEscape,
+	"hasPrefix":     strings.HasPrefix,
+	"restOfStretch": view.RestOfStretch,
+	"holdNotice":    func() string { return runs.HoldNotice },
+	"spaced":        func(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") },
+	"clock":         func(moment time.Time) string { return moment.Local().Format(time.DateTime) },
+	"links":         func() []link { return menu },
 }
 
 type link struct{ Address, Title string }

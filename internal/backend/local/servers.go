@@ -111,13 +111,28 @@ func (s *Servers) Check(ctx context.Context, request backend.CheckRequest) (*bac
 	used := &servers.Opened{Up: opened.Used(wanted)}
 	checked := &backend.Checked{Plan: plan, Warnings: faults, Catalog: used.Catalog(), Servers: map[string]engine.Binding{}}
 	for _, open := range used.Up {
-		checked.Servers[open.Name] = open.Binding
+		checked.Servers[open.Name] = spelledAs(request.Bound[open.Name], open.Binding)
+	}
+	if _, isBound := request.Bound[pinned.Server]; isBound && len(wanted) == 0 {
+		open, err := environment.Pool.Open(ctx, pinned.Server)
+		if err != nil {
+			return nil, err
+		}
+		checked.Servers[open.Name] = spelledAs(request.Bound[open.Name], open.Binding)
 	}
 	if request.ToRun {
 		checked.Site, checked.SiteErr = s.siteFor(ctx, request, environment, used.Up)
 		_, checked.SecretErr = s.vault(plan.Secrets(), pinned.Nonce)
 	}
 	return checked, nil
+}
+
+// spelledAs keeps a run's own spelling of an address, which its grants and held targets depend on.
+func spelledAs(bound, now engine.Binding) engine.Binding {
+	if servers.SameAddress(bound, now) {
+		now.Address = bound.Address
+	}
+	return now
 }
 
 // onlyServer is the one server that a plan names, so that it can be rehearsed
