@@ -30,7 +30,7 @@ var (
 		regexp.MustCompile(`(?i)\b(?:bearer|basic) +(\S+)`),
 		regexp.MustCompile(secretWords + `[\w-]*(?:=|: +)([^&\s]+)`),
 	}
-	secretFlag = regexp.MustCompile(`^-[\w-]*` + secretWords + `$`)
+	secretFlag = regexp.MustCompile(`^-[\w-]*` + secretWords + `(?:ord|d)?$`)
 )
 
 // secretLog remembers what was read from the keyring, for Config.Secrets.

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"nmcp/engine"
@@ -43,7 +44,7 @@ func addressOf(entry config.Server) string { return config.CanonicalURL(entry.Ad
 
 // A setting may be a password, so its digest is slow to make and too short to prove a guess among many.
 const (
-	digestRounds = 10_000
+	digestRounds = 4096
 	digestBytes  = 5
 )
 
@@ -109,9 +110,15 @@ func movedBy(now engine.Binding) string {
 	return "url"
 }
 
+// passwordArgument finds what the first release left unmasked in the addresses that it stored.
+var passwordArgument = regexp.MustCompile(`(?i)( -[\w-]*passw(?:or)?d )(?:"(?:[^"\\]|\\.)*"|[^\s-]\S*)`)
+
 // SameAddress reports whether two servers are at one address, however it is spelt.
 func SameAddress(a, b engine.Binding) bool {
-	return config.CanonicalURL(a.Address) == config.CanonicalURL(b.Address)
+	canonical := func(address string) string {
+		return config.CanonicalURL(passwordArgument.ReplaceAllString(address, "${1}***"))
+	}
+	return canonical(a.Address) == canonical(b.Address)
 }
 
 // SameServer fails if a name no longer stands for the server that a run is bound to.

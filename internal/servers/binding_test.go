@@ -64,10 +64,14 @@ func TestCompareNamesWhatHasChanged(t *testing.T) {
 }
 
 func TestABindingWithNoSettingsAcceptsAny(t *testing.T) {
-	bound := engine.Binding{Identity: "db", Address: "https://DB:443/mcp/"}
-	change, err := Compare("db", bound, bindingOf(t, config.Server{URL: "https://db/mcp", Token: "t"}, nil))
-	if change != nil || err != nil {
-		t.Fatal(change, err)
+	for stored, entry := range map[string]config.Server{
+		"https://DB:443/mcp/":   {URL: "https://db/mcp", Token: "t"},
+		"db --password hunter2": {Command: "db", Args: []string{"--password", "hunter2"}},
+	} {
+		change, err := Compare("db", engine.Binding{Identity: "db", Address: stored}, bindingOf(t, entry, nil))
+		if change != nil || err != nil {
+			t.Error(stored, change, err)
+		}
 	}
 }
 

@@ -15,7 +15,7 @@ func TestARejectionFromAStalePageStopsNothing(t *testing.T) {
 	stale := b.get("/runs/" + id).shown()
 	b.approveAll(id)
 	b.await(id, engine.AwaitingAnswer)
-	b.post("/runs/"+id+"/reject", "shown", stale).want(http.StatusUnprocessableEntity, "nothing was rejected")
+	b.post("/runs/"+id+"/reject", "shown", stale).want(http.StatusBadRequest, "nothing was rejected")
 	b.await(id, engine.AwaitingAnswer)
 }
 
