@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"nmcp/approvals"
 	"nmcp/engine"
 	"nmcp/internal/diag"
 	"nmcp/internal/invalid"
@@ -87,10 +88,19 @@ type Schedule struct {
 	Plan     string `json:"plan"`
 	By       string `json:"by"`
 	Rollout
-	// Pinned is the plan and its inputs. A listing leaves it out, and gives Next and Last.
+	// Policy is that of the config with which it was added.
+	Policy []Rule `json:"policy,omitempty"`
+	// Pinned is the plan and its inputs. A listing leaves it and Policy out, and gives Next and Last.
 	Pinned *engine.Pinned `json:"pinned,omitempty"`
 	Next   time.Time      `json:"next,omitzero"`
 	Last   *RolloutResult `json:"last,omitempty"`
+}
+
+// Rule is a rule of policy on its way to another machine.
+type Rule struct {
+	Match  string           `json:"match"`
+	Action approvals.Action `json:"action"`
+	Reason string           `json:"reason,omitempty"`
 }
 
 // RolloutResult is how a fleet stopped.

@@ -157,7 +157,7 @@ func (c *Client) ask(ctx context.Context, names []string, question request) (*re
 		return nil, err
 	}
 	if answer.Version < protocolVersion {
-		return nil, fmt.Errorf("the worker of site %s is an older nmcp, which would ignore some of this one's safeguards; upgrade it first", site)
+		return nil, olderWorker(site)
 	}
 	for _, warning := range answer.Warnings {
 		notice.Warnf(ctx, "%s", warning)

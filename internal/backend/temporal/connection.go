@@ -159,6 +159,14 @@ func is[E error](err error) bool {
 
 func notFound(err error) bool { return is[*serviceerror.NotFound](err) }
 
+func olderWorker(site string) error {
+	worker := "the worker of site " + site
+	if site == "" {
+		worker = "the worker that answered"
+	}
+	return fmt.Errorf("%s is an older nmcp, which would ignore some of this one's safeguards; upgrade it first", worker)
+}
+
 func noWorker(site string) error {
 	if site == "" {
 		return errors.New("no worker has answered; start `nmcp worker` at any site")

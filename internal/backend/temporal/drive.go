@@ -170,7 +170,7 @@ func (d *driver) decide() {
 	var made record
 	err := workflow.SideEffect(d.ctx, func(workflow.Context) any {
 		live = true
-		return d.replica.decideAndRecord(t, news, d.judge, d.position.Asking)
+		return d.replica.decideAndRecord(t, news, d.position.Asking)
 	}).Get(&made)
 	if err != nil {
 		panic(err)

@@ -164,9 +164,13 @@ func (c *connection) Submit(ctx context.Context, id, site string, request submis
 	if err := fits("the decision", request, maxEntry); err != nil {
 		return err
 	}
+	name := submitUpdate
+	if request.Begin != nil {
+		name = nameFor(name, request.Begin.Policy)
+	}
 	taken := false
 	err := c.withWorker(ctx, site, func(ctx context.Context) error {
-		update, err := c.client.UpdateWorkflow(ctx, client.UpdateWorkflowOptions{WorkflowID: runPrefix + id, UpdateName: submitUpdate,
+		update, err := c.client.UpdateWorkflow(ctx, client.UpdateWorkflowOptions{WorkflowID: runPrefix + id, UpdateName: name,
 			Args: []any{request}, WaitForStage: client.WorkflowUpdateStageCompleted})
 		if err != nil {
 			return err
@@ -176,6 +180,9 @@ func (c *connection) Submit(ctx context.Context, id, site string, request submis
 	switch {
 	case notFound(err):
 		return cmp.Or(c.revive(ctx, id), fmt.Errorf("run %s %w", id, errOutdated))
+	case err != nil && strings.Contains(err.Error(), "unknown update"):
+		// The SDK has no type for this error.
+		return olderWorker(site)
 	case err != nil && !errors.Is(err, context.Canceled):
 		return fmt.Errorf("%w. The request may still be taken when a worker comes; `nmcp show %s` will tell", err, id)
 	case err == nil && !taken:

@@ -32,6 +32,8 @@ type attempt struct {
 	ConfirmModel bool `json:"confirm_model,omitempty"`
 	// RestoreOnly keeps it from going on with the plan.
 	RestoreOnly bool `json:"restore_only,omitempty"`
+	// Policy is that of the machine on which the command was given.
+	Policy []backend.Rule `json:"policy,omitempty"`
 	// Version is the protocolVersion of the worker that recorded it.
 	Version int `json:"version,omitempty"`
 }

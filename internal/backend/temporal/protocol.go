@@ -48,6 +48,8 @@ type request struct {
 	ID      string                    `json:"id,omitempty"`
 	Events  []engine.Event            `json:"events,omitempty"`
 	Call    *boundCall                `json:"call,omitempty"`
+	// Policy is the requester's, for a preview. A look is read-only, and so needs none.
+	Policy []backend.Rule `json:"policy,omitempty"`
 }
 
 // response is a worker's answer to a request.

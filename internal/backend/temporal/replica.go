@@ -8,6 +8,7 @@ import (
 
 	"nmcp/approvals"
 	"nmcp/engine"
+	"nmcp/internal/backend"
 	"nmcp/internal/value"
 )
 
@@ -70,14 +71,17 @@ var errDiverged = errors.New("this version of nmcp does not decide as the one th
 // workflow: it is given up at the next decision, as if its process had died.
 type replica struct {
 	machine *engine.Machine
-	judge   func(approvals.Subject) approvals.Ruling
+	// policy is the worker's and the attempt's together. judge records its rulings, or plays them back.
+	policy, judge judge
+	rules         []backend.Rule
 	// broken is why it can decide no more.
 	broken error
 }
 
 func (r *run) newReplica() *replica {
 	state := r.stateAt(r.Trace.From)
-	c := &replica{}
+	rules := r.position.Attempt.Policy
+	c := &replica{policy: judgeByBoth(r.judge, rules), rules: rules}
 	config := engine.Config{Mode: engine.ModeRestore, Servers: r.Trace.Servers, Operator: r.position.Attempt.By,
 		Judge: func(write approvals.Subject) approvals.Ruling { return c.judge(write) }}
 	config.Format1 = r.Trace.Version == 0
@@ -113,20 +117,21 @@ func (c *replica) decide(t *turn, news []entry) (decision engine.Decision) {
 	return c.machine.Decide(in)
 }
 
-func digestOf(d engine.Decision) string {
-	return value.Digest(d.Events, d.Effects, d.WakeAt, d.Stopping, d.Finished)[:12]
+// digest differs if the attempt has rules, so that an older worker which takes the run over restores and stops it.
+func (c *replica) digest(d engine.Decision) string {
+	return nameFor(value.Digest(d.Events, d.Effects, d.WakeAt, d.Stopping, d.Finished)[:12], c.rules)
 }
 
 // decideAndRecord makes a decision for the first time.
-func (c *replica) decideAndRecord(t turn, news []entry, judge func(approvals.Subject) approvals.Ruling, wasAsking bool) record {
+func (c *replica) decideAndRecord(t turn, news []entry, wasAsking bool) record {
 	made := record{Turn: &turn{}}
 	c.judge = func(write approvals.Subject) approvals.Ruling {
-		ruling := judge(write)
+		ruling := c.policy(write)
 		made.Turn.Rulings = append(made.Turn.Rulings, ruling)
 		return ruling
 	}
 	d := c.decide(&t, news)
-	*made.Turn = turn{Rulings: made.Turn.Rulings, Check: digestOf(d), Effects: d.Effects, WakeAt: d.WakeAt, Stopping: d.Stopping, Finished: d.Finished}
+	*made.Turn = turn{Rulings: made.Turn.Rulings, Check: c.digest(d), Effects: d.Effects, WakeAt: d.WakeAt, Stopping: d.Stopping, Finished: d.Finished}
 	if len(d.Events) > 0 || d.Asking != wasAsking {
 		made.Entry = &entry{Driver: true, Events: d.Events, Asking: d.Asking}
 	}
@@ -151,7 +156,7 @@ func (c *replica) replay(t turn, news []entry, diverged func(error)) {
 		rulings = rulings[1:]
 		return ruling
 	}
-	if d := c.decide(&t, news); c.broken == nil && digestOf(d) != t.Check {
+	if d := c.decide(&t, news); c.broken == nil && c.digest(d) != t.Check {
 		c.broken = errDiverged
 	}
 	if whole && c.broken != nil {

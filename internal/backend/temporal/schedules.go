@@ -35,7 +35,8 @@ func scheduled(ctx workflow.Context, schedule backend.Schedule) (backend.Rollout
 	if outcome.Failure != nil {
 		return outcome, nil
 	}
-	return retryForever(ctx, attendActivity, outcome.ID, attempt{Token: info.WorkflowExecution.ID, By: "schedule " + schedule.Name}), nil
+	own := attempt{Token: info.WorkflowExecution.ID, By: "schedule " + schedule.Name, Policy: schedule.Policy}
+	return retryForever(ctx, nameFor(attendActivity, own.Policy), outcome.ID, own), nil
 }
 
 // Schedules implements backend.Schedules.
@@ -53,16 +54,21 @@ func (s Schedules) Add(ctx context.Context, schedule backend.Schedule) error {
 	if err != nil {
 		return err
 	}
+	schedule.Policy, err = s.Client.rules(ctx)
+	if err != nil {
+		return err
+	}
 	if err := fits("the plan with its inputs", schedule, maxEntry); err != nil {
 		return err
 	}
 	listed := schedule
-	listed.Pinned = nil
+	listed.Pinned, listed.Policy = nil, nil
 	_, err = c.client.ScheduleClient().Create(ctx, client.ScheduleOptions{
 		ID: schedulePrefix + schedule.Name, Memo: map[string]any{markerMemo: listed},
 		Spec:    client.ScheduleSpec{CronExpressions: []string{schedule.Cron}, TimeZoneName: schedule.TimeZone},
 		Overlap: enums.SCHEDULE_OVERLAP_POLICY_SKIP, CatchupWindow: lateness,
-		Action: &client.ScheduleWorkflowAction{ID: "nmcp/scheduled/" + schedule.Name, Workflow: scheduledWorkflow, TaskQueue: sharedQueue, Args: []any{schedule}},
+		Action: &client.ScheduleWorkflowAction{ID: "nmcp/scheduled/" + schedule.Name, Workflow: nameFor(scheduledWorkflow, schedule.Policy),
+			TaskQueue: sharedQueue, Args: []any{schedule}},
 	})
 	switch {
 	case errors.Is(err, sdk.ErrScheduleAlreadyRunning):

@@ -103,7 +103,12 @@ func (s *Servers) Read(ctx context.Context, run *engine.State, server string, ca
 
 // DryRun implements backend.Servers.
 func (s *Servers) DryRun(ctx context.Context, state *engine.State, purpose backend.DryRun) ([]engine.Event, error) {
-	question := request{Purpose: previewRun, ID: state.ID, Events: []engine.Event{{Kind: engine.KindPinned, At: state.Created, Pinned: state.Pinned}}}
+	rules, err := s.Client.rules(ctx)
+	if err != nil {
+		return nil, err
+	}
+	question := request{Purpose: previewRun, ID: state.ID, Policy: rules,
+		Events: []engine.Event{{Kind: engine.KindPinned, At: state.Created, Pinned: state.Pinned}}}
 	if purpose == backend.Look {
 		question.Purpose = look
 	}
@@ -158,14 +163,6 @@ func (s *Servers) Disconnect(_ servers.Selection, name string) error {
 	return nil
 }
 
-const idlePolicy = "this config's policy does not apply on Temporal, where each site's worker has its own; use --read-only, or move the rules there"
-
-// policyIsIdle reports whether the config has rules, but no servers that a worker could apply them to.
-func (c *Client) policyIsIdle() bool {
-	settings, err := c.Config()
-	return err == nil && len(settings.Policy) > 0 && len(settings.Servers) == 0
-}
-
 // Examine implements backend.Servers.
 func (s *Servers) Examine(ctx context.Context, selection servers.Selection) (findings []backend.Finding) {
 	sites, err := s.Client.directory(ctx)
@@ -180,9 +177,6 @@ func (s *Servers) Examine(ctx context.Context, selection servers.Selection) (fin
 			finding.Hint = "start `nmcp worker` there or, if the site is retired, end the workflow " + sitePrefix + site
 		}
 		findings = append(findings, finding)
-	}
-	if s.Client.policyIsIdle() {
-		findings = append(findings, backend.Finding{Check: "policy", Health: backend.Broken, Message: idlePolicy})
 	}
 	settings, err := s.Client.Config()
 	if err == nil && len(settings.Servers) > 0 {

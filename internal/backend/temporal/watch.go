@@ -35,9 +35,6 @@ func (r *Runs) Drive(ctx context.Context, id string, options backend.DriveOption
 	if options.RestoreOnly && !backend.NeedsRestore(run.State) {
 		return run, nil
 	}
-	if r.Client.policyIsIdle() && !options.RestoreOnly {
-		notice.Warnf(ctx, idlePolicy)
-	}
 	if err := r.handOver(ctx, run); err != nil {
 		return run, err
 	}
@@ -90,6 +87,13 @@ func (r *Runs) handOverMembers(ctx context.Context, members []engine.Member) err
 // attempt asks for the run to be driven, and watches.
 func (r *Runs) attempt(ctx context.Context, run *checkpoints.Run, options backend.DriveOptions) error {
 	own := attempt{Token: cmp.Or(options.Token, rand.Text()), By: r.Operator, Yes: options.Yes, ConfirmModel: options.ConfirmModel, RestoreOnly: options.RestoreOnly}
+	if !own.RestoreOnly {
+		var err error
+		own.Policy, err = r.Client.rules(ctx)
+		if err != nil {
+			return err
+		}
+	}
 	// A request that is given up may still be taken. So it is seen through, and watch then interrupts the run.
 	steady := context.WithoutCancel(ctx)
 	for {

@@ -32,7 +32,8 @@ type registry interface {
 }
 
 func (w *workflows) register(with registry) {
-	for name, definition := range map[string]any{runWorkflow: w.run, requestWorkflow: requestOnce, scheduledWorkflow: scheduled} {
+	for name, definition := range map[string]any{runWorkflow: w.run, requestWorkflow: requestOnce,
+		scheduledWorkflow: scheduled, scheduledWorkflow + policySuffix: scheduled} {
 		with.RegisterWorkflowWithOptions(definition, workflow.RegisterOptions{Name: name})
 	}
 }
@@ -60,7 +61,8 @@ func (c *connection) serve(ctx context.Context, info backend.WorkerInfo, host *W
 		diverged := func(err error) { c.log.Warn("a run will be restored and stopped", "because", err) }
 		(&workflows{compile: compile, judge: host.Policy.Judge, diverged: diverged}).register(w)
 		for name, definition := range map[string]any{callActivity: a.call, lockActivity: a.lock, requestActivity: a.respond,
-			rolloutActivity: a.rollOut, launchActivity: a.launch, attendActivity: a.attend} {
+			launchActivity: a.launch, rolloutActivity: a.rollOut, rolloutActivity + policySuffix: a.rollOut,
+			attendActivity: a.attend, attendActivity + policySuffix: a.attend} {
 			w.RegisterActivityWithOptions(definition, activity.RegisterOptions{Name: name})
 		}
 		if err := w.Start(); err != nil {
@@ -164,13 +166,13 @@ func (a *activities) forFleet(ctx context.Context, operator string, work fleetWo
 }
 
 func (a *activities) rollOut(ctx context.Context, job rolloutJob) (backend.RolloutResult, error) {
-	return a.forFleet(ctx, job.Attempt.By, job.rollOut)
+	return a.forFleet(withRules(ctx, job.Attempt.Policy), job.Attempt.By, job.rollOut)
 }
 
 func (a *activities) launch(ctx context.Context, schedule backend.Schedule) (backend.RolloutResult, error) {
-	return a.forFleet(ctx, "schedule "+schedule.Name, launch(schedule))
+	return a.forFleet(withRules(ctx, schedule.Policy), "schedule "+schedule.Name, launch(schedule))
 }
 
 func (a *activities) attend(ctx context.Context, id string, own attempt) (backend.RolloutResult, error) {
-	return a.forFleet(ctx, own.By, attend(id, own.Token))
+	return a.forFleet(withRules(ctx, own.Policy), own.By, attend(id, own.Token))
 }

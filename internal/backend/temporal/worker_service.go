@@ -22,6 +22,8 @@ type Site interface {
 	backend.Servers
 	// Recheck checks a stored plan against its servers as they are now.
 	Recheck(ctx context.Context, state *engine.State) (*backend.Checked, error)
+	// Preview is DryRun's preview under another policy.
+	Preview(ctx context.Context, state *engine.State, judge func(approvals.Subject) approvals.Ruling) ([]engine.Event, error)
 	Caller(pinned *engine.Pinned, bound map[string]engine.Binding) (servers.Caller, error)
 	// Relist has each server list its tools again when it is next used.
 	Relist()
@@ -116,7 +118,7 @@ func (w *Worker) fillIn(ctx context.Context, question request, answer *response)
 		state.Pinned, state.Servers = question.Pinned, question.Bound
 		return answer.describe(w.Site.Recheck(ctx, state))
 	case previewRun:
-		answer.Events, err = w.Site.DryRun(ctx, state, backend.Preview)
+		answer.Events, err = w.Site.Preview(ctx, state, judgeByBoth(w.Policy.Judge, question.Policy))
 	case look:
 		answer.Events, err = w.Site.DryRun(ctx, state, backend.Look)
 	case readTarget:

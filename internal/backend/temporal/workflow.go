@@ -9,7 +9,6 @@ import (
 	sdk "go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
-	"nmcp/approvals"
 	"nmcp/engine"
 	"nmcp/internal/backend"
 	"nmcp/steps"
@@ -74,7 +73,7 @@ type run struct {
 type workflows struct {
 	compile func(pinned *engine.Pinned, catalog []byte) (*steps.Plan, error)
 	// judge is the policy of the worker.
-	judge func(approvals.Subject) approvals.Ruling
+	judge judge
 	// diverged is told of a machine that does not repeat its record.
 	diverged func(error)
 }
@@ -86,7 +85,11 @@ func (w *workflows) run(ctx workflow.Context, input workflowInput) error {
 	for _, e := range r.Journal {
 		r.pass(e)
 	}
-	if err := workflow.SetUpdateHandler(r.ctx, submitUpdate, r.submit); err != nil {
+	err := errors.Join(
+		workflow.SetUpdateHandler(r.ctx, submitUpdate+policySuffix, r.submit),
+		workflow.SetUpdateHandler(r.ctx, submitUpdate, r.submit),
+	)
+	if err != nil {
 		return err
 	}
 	r.listen(ctx)
@@ -259,7 +262,8 @@ func (r *run) rollOut(state *engine.State) {
 		r.write(r.ctx, entry{Driver: true, Events: []engine.Event{event}})
 	}
 	note(state.Resumption())
-	outcome := retryForever(r.ctx, rolloutActivity, rolloutJob{ID: r.ID, Attempt: r.position.Attempt, From: state.Status})
+	job := rolloutJob{ID: r.ID, Attempt: r.position.Attempt, From: state.Status}
+	outcome := retryForever(r.ctx, nameFor(rolloutActivity, job.Attempt.Policy), job)
 	r.Failure = outcome.Failure
 	note(engine.Event{Kind: engine.KindStopped, Status: outcome.Status, Reason: outcome.Reason})
 }
