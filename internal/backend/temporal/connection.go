@@ -40,9 +40,10 @@ const (
 	launchActivity  = "launch"
 	attendActivity  = "attend"
 
-	submitUpdate = "submit"
-	noteSignal   = "note"
-	forgetSignal = "forget"
+	submitUpdate  = "submit"
+	offlineUpdate = "offline"
+	noteSignal    = "note"
+	forgetSignal  = "forget"
 
 	// sharedQueue is served by every worker, and takes the work that calls no server.
 	sharedQueue = "nmcp"

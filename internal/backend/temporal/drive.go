@@ -64,12 +64,15 @@ func (r *run) drive() error {
 	d.catchUp()
 	for !d.last.Finished {
 		d.perform()
+		if d.mustYield() {
+			break
+		}
 		d.setAlarm()
 		if d.needsGrace() {
 			d.grace = workflow.NewTimer(d.ctx, readGrace)
 		}
 		r.await(func() bool {
-			return d.hasNews() || d.mayContinue() || d.needsGrace() || slices.ContainsFunc(d.waiting, d.mayStart)
+			return d.hasNews() || d.mustYield() || d.mayContinue() || d.needsGrace() || slices.ContainsFunc(d.waiting, d.mayStart)
 		})
 		if d.hasNews() {
 			d.decide()
@@ -83,7 +86,16 @@ func (r *run) drive() error {
 	d.cancelAlarm()
 	d.withdraw()
 	r.await(d.quiet)
+	if d.last.LinkLost {
+		_, _ = workflow.AwaitWithTimeout(r.ctx, reportWait, func() bool { return len(r.reports) > 0 }) // As in await.
+	}
 	return nil
+}
+
+// mustYield reports whether the machine is to be dropped now, for a worker's report or a person's decision.
+// The outcome of each write that it has sent is recorded first.
+func (d *driver) mustYield() bool {
+	return (len(d.reports) > 0 || d.retryYields()) && d.quiet() && len(d.inbox) == 0
 }
 
 // catchUp repeats the decisions that were made before the workflow continued as new.
@@ -165,15 +177,20 @@ func (d *driver) decide() {
 		d.Failure = backend.NewFailure(errHistoryFull)
 	}
 	t := turn{At: workflow.Now(d.ctx).UTC(), Seen: len(d.Journal), Replies: d.takeReplies(), Interrupt: d.position.Interrupted || d.Failure != nil}
-	t.Paused = d.position.Interrupted
+	t.Paused = d.position.Interrupted && !d.position.Attempt.Retry
 	news, live := d.Journal[d.seen:], false
 	var made record
 	err := workflow.SideEffect(d.ctx, func(workflow.Context) any {
 		live = true
-		return d.replica.decideAndRecord(t, news, d.position.Asking)
+		return d.decideLive(t, news)
 	}).Get(&made)
 	if err != nil {
 		panic(err)
+	}
+	if made.Turn.LinkLost {
+		d.noteLinkLost()
+		d.last.Finished, d.last.LinkLost = true, true
+		return
 	}
 	if made.Turn.GivenUp != "" {
 		d.Failure, d.last.Finished = &backend.Failure{Message: "the run was restored and stopped, because " + made.Turn.GivenUp}, true
@@ -194,6 +211,19 @@ func (d *driver) decide() {
 	d.last, d.seen = t, t.Seen
 	d.waiting = append(d.waiting, made.Turn.Effects...)
 	d.written += made.Turn.Size
+}
+
+// decideLive runs inside a side effect, and so may ask this worker about its link.
+func (d *driver) decideLive(t turn, news []entry) record {
+	isWalking := len(d.Trace.Catalog) > 0
+	if isWalking && d.replica.holding() && d.cutOff(d.ID, d.last.At) {
+		return record{Turn: &turn{LinkLost: true}}
+	}
+	made := d.replica.decideAndRecord(t, news, d.position.Asking)
+	if d.LinkLost {
+		explainLinkLost(made.Entry)
+	}
+	return made
 }
 
 // mayStart holds back what would keep the workflow from continuing as new: a restore never, and a guard's read not for long.
@@ -245,8 +275,11 @@ func (d *driver) startCall(e engine.Effect) {
 		options.ScheduleToStartTimeout = startTimeout
 	}
 	asked := workflow.Now(ctx)
-	future := workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, options), callActivity,
-		boundCall{Call: call, Binding: d.Trace.Servers[call.Server], Secrets: d.pinned.Secrets, Nonce: d.pinned.Nonce})
+	bound := bindCall(call, d.pinned, d.Trace.Servers)
+	if d.replica.holding() {
+		bound.Run, bound.Entries = d.ID, len(d.Journal)
+	}
+	future := workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, options), callActivity, bound)
 	d.inFlight = append(d.inFlight, e)
 	workflow.Go(d.ctx, func(ctx workflow.Context) {
 		var got reply

@@ -32,6 +32,8 @@ type attempt struct {
 	ConfirmModel bool `json:"confirm_model,omitempty"`
 	// RestoreOnly keeps it from going on with the plan.
 	RestoreOnly bool `json:"restore_only,omitempty"`
+	// Retry is set on an attempt that the workflow began by itself, to restore what the last one left.
+	Retry bool `json:"retry,omitempty"`
 	// Policy is that of the machine on which the command was given.
 	Policy []backend.Rule `json:"policy,omitempty"`
 	// Version is the protocolVersion of the worker that recorded it.
@@ -57,6 +59,11 @@ type position struct {
 // Over reports whether the journal will grow no more.
 func (p *position) Over() bool { return p.Final && !p.Busy }
 
+func (p *position) retrying() bool { return p.Busy && p.Attempt.Retry }
+
+// driven reports whether an attempt that somebody asked for is under way. A retry gives way to any decision.
+func (p *position) driven() bool { return p.Busy && !p.Attempt.Retry }
+
 // Advance moves past an entry.
 func (p *position) Advance(e entry) {
 	p.Entries++
@@ -65,6 +72,8 @@ func (p *position) Advance(e entry) {
 	case e.Driver:
 		p.Asking = e.Asking
 		return
+	case e.Begin != nil && e.Begin.Retry:
+		p.Attempt, p.Busy, p.Interrupted = *e.Begin, true, false
 	case e.Begin != nil:
 		p.Attempt, p.Busy, p.Interrupted, p.Failure = *e.Begin, true, false, nil
 	case e.Interrupt:
@@ -87,7 +96,7 @@ func (r submission) ValidAt(p position) bool {
 	only := func(kinds ...engine.Kind) bool {
 		return r.Begin == nil && !slices.ContainsFunc(r.Events, func(e engine.Event) bool { return !slices.Contains(kinds, e.Kind) })
 	}
-	return only(engine.KindRejected, engine.KindCancelled) || r.Epoch == p.Epoch && (!p.Busy || only(engine.KindAnswered))
+	return only(engine.KindRejected, engine.KindCancelled) || r.Epoch == p.Epoch && (!p.driven() || only(engine.KindAnswered))
 }
 
 // page is a stretch of a journal.

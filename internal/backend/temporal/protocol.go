@@ -75,6 +75,13 @@ type boundCall struct {
 	// Secrets and Nonce are as in engine.Pinned: names, never values.
 	Secrets []string `json:"secrets,omitempty"`
 	Nonce   string   `json:"nonce,omitempty"`
+	// Run is set if the run holds something, and Entries then counts its journal, with this call's intent.
+	Run     string `json:"run,omitempty"`
+	Entries int    `json:"entries,omitempty"`
+}
+
+func bindCall(call *engine.Call, pinned *engine.Pinned, servers map[string]engine.Binding) boundCall {
+	return boundCall{Call: call, Binding: servers[call.Server], Secrets: pinned.Secrets, Nonce: pinned.Nonce}
 }
 
 // run is as much of the call's run as the worker has been told.

@@ -48,6 +48,8 @@ type turn struct {
 	Size     int             `json:"size,omitempty"`
 	// GivenUp is why the decision was thrown away, and the machine with it.
 	GivenUp string `json:"given_up,omitempty"`
+	// LinkLost is set in place of a decision, if the machine's holds may not have lasted.
+	LinkLost bool `json:"link_lost,omitempty"`
 }
 
 // reply is an engine.Reply whose numbers stay exact in JSON.
@@ -71,6 +73,8 @@ var errDiverged = errors.New("this version of nmcp does not decide as the one th
 // workflow: it is given up at the next decision, as if its process had died.
 type replica struct {
 	machine *engine.Machine
+	// state is the machine's own.
+	state *engine.State
 	// policy is the worker's and the attempt's together. judge records its rulings, or plays them back.
 	policy, judge judge
 	rules         []backend.Rule
@@ -81,7 +85,7 @@ type replica struct {
 func (r *run) newReplica() *replica {
 	state := r.stateAt(r.Trace.From)
 	rules := r.position.Attempt.Policy
-	c := &replica{policy: judgeByBoth(r.judge, rules), rules: rules}
+	c := &replica{state: state, policy: judgeByBoth(r.judge, rules), rules: rules}
 	config := engine.Config{Mode: engine.ModeRestore, Servers: r.Trace.Servers, Operator: r.position.Attempt.By,
 		Judge: func(write approvals.Subject) approvals.Ruling { return c.judge(write) }}
 	config.Format1 = r.Trace.Version == 0
@@ -116,6 +120,8 @@ func (c *replica) decide(t *turn, news []entry) (decision engine.Decision) {
 	}
 	return c.machine.Decide(in)
 }
+
+func (c *replica) holding() bool { return len(c.state.Holds()) > 0 }
 
 // digest differs if the attempt has rules, so that an older worker which takes the run over restores and stops it.
 func (c *replica) digest(d engine.Decision) string {

@@ -87,7 +87,7 @@ func (r *Runs) Abandoned(ctx context.Context) ([]string, error) {
 		at, mirrored, _ := r.position(id)
 		switch {
 		case !mirrored:
-		case !at.Busy:
+		case !at.driven():
 			ids = append(ids, id)
 		case !r.Client.hasWorker(ctx, at.Site):
 			notice.Warnf(ctx, "run %s holds a temporary write, and site %s has no worker to restore it; start `nmcp worker` there", id, at.Site)
@@ -101,7 +101,7 @@ func (r *Runs) Driven(id string) bool { return r.busy(id) || r.Local.Driven(id) 
 
 func (r *Runs) busy(id string) bool {
 	at, _, err := r.position(id)
-	return err == nil && at.Busy
+	return err == nil && at.driven()
 }
 
 func drivenByWorker(id string) error {

@@ -22,7 +22,7 @@ func (r *Runs) Drive(ctx context.Context, id string, options backend.DriveOption
 		return nil, err
 	case options.RestoreOnly && !mirrored:
 		return r.Local.Drive(ctx, id, options)
-	case options.RestoreOnly && at.Busy:
+	case options.RestoreOnly && at.driven():
 		return nil, drivenByWorker(id)
 	}
 	run, err := r.load(id)
@@ -101,7 +101,7 @@ func (r *Runs) attempt(ctx context.Context, run *checkpoints.Run, options backen
 		switch {
 		case err != nil:
 			return err
-		case at.Busy:
+		case at.driven():
 			return r.watch(ctx, run, options, at, at.Entries)
 		case at.Attempt.Token == own.Token:
 			return at.Failure.Err()
@@ -155,7 +155,7 @@ func (r *Runs) watch(ctx context.Context, run *checkpoints.Run, options backend.
 		}
 		attemptSeen := at.Entries >= begun
 		canDetach := options.Detach && run.State.Status == engine.Running
-		return attemptSeen && (!at.Busy || canDetach), nil
+		return attemptSeen && (!at.driven() || canDetach), nil
 	})
 	switch {
 	case errors.Is(context.Cause(watching), backend.ErrDetached):

@@ -45,7 +45,9 @@ func (c *connection) serve(ctx context.Context, info backend.WorkerInfo, host *W
 	if _, err := c.Directory(ctx); err != nil {
 		return err
 	}
-	a := &activities{connection: c, worker: host}
+	followers, stopFollowing := startFollowers(ctx, c, host, info.Site)
+	defer stopFollowing()
+	a := &activities{connection: c, worker: host, followers: followers}
 	var workers []worker.Worker
 	defer func() {
 		var stopping sync.WaitGroup
@@ -59,7 +61,7 @@ func (c *connection) serve(ctx context.Context, info backend.WorkerInfo, host *W
 		w := worker.New(c.client, queue, worker.Options{WorkerStopTimeout: 35 * time.Second, OnFatalError: fail,
 			MaxHeartbeatThrottleInterval: heartbeatEvery, DeadlockDetectionTimeout: taskTimeout})
 		diverged := func(err error) { c.log.Warn("a run will be restored and stopped", "because", err) }
-		(&workflows{compile: compile, judge: host.Policy.Judge, diverged: diverged}).register(w)
+		(&workflows{compile: compile, judge: host.Policy.Judge, diverged: diverged, cutOff: followers.cutOff}).register(w)
 		for name, definition := range map[string]any{callActivity: a.call, lockActivity: a.lock, requestActivity: a.respond,
 			launchActivity: a.launch, rolloutActivity: a.rollOut, rolloutActivity + policySuffix: a.rollOut,
 			attendActivity: a.attend, attendActivity + policySuffix: a.attend} {
@@ -101,6 +103,7 @@ func (c *connection) announce(ctx context.Context, site string, servers []string
 type activities struct {
 	connection *connection
 	worker     *Worker
+	followers  *followers
 }
 
 // heartbeat tells the server that the worker is alive, which is also how it hears of a cancellation.
@@ -122,12 +125,7 @@ func heartbeat(ctx context.Context) (stop func()) {
 // call never fails, so that a cancelled activity is always one that did not begin.
 func (a *activities) call(ctx context.Context, call boundCall) (reply, error) {
 	defer heartbeat(ctx)()
-	calling, abandon := context.WithCancel(context.WithoutCancel(ctx))
-	defer abandon()
-	// A write that has been sent gets a moment for its reply after a cancellation.
-	stopWatching := context.AfterFunc(ctx, func() { time.AfterFunc(writeGrace, abandon) })
-	defer stopWatching()
-	made := a.worker.call(calling, call, ctx.Done())
+	made := a.callIfAdmitted(ctx, call)
 	got := reply{Result: value.Some(made.Result), Text: made.Text,
 		Fault: made.Fault, Error: made.Error, Transient: made.Transient, Session: made.Session, SessionLost: made.SessionLost}
 	got.Size = sizeIfLarge(got)
@@ -138,6 +136,28 @@ func (a *activities) call(ctx context.Context, call boundCall) (reply, error) {
 		return reply{Fault: engine.FaultRefused, Error: err.Error()}, nil
 	}
 	return got, nil
+}
+
+func (a *activities) callIfAdmitted(ctx context.Context, call boundCall) engine.Reply {
+	if call.Run == "" {
+		return a.callWithGrace(ctx, call)
+	}
+	ctx, done, err := a.followers.admit(ctx, call)
+	if err != nil {
+		return engine.Reply{Fault: engine.FaultUnsent, Error: err.Error(), Transient: true}
+	}
+	made := a.callWithGrace(ctx, call)
+	done(made)
+	return made
+}
+
+// callWithGrace gives a write that has been sent a moment for its reply after a cancellation.
+func (a *activities) callWithGrace(ctx context.Context, call boundCall) engine.Reply {
+	calling, abandon := context.WithCancel(context.WithoutCancel(ctx))
+	defer abandon()
+	stopWatching := context.AfterFunc(ctx, func() { time.AfterFunc(writeGrace, abandon) })
+	defer stopWatching()
+	return a.worker.call(calling, call, ctx.Done())
 }
 
 func (a *activities) respond(ctx context.Context, question request) (*response, error) {

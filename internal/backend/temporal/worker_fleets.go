@@ -84,7 +84,7 @@ func (r *Runs) drivenMembers(ctx context.Context, id, token string) (map[string]
 	driven := map[string]error{}
 	for _, member := range members {
 		at, mirrored, _ := r.position(member.ID)
-		if mirrored && at.Attempt.Token == token && !at.Busy {
+		if mirrored && at.Attempt.Token == token && !at.driven() {
 			driven[member.ID] = at.Failure.Err()
 		}
 	}

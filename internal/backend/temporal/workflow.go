@@ -46,6 +46,11 @@ type workflowInput struct {
 	Failure  *backend.Failure `json:"failure,omitempty"`
 	// Trace is set while a machine is at work.
 	Trace *trace `json:"trace,omitempty"`
+	// LinkLost is set while the attempt is being stopped because a worker lost its link.
+	LinkLost bool `json:"link_lost,omitempty"`
+	// LeftAt is when the last attempt that somebody asked for ended, and Retries counts the tries to restore since.
+	LeftAt  time.Time `json:"left_at,omitzero"`
+	Retries int       `json:"retries,omitempty"`
 }
 
 // record is a marker in the history. Clients read the journal from these.
@@ -67,6 +72,8 @@ type run struct {
 	// tooLarge is set once the run has been found too large to carry, until it may have shrunk.
 	tooLarge  bool
 	forgotten bool
+	// reports holds those that have yet to be recorded.
+	reports []offlineReport
 }
 
 // workflows is the code that runs in Temporal's sandbox.
@@ -76,6 +83,8 @@ type workflows struct {
 	judge judge
 	// diverged is told of a machine that does not repeat its record.
 	diverged func(error)
+	// cutOff reports whether a worker may have restored the run by itself since that time. Only a side effect may ask.
+	cutOff func(id string, since time.Time) bool
 }
 
 func (w *workflows) run(ctx workflow.Context, input workflowInput) error {
@@ -86,6 +95,7 @@ func (w *workflows) run(ctx workflow.Context, input workflowInput) error {
 		r.pass(e)
 	}
 	err := errors.Join(
+		workflow.SetUpdateHandler(r.ctx, offlineUpdate, r.acceptReport),
 		workflow.SetUpdateHandler(r.ctx, submitUpdate+policySuffix, r.submit),
 		workflow.SetUpdateHandler(r.ctx, submitUpdate, r.submit),
 	)
@@ -100,9 +110,11 @@ func (w *workflows) run(ctx workflow.Context, input workflowInput) error {
 			}
 		}
 		r.unlock()
+		cancelRetry := r.retryLater()
 		r.await(func() bool {
 			return r.position.Busy || r.unlockedAt < len(r.Journal) || (r.forgotten || r.shouldContinueAsNew()) && workflow.AllHandlersFinished(r.ctx)
 		})
+		cancelRetry()
 		switch {
 		case r.position.Busy || r.unlockedAt < len(r.Journal):
 		case r.forgotten:
@@ -142,10 +154,14 @@ func (r *run) listen(cancellable workflow.Context) {
 
 // submit takes a person's decision, or reports that it is out of date.
 func (r *run) submit(ctx workflow.Context, asked submission) (taken bool, err error) {
-	switch {
-	case asked.Begin != nil && asked.Begin.Token == r.position.Attempt.Token, asked.Interrupt && !r.position.Busy:
+	isRepeat := asked.Begin != nil && asked.Begin.Token == r.position.Attempt.Token
+	if isRepeat || asked.Interrupt && !r.position.driven() {
 		return true, nil
-	case !asked.ValidAt(r.position):
+	}
+	if err := r.yieldRetry(ctx); err != nil {
+		return false, err
+	}
+	if !asked.ValidAt(r.position) {
 		return false, nil
 	}
 	r.write(ctx, asked.entry)
@@ -199,8 +215,9 @@ func eventsOf(entries []entry) (events []engine.Event) {
 
 // runAttempt drives the run until it has to stop. Its error continues the workflow as new.
 func (r *run) runAttempt() error {
-	for ; r.Stage < over; r.Stage++ {
+	for ; r.Stage < over || len(r.reports) > 0; r.Stage++ {
 		if r.Trace == nil {
+			r.recordReports()
 			r.Trace = r.begin()
 		}
 		if r.Trace == nil {
@@ -212,8 +229,14 @@ func (r *run) runAttempt() error {
 		r.Trace, r.tooLarge = nil, false
 		r.unlock()
 	}
+	if r.retryYields() {
+		r.write(r.ctx, entry{Driver: true, Events: r.state().SyncStatus(workflow.Now(r.ctx).UTC())})
+	}
+	if !r.position.Attempt.Retry {
+		r.LeftAt, r.Retries = workflow.Now(r.ctx).UTC(), 0
+	}
 	r.write(r.ctx, entry{End: true, Failure: r.Failure})
-	r.Stage, r.Failure = restoring, nil
+	r.Stage, r.Failure, r.LinkLost = restoring, nil, false
 	return nil
 }
 
@@ -224,7 +247,7 @@ func (r *run) begin() *trace {
 	machineDied := state.Status == engine.Running
 	leftHeld := r.Stage == restoring && state.LeftBehind()
 	switch {
-	case state.Status.Final():
+	case state.Status.Final(), r.retryYields():
 	case state.Pinned.Fleet != nil:
 		if r.Stage == walking && (!r.stopAsked || state.Cancelling()) || r.Stage == clearing && state.Cancelling() {
 			r.rollOut(state)
@@ -233,7 +256,7 @@ func (r *run) begin() *trace {
 		if !r.position.Attempt.RestoreOnly && !state.LeftBehind() && r.Failure == nil && !r.stopAsked {
 			return r.bind(state)
 		}
-	case toCancel, machineDied, leftHeld:
+	case toCancel, machineDied, leftHeld, r.LinkLost:
 		return &trace{From: len(r.Journal), Version: r.position.Attempt.Version, Servers: maps.Clone(state.Servers)}
 	}
 	return nil
