@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"nmcp/internal/value"
 	"nmcp/steps"
 )
@@ -29,10 +31,11 @@ type Pinned struct {
 	// Assistant is set if a model started the run by itself. Such a run is given no file and no secret.
 	Assistant bool `json:"assistant,omitempty"`
 	// Secrets names the environment variables that references with Nonce stand for.
-	Secrets []string `json:"secrets,omitempty"`
-	Nonce   string   `json:"nonce,omitempty"`
-	Fleet   *Fleet   `json:"fleet,omitempty"`
-	Retest  *Retest  `json:"retest,omitempty"`
+	Secrets  []string  `json:"secrets,omitempty"`
+	Nonce    string    `json:"nonce,omitempty"`
+	Fleet    *Fleet    `json:"fleet,omitempty"`
+	Retest   *Retest   `json:"retest,omitempty"`
+	Rollback *Rollback `json:"rollback,omitempty"`
 }
 
 // ByModel reports whether a model wrote the plan, or some of it.
@@ -44,4 +47,38 @@ type Retest struct {
 	// Loops holds the addresses of those that run only the items with these Keys. Other loops run whole.
 	Loops []string `json:"loops,omitempty"`
 	Keys  []string `json:"keys,omitempty"`
+	// Except takes the place of Keys where the earlier run stopped short, so that the keys of some
+	// items are not known. By a loop's address, it holds the keys to leave out, and the loop runs all others.
+	Except map[string][]string `json:"except,omitempty"`
+}
+
+// TakesTheRest reports whether the retest takes in all that has no result, rather than the items that it names.
+func (r *Retest) TakesTheRest() bool { return len(r.Keys) == 0 }
+
+// Filter returns a function that reports whether the loop at that address runs the item with a key.
+func (r *Retest) Filter(loop string) func(key string) bool {
+	keys, runsListed := r.Except[loop], false
+	if slices.Contains(r.Loops, loop) {
+		keys, runsListed = r.Keys, true
+	}
+	isListed := make(map[string]bool, len(keys))
+	for _, key := range keys {
+		isListed[key] = true
+	}
+	return func(key string) bool { return isListed[key] == runsListed }
+}
+
+// Rollback marks a plan that nmcp made to undo an earlier run.
+type Rollback struct {
+	Of string `json:"of"`
+	// Writes is how many permanent writes that run had made by then.
+	Writes int    `json:"writes,omitempty"`
+	Undos  []Undo `json:"undos,omitempty"`
+}
+
+// Undo gives the addresses of the first and last calls with which a rollback takes back a change.
+type Undo struct {
+	ChangeRef
+	First string `json:"first"`
+	Last  string `json:"last"`
 }

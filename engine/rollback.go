@@ -9,44 +9,138 @@ import (
 	"nmcp/schemas"
 )
 
+// ChangeRef names one change of one of a run's permanent writes. Both are counted from 0, the writes in the order that they ended.
+type ChangeRef struct {
+	Write  int `json:"write"`
+	Change int `json:"change"`
+}
+
 // Reversal is the calls that take back one change of a permanent write.
 type Reversal struct {
+	Of    ChangeRef
 	Write *approvals.Write
 	Calls []schemas.Call
 	// Stages lie between the calls.
 	Stages []schemas.Stage
 }
 
-// Rollback works out how to take back the run's permanent writes, newest
-// first, and what has to be skipped. current reads a target's value.
-func (s *State) Rollback(current func(server string, probe *schemas.Probe) (any, error)) (reversals []Reversal, skipped []Note) {
+// Skip is a write that a rollback does not undo.
+type Skip struct {
+	Note
+	// Stands is set unless the write is known to be gone already.
+	Stands bool
+}
+
+// The reasons for skipping a write that is gone already.
+const (
+	hasOldValue = "it has its old value already"
+	wasUndone   = "an earlier rollback has undone it"
+)
+
+// ReadTarget reads the value that a write's target has now.
+type ReadTarget func(server string, probe *schemas.Probe) (any, error)
+
+// Rollback works out how to take back the run's permanent writes, newest first,
+// and what has to be skipped. undone lists what earlier rollbacks have taken back.
+func (s *State) Rollback(current ReadTarget, undone ...ChangeRef) (reversals []Reversal, skipped []Skip) {
 	// values holds what each target will read once the reversals so far are done.
 	values := map[string]any{}
-	for _, intent := range slices.Backward(s.permanent) {
+	found := s.valuesFound()
+	isUndone := map[ChangeRef]bool{}
+	for _, ref := range undone {
+		isUndone[ref] = true
+	}
+	for i, intent := range slices.Backward(s.permanent) {
 		write := intent.Write
-		for _, change := range slices.Backward(write.Changes) {
-			if first, superseded := intent.superseded[change.Target]; superseded {
-				change.Before, change.Undo, change.Stages = first.Before, first.Undo, first.Stages
-			}
+		for j, change := range slices.Backward(intent.changesToUndo()) {
+			ref := ChangeRef{Write: i, Change: j}
 			obstacle := ""
 			switch {
 			case len(change.Undo) == 0:
 				obstacle = "it cannot be undone"
-			case change.Probe == nil && intent.Outcome != Applied:
-				obstacle = "it failed, and nothing shows how much of it was applied"
 			case change.Probe != nil:
-				obstacle = intent.drift(change, values, current)
+				obstacle = intent.drift(change, found[change.Target], values, current)
+			case isUndone[ref]:
+				obstacle = wasUndone
+			case intent.Outcome != Applied:
+				obstacle = "it failed, and nothing shows how much of it was applied"
 			}
 			if obstacle != "" {
-				skipped = append(skipped, Note{write.Step, write.Says + ": " + obstacle})
+				stands := obstacle != hasOldValue && obstacle != wasUndone
+				skipped = append(skipped, Skip{Note{write.Step, write.Says + ": " + obstacle}, stands})
 				continue
 			}
 			values[change.Target] = change.Before.Value
-			reversals = append(reversals, Reversal{write, change.Undo, change.Stages})
+			reversals = append(reversals, Reversal{ref, write, change.Undo, change.Stages})
 		}
 	}
 	// A write of many targets may meet the same obstacle at each.
 	return reversals, slices.Compact(skipped)
+}
+
+// changesToUndo is the write's changes, each going back to what the run found rather than to a temporary value.
+func (i *Intent) changesToUndo() []approvals.Change {
+	changes := slices.Clone(i.Write.Changes)
+	for j, change := range changes {
+		if first, superseded := i.superseded[change.Target]; superseded {
+			changes[j].Before, changes[j].Undo, changes[j].Stages = first.Before, first.Undo, first.Stages
+		}
+	}
+	return changes
+}
+
+// valuesFound holds, by target, the value before the run's first permanent write to it.
+func (s *State) valuesFound() map[string]value.Optional {
+	found := map[string]value.Optional{}
+	for _, intent := range slices.Backward(s.permanent) {
+		for _, change := range slices.Backward(intent.changesToUndo()) {
+			found[change.Target] = change.Before
+		}
+	}
+	return found
+}
+
+// PermanentWrites counts the permanent writes that were applied, or may have been in part.
+func (s *State) PermanentWrites() int { return len(s.permanent) }
+
+// UndoProgress says how far a rollback has got. begun lists the changes for which it may have sent
+// a call, and finished those for which every call was applied.
+func (s *State) UndoProgress() (begun, finished []ChangeRef) {
+	if s.Pinned.Rollback == nil {
+		return nil, nil
+	}
+	outcomes := map[string]Outcome{}
+	for _, intent := range slices.Concat(s.permanent, s.Unresolved()) {
+		outcomes[intent.Write.Step] = intent.Outcome
+	}
+	for _, undo := range s.Pinned.Rollback.Undos {
+		if _, sent := outcomes[undo.First]; sent {
+			begun = append(begun, undo.ChangeRef)
+		}
+		if outcomes[undo.Last] == Applied {
+			finished = append(finished, undo.ChangeRef)
+		}
+	}
+	return begun, finished
+}
+
+// StillDone lists, oldest first, the steps that made those changes and that the run would not run again.
+func (s *State) StillDone(changes []ChangeRef) (addresses []string) {
+	isListed := map[int]bool{}
+	for _, ref := range changes {
+		isListed[ref.Write] = true
+	}
+	// A step that has run again counts by its latest write.
+	seen := map[string]bool{}
+	for i, intent := range slices.Backward(s.permanent) {
+		step := intent.Write.Step
+		if isListed[i] && !seen[step] && s.records[step].wrotePermanently() {
+			addresses = append(addresses, step)
+		}
+		seen[step] = true
+	}
+	slices.Reverse(addresses)
+	return addresses
 }
 
 // supersedeHolds handles a permanent write over a held target: rolling it back must
@@ -65,7 +159,8 @@ func (s *State) supersedeHolds(intent *Intent) {
 }
 
 // drift says why a target no longer holds what the write left there, or "".
-func (i *Intent) drift(change approvals.Change, values map[string]any, current func(string, *schemas.Probe) (any, error)) string {
+// found is its value before the run first wrote to it.
+func (i *Intent) drift(change approvals.Change, found value.Optional, values map[string]any, current ReadTarget) string {
 	now, known := values[change.Target]
 	if !known {
 		var err error
@@ -96,9 +191,12 @@ func (i *Intent) drift(change approvals.Change, values map[string]any, current f
 	}
 	switch {
 	case old.Set && change.Probe.Same(old.Value, now):
-		return "it has its old value already"
-	case !change.Probe.Same(left, now):
-		return fmt.Sprintf("it has drifted, and now reads %.200s rather than %.200s", value.JSON(now), value.JSON(left))
+		return hasOldValue
+	case change.Probe.Same(left, now):
+		return ""
+	case found.Set && change.Probe.Same(found.Value, now):
+		// It is further back than this write's undo would take it.
+		return hasOldValue
 	}
-	return ""
+	return fmt.Sprintf("it has drifted, and now reads %.200s rather than %.200s", value.JSON(now), value.JSON(left))
 }

@@ -96,7 +96,7 @@ func saveReport(built *report.Report, path string, options report.Options) (save
 
 func newRetestCommand(s *session) *cli.Command {
 	return &cli.Command{
-		Name: "retest", Usage: "run a plan again for the items that did not pass, keeping the first results", ArgsUsage: "ID [ITEM]...",
+		Name: "retest", Usage: "run a plan again for the items that did not pass or have no result, keeping the first results", ArgsUsage: "ID [ITEM]...",
 		Flags: inputFlags(yesFlag()),
 		Action: s.action(1, anyNumber, func(ctx context.Context, s *session, command *cli.Command, args []string) error {
 			id, err := s.app().Plans.PrepareRetest(ctx, args[0], args[1:], inputsOf(command))

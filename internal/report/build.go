@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -40,66 +41,102 @@ func Build(whole *engine.State, records []*Record) *Report {
 	pinned := whole.Pinned
 	r := &Report{ID: whole.ID, Name: pinned.Name, Request: pinned.Request, Status: whole.Status, Error: whole.Error,
 		Simulated: pinned.Simulated, Fleet: pinned.Fleet != nil, Tally: newTally(),
-		Holding: []Held{}, Subjects: []*Subject{}, Warnings: []engine.Note{}}
+		Holding: []Held{}, Issues: []Issue{}, Subjects: []*Subject{}, Warnings: []engine.Note{}}
 	r.Description = parse(pinned).Description
 	known := map[[2]string]*Subject{}
-	for i, record := range records {
+	order := subjectOrder()
+	for _, record := range records {
 		reading := read(record)
 		r.Runs = append(r.Runs, reading.run)
 		r.Holding = append(r.Holding, reading.held()...)
 		for _, note := range record.State.Warnings() {
 			r.Warnings = append(r.Warnings, engine.Note{Step: joinText(" ", record.Server, note.Step), Text: note.Text})
 		}
-		// A retest lists nothing that the first run did not.
-		if i == 0 || r.Fleet {
-			r.Unreached += reading.run.Unreached
-		}
-		for _, name := range reading.names {
-			key := [2]string{record.Server, name}
-			if known[key] == nil {
-				known[key] = &Subject{Name: name, Server: record.Server, Place: reading.site.place(name), issues: map[string]int{}}
-				r.Subjects = append(r.Subjects, known[key])
-			}
-			known[key].add(reading.attempts[name])
+		r.addCoverage(reading, known)
+		tested := r.addAttempts(reading, known)
+		// Issues are numbered run by run, so that a retest only adds to the list.
+		slices.SortStableFunc(tested, order)
+		for _, subject := range tested {
+			r.addIssues(reading, subject)
+			subject.conclude(r.Issues)
 		}
 	}
-	byName := collate.New(language.Und, collate.Numeric)
-	slices.SortStableFunc(r.Subjects, func(a, b *Subject) int {
-		return cmp.Or(byName.CompareString(a.Server, b.Server), byName.CompareString(a.Name, b.Name))
-	})
-	r.Issues = issues(r.Runs, r.Subjects)
+	slices.SortStableFunc(r.Subjects, order)
 	slices.SortStableFunc(r.Subjects, func(a, b *Subject) int { return a.Result.rank() - b.Result.rank() })
 	for _, subject := range r.Subjects {
-		r.count(subject.Name, subject.decisive)
+		r.count(subject.Name, subject.Result, subject.checks())
 	}
 	shareScales(r.Subjects)
 	return r
 }
 
-// add appends an attempt. A retest replaces an earlier pass, marginal or fail only with another of those.
-func (s *Subject) add(attempt *Attempt) {
-	s.Attempts = append(s.Attempts, attempt)
-	if s.decisive == nil || attempt.Result.judged() || !s.Result.judged() && attempt.Result.Open() && attempt.Result != Unfinished {
-		s.decisive, s.Result = attempt, attempt.Result
+// subjectOrder compares subjects by server and name, with numbers in their order.
+func subjectOrder() func(a, b *Subject) int {
+	byName := collate.New(language.Und, collate.Numeric)
+	return func(a, b *Subject) int {
+		return cmp.Or(byName.CompareString(a.Server, b.Server), byName.CompareString(a.Name, b.Name))
 	}
+}
+
+// addAttempts gives each subject what one run did with it, and returns those subjects. known holds all so far, by server and name.
+func (r *Report) addAttempts(rd *reading, known map[[2]string]*Subject) (tested []*Subject) {
+	for _, name := range rd.names {
+		key := [2]string{rd.Server, name}
+		subject, attempt := known[key], rd.attempts[name]
+		// A retest whose requirements all hold may leave no check, and counts all the same.
+		isWanted := subject != nil && subject.Result.Open() && rd.wants(name)
+		if !rd.isSubject[name] && !isWanted {
+			continue
+		}
+		if subject == nil {
+			subject = &Subject{Name: name, Server: rd.Server, Place: rd.site.place(name), decisive: attempt, issues: map[checkKey]int{}}
+			known[key] = subject
+			r.Subjects = append(r.Subjects, subject)
+		}
+		subject.Attempts = append(subject.Attempts, attempt)
+		if isWanted || attempt.Result.judged() && subject.decisive.Result != Unfinished {
+			subject.decisive = attempt
+		}
+		tested = append(tested, subject)
+	}
+	return tested
+}
+
+// conclude gives the subject its result, which is no better than any of its issues that is still open.
+func (s *Subject) conclude(issues []Issue) {
+	s.Result, s.carried = s.decisive.Result, nil
+	for _, number := range slices.Sorted(maps.Values(s.issues)) {
+		issue := issues[number-1]
+		if !issue.Closed && issue.causedIn != s.decisive {
+			s.carried = append(s.carried, issue.cause)
+			s.Result = worse(s.Result, issue.cause.Verdict)
+		}
+	}
+}
+
+// checks is the latest verdict that counts of each of the subject's checks.
+func (s *Subject) checks() []*Check {
+	isCarried := func(check *Check) bool {
+		return slices.ContainsFunc(s.carried, func(carried *Check) bool { return carried.key() == check.key() })
+	}
+	carried := slices.DeleteFunc(slices.Clone(s.carried), func(check *Check) bool { return check.isError })
+	return append(slices.DeleteFunc(slices.Clone(s.decisive.Checks), isCarried), carried...)
 }
 
 func newTally() Tally { return Tally{BySubject: map[Result]int{}, ByCheck: map[Result]int{}} }
 
-func (t *Tally) count(name string, attempt *Attempt) {
+func (t *Tally) count(name string, result Result, checks []*Check) {
 	if name != "" {
-		t.BySubject[attempt.Result]++
+		t.BySubject[result]++
 	}
-	for _, check := range attempt.Checks {
+	for _, check := range checks {
 		t.ByCheck[check.Verdict]++
 	}
 }
 
-// parse reads the pinned plan for its description and inputs. It ignores errors, since a draft may be invalid.
+// parse reads the pinned plan for its description, inputs and loops. It ignores errors, since a draft may be invalid.
 func parse(pinned *engine.Pinned) *steps.Plan {
-	plan, _ := steps.Parse(pinned.Source, func(ref, _ string) (steps.Source, error) {
-		return steps.Source{}, fmt.Errorf("%s is not needed", ref)
-	})
+	plan, _ := steps.Parse(pinned.Source, steps.PinnedLoader(pinned.Used))
 	return cmp.Or(plan, &steps.Plan{})
 }
 
@@ -118,7 +155,7 @@ func (rd *reading) describeRun() {
 	for name, binding := range state.Servers {
 		run.Stations[name] = binding.Identity
 	}
-	for _, input := range parse(state.Pinned).Inputs {
+	for _, input := range rd.plan.Inputs {
 		if v, given := state.Pinned.Inputs[input.Name]; given && input.SecretEnv == "" {
 			run.Inputs = append(run.Inputs, Field{input.Name, v, input.Description})
 		}

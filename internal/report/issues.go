@@ -1,63 +1,93 @@
 package report
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
 
-// issues numbers what did not pass, run by run, so that a retest only adds to the list.
-func issues(runs []*Run, subjects []*Subject) []Issue {
-	type tried struct {
-		subject *Subject
-		attempt *Attempt
-	}
-	byRun := map[string][]tried{}
-	for _, subject := range subjects {
-		for _, attempt := range subject.Attempts {
-			byRun[attempt.Run] = append(byRun[attempt.Run], tried{subject, attempt})
-		}
-	}
-	log := issueLog{list: []Issue{}}
-	for _, run := range runs {
-		for _, t := range byRun[run.ID] {
-			log.add(t.subject, t.attempt)
-		}
-	}
-	return log.list
-}
+	"nmcp/engine"
+)
 
 // runsToItsEnd is the check that every test makes without saying so.
-const runsToItsEnd = "The test runs to its end"
+const runsToItsEnd = engine.RunsToItsEnd
 
-type issueLog struct{ list []Issue }
+// checkKey tells one of a subject's checks from the others, in whichever run. The step is not enough,
+// since a block's timeout and all of its guards give their verdicts under the block's address.
+type checkKey struct{ step, criterion string }
 
-func (l *issueLog) add(subject *Subject, attempt *Attempt) {
-	known := subject.issues
-	// A requirement that now holds leaves no verdict of its own, so the attempt's stands for it.
-	for _, number := range known {
-		if !l.list[number-1].Closed {
-			l.list[number-1].retested(attempt.Run, attempt.Result)
+func (c *Check) key() checkKey {
+	if c.isError {
+		return checkKey{}
+	}
+	return checkKey{c.Step, cmp.Or(c.Criterion, c.Name)}
+}
+
+// findings is the attempt's checks. All the errors that cut it short count as one more, with the empty key.
+func (a *Attempt) findings() []*Check {
+	checks := slices.DeleteFunc(slices.Clone(a.Checks), func(c *Check) bool { return c.isError })
+	if a.Error != "" && a.Result.Open() {
+		checks = append(checks, &Check{Name: runsToItsEnd, Verdict: Error, At: a.Ended, Reason: a.Error, isError: true})
+	}
+	return checks
+}
+
+// addIssues follows each of a subject's issues through its latest attempt by the issue's own check, and opens one for each new finding.
+func (r *Report) addIssues(rd *reading, subject *Subject) {
+	attempt := subject.Latest()
+	isReported := map[checkKey]bool{}
+	for _, check := range attempt.findings() {
+		isReported[check.key()] = true
+		number, isListed := subject.issues[check.key()]
+		switch {
+		case isListed:
+			r.Issues[number-1].retested(attempt, check)
+		case check.Verdict != pass && check.Verdict != skipped:
+			r.openIssue(subject, attempt, check)
 		}
 	}
-	open := func(step string, issue Issue) {
-		issue.Number = len(l.list) + 1
-		issue.Run = attempt.Run
-		issue.Server, issue.Subject = subject.Server, subject.Name
-		issue.subject = subject
-		known[step] = issue.Number
-		l.list = append(l.list, issue)
-	}
-	for _, check := range attempt.Checks {
-		if number, listed := known[check.Step]; listed {
-			l.list[number-1].retested(attempt.Run, check.Verdict)
-		} else if check.Verdict != pass && check.Verdict != skipped {
-			open(check.Step, Issue{Check: check.Name, Verdict: check.Verdict, At: check.At, Advice: check.Advice,
-				Expected: cmp.Or(check.Expected, check.Criterion), Observation: check.Observation()})
+	for key, number := range subject.issues {
+		issue := &r.Issues[number-1]
+		if !isReported[key] && !issue.Closed && rd.passedSilently(issue.steps) {
+			issue.retested(attempt, &Check{Verdict: pass})
 		}
-	}
-	if _, listed := known[""]; !listed && attempt.Error != "" && attempt.Result.Open() {
-		open("", Issue{Check: runsToItsEnd, Verdict: Error, At: attempt.Ended, Observation: attempt.Error})
 	}
 }
 
-func (i *Issue) retested(run string, result Result) {
-	i.Retest, i.RetestRun = result, run
-	i.Closed = result == pass
+func (r *Report) openIssue(subject *Subject, attempt *Attempt, check *Check) {
+	issue := Issue{Number: len(r.Issues) + 1, Run: attempt.Run, Server: subject.Server, Subject: subject.Name,
+		Check: check.Name, Verdict: check.Verdict, At: check.At, Advice: check.Advice,
+		Expected: cmp.Or(check.Expected, check.Criterion), Observation: check.Observation(), subject: subject}
+	issue.keepOpen(attempt, check)
+	subject.issues[check.key()] = issue.Number
+	r.Issues = append(r.Issues, issue)
+}
+
+// passedSilently reports whether the run took each of those steps to its end with no verdict.
+// That is all that a requirement, a guard or a timeout leaves when it is met.
+func (rd *reading) passedSilently(addresses []string) bool {
+	return len(addresses) > 0 && !slices.ContainsFunc(addresses, func(address string) bool { return !rd.uneventful[address] })
+}
+
+// retested takes the verdict that the issue's own check has in a retest.
+func (i *Issue) retested(attempt *Attempt, check *Check) {
+	if i.Closed && check.Verdict == skipped {
+		return
+	}
+	i.Retest, i.RetestRun = check.Verdict, attempt.Run
+	switch {
+	case check.Verdict == pass:
+		i.Closed = true
+	case check.Verdict == skipped:
+	case i.Closed, check.Verdict.judged(), i.cause.Verdict != fail:
+		// Only another judgement takes the place of a failure.
+		i.keepOpen(attempt, check)
+	}
+}
+
+func (i *Issue) keepOpen(attempt *Attempt, check *Check) {
+	i.Closed = false
+	i.cause, i.causedIn = check, attempt
+	i.steps = []string{check.Step}
+	if check.isError {
+		i.steps = attempt.stoppedAt
+	}
 }

@@ -2,12 +2,12 @@ package report
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"nmcp/engine"
+	"nmcp/steps"
 )
 
 // reading is the state of read, which groups one run's steps and events by subject.
@@ -15,12 +15,23 @@ type reading struct {
 	*Record
 	site *site
 	run  *Run
-	// names lists the subjects in the order that the run reached them.
+	plan *steps.Plan
+	// names lists the items in the order that the run reached them. isSubject leaves out those that it only gathered data on.
 	names     []string
-	attempts  map[string]*Attempt
-	loops     map[string]*loop
-	order     []*loop
-	approvals map[approvalKey]int
+	isSubject map[string]bool
+	// uneventful holds, for a retest, the addresses of the steps that were done and gave no verdict.
+	uneventful map[string]bool
+	// outside holds the ends of the steps that are in no loop.
+	outside map[string]*engine.End
+	// stoppedShort is set if the run left part of the plan out. notReached holds the names that are known of what it left.
+	stoppedShort bool
+	notReached   map[string]bool
+	// retestKeys holds the items that a retest names.
+	retestKeys map[string]bool
+	attempts   map[string]*Attempt
+	loops      map[string]*loop
+	order      []*loop
+	approvals  map[approvalKey]int
 	// plots and waited are by subject; questions by step.
 	plots     map[string]*plot
 	waited    map[string]time.Duration
@@ -30,10 +41,13 @@ type reading struct {
 
 // loop is an outermost loop.
 type loop struct {
-	items int
-	end   *engine.End
+	address string
+	items   int
+	end     *engine.End
 	// ended says, for each item that was reached, whether it came to an end.
 	ended map[string]bool
+	// passedOn holds the items that were done, which a later loop may take up.
+	passedOn map[string]bool
 	// tests is set if it checks, writes or goes wrong. Other loops only gather data, and have no subjects.
 	tests bool
 }
@@ -42,8 +56,15 @@ func read(record *Record) *reading {
 	rd := &reading{Record: record, site: newSite(record.State.Pinned.Site), attempts: map[string]*Attempt{},
 		loops: map[string]*loop{}, approvals: map[approvalKey]int{}, plots: map[string]*plot{},
 		waited: map[string]time.Duration{}, questions: map[string]string{},
+		plan: parse(record.State.Pinned), isSubject: map[string]bool{},
+		outside: map[string]*engine.End{}, notReached: map[string]bool{}, retestKeys: map[string]bool{}, uneventful: map[string]bool{},
 		changes: changeLog{held: map[string]*Change{}, sent: map[string][]sent{}}}
 	rd.describeRun()
+	if retest := record.State.Pinned.Retest; retest != nil {
+		for _, key := range retest.Keys {
+			rd.retestKeys[key] = true
+		}
+	}
 	for _, step := range record.State.Steps() {
 		rd.step(step)
 	}
@@ -56,7 +77,7 @@ func read(record *Record) *reading {
 
 func (rd *reading) loop(address string) *loop {
 	if rd.loops[address] == nil {
-		rd.loops[address] = &loop{ended: map[string]bool{}}
+		rd.loops[address] = &loop{address: address, ended: map[string]bool{}, passedOn: map[string]bool{}}
 		rd.order = append(rd.order, rd.loops[address])
 	}
 	return rd.loops[address]
@@ -99,15 +120,22 @@ func (rd *reading) step(step engine.StepRecord) {
 		attempt.Ended = rd.local(step.Ended)
 	}
 	rd.plots[name].add(step)
+	if at == "" {
+		rd.outside[step.Address] = step.End
+	}
+	if rd.run.RetestOf != "" && end.Status == engine.StepDone && end.Check == nil {
+		rd.uneventful[step.Address] = true
+	}
 	switch {
 	case at == "" && step.Start != nil && step.Start.Role == engine.RoleLoop:
 		rd.loop(step.Address).items, rd.loop(step.Address).end = step.Start.Items, step.End
 	case step.End == nil:
 	case engine.IsSubject(step.Address):
 		rd.loops[at].ended[name] = true
-		attempt.noteEnd(end)
+		rd.loops[at].passedOn[name] = end.Status == engine.StepDone
+		attempt.noteEnd(step.Address, end)
 	case end.Status == engine.StepFailed && !end.Tolerated && rd.stops(step):
-		attempt.noteEnd(end)
+		attempt.noteEnd(step.Address, end)
 	}
 	switch {
 	case end.Check != nil:
@@ -131,7 +159,7 @@ func (rd *reading) stops(step engine.StepRecord) bool {
 }
 
 // noteEnd keeps an item that was cut short from passing on the checks that it had made by then.
-func (a *Attempt) noteEnd(end *engine.End) {
+func (a *Attempt) noteEnd(address string, end *engine.End) {
 	switch {
 	case end.Status == engine.StepFailed:
 		a.Result, a.Error = worse(a.Result, Error), cmp.Or(a.Error, end.Error)
@@ -139,11 +167,15 @@ func (a *Attempt) noteEnd(end *engine.End) {
 		a.Result, a.Error = worse(a.Result, Result(end.Status)), end.Leaves.Reason
 	case end.Status == engine.StepAborted && end.Check == nil:
 		a.Result, a.Error = worse(a.Result, aborted), end.Error
+	default:
+		return
 	}
+	a.stoppedAt = append(a.stoppedAt, address)
 }
 
 func (rd *reading) check(subject string, step engine.StepRecord) *Check {
 	check := Explain(*step.End.Check)
+	check.isError = step.End.Status == engine.StepFailed && strings.HasSuffix(step.Address, "]")
 	check.Step = step.Address
 	check.At = rd.local(step.Ended)
 	check.Waited = rd.waited[subject].Round(time.Second).Seconds()
@@ -192,46 +224,25 @@ func (rd *reading) event(e engine.Event) {
 	}
 }
 
-// conclude gives each subject its result, and drops those that the run only gathered data on.
+// conclude gives each item its result, and finds which of them are subjects.
 func (rd *reading) conclude() {
-	tested := rd.tested()
-	rd.names = slices.DeleteFunc(rd.names, func(name string) bool {
+	for _, name := range rd.names {
 		attempt := rd.attempts[name]
 		for _, check := range attempt.Checks {
 			attempt.Result = worse(attempt.Result, check.Verdict)
 		}
 		attempt.Chart = rd.plots[name].chart(attempt)
-		if name != "" {
-			return !tested[name]
-		}
+	}
+	rd.findSubjects()
+	if whole := rd.attempts[""]; whole != nil {
 		if rd.run.Status != engine.Done && len(rd.loops) == 0 {
-			attempt.Result = worse(attempt.Result, Unfinished)
+			whole.Result = worse(whole.Result, Unfinished)
 		}
-		return attempt.silent() && attempt.Chart == nil
-	})
-	for _, name := range rd.names {
-		rd.run.count(name, rd.attempts[name])
+		rd.isSubject[""] = !whole.silent() || whole.Chart != nil
 	}
-}
-
-// tested finds the subjects, marks those that are unfinished, and counts the items that were not reached.
-func (rd *reading) tested() map[string]bool {
-	tested := map[string]bool{}
-	for _, l := range rd.order {
-		if !l.tests && l.end != nil && l.end.Status == engine.StepDone {
-			continue
-		}
-		if unreached := l.items - len(l.ended); unreached > 0 {
-			// These are the items that an earlier loop had only chosen.
-			rd.run.Unreached += unreached
-			maps.DeleteFunc(tested, func(name string, _ bool) bool { return rd.attempts[name].silent() })
-		}
-		for name, ended := range l.ended {
-			tested[name] = true
-			if !ended {
-				rd.attempts[name].Result = worse(rd.attempts[name].Result, Unfinished)
-			}
+	for name, attempt := range rd.attempts {
+		if rd.isSubject[name] {
+			rd.run.count(name, attempt.Result, attempt.Checks)
 		}
 	}
-	return tested
 }

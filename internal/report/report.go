@@ -60,11 +60,15 @@ type Report struct {
 	Fleet   bool   `json:"fleet"`
 	// Runs holds a run and its retests, the oldest first, or a run for each server of a fleet.
 	Runs []*Run `json:"runs"`
+	// StoppedShort names a run that left part of the plan out, if no retest has made up for that.
+	StoppedShort string `json:"stopped_short,omitempty"`
 	Tally
 	Holding  []Held        `json:"holding"`
 	Issues   []Issue       `json:"issues"`
 	Subjects []*Subject    `json:"subjects"`
 	Warnings []engine.Note `json:"warnings"`
+	// NotReached names those of the items that were not reached whose names are known.
+	NotReached []string `json:"not_reached,omitempty"`
 }
 
 // Tally counts subjects and checks by result.
@@ -95,6 +99,8 @@ type Run struct {
 	Conditions []Field `json:"conditions"`
 	Outputs    []Field `json:"outputs"`
 	Tally
+	// ShortLoops holds the addresses of the loops that left items out.
+	ShortLoops []string `json:"-"`
 }
 
 // Decision is something that a person, or policy, decided.
@@ -136,10 +142,12 @@ type Subject struct {
 	// Attempts holds the first test and each retest.
 	Attempts []*Attempt `json:"attempts"`
 
-	// decisive is the attempt that Result comes from.
+	// Result is the worst of decisive, which is the latest attempt that counts, and of
+	// carried, which holds the checks of other attempts whose issues are still open.
 	decisive *Attempt
-	// issues holds the numbers of its issues by step; one that is about no check is under "".
-	issues map[string]int
+	carried  []*Check
+	// issues holds the numbers of its issues.
+	issues map[checkKey]int
 }
 
 // Latest is the subject's last attempt.
@@ -161,6 +169,9 @@ type Attempt struct {
 	Chart *Chart `json:"chart,omitempty"`
 	// Loops holds the addresses of the loops that it was an item of.
 	Loops []string `json:"-"`
+
+	// stoppedAt holds the addresses of the steps that Error is about.
+	stoppedAt []string
 }
 
 // Check is a verdict with its evidence.
@@ -179,6 +190,9 @@ type Check struct {
 	Charts   []*Chart `json:"charts,omitempty"`
 	// Waited is how many seconds the steps since the last write or check spent polling or waiting.
 	Waited float64 `json:"waited_seconds,omitempty"`
+
+	// isError is set on a check that only says that an error ended an item.
+	isError bool
 }
 
 // Advice is what a playbook says of a check that does not pass.
@@ -240,10 +254,14 @@ type Issue struct {
 	Expected    string    `json:"expected,omitempty"`
 	Observation string    `json:"observation"`
 	Advice
-	// Retest is the result of its last retest, and RetestRun that run.
+	// Retest is its own check's verdict in the last retest that made it, and RetestRun is that run.
 	Retest    Result `json:"retest,omitempty"`
 	RetestRun string `json:"retest_run,omitempty"`
 	Closed    bool   `json:"closed"`
 
 	subject *Subject
+	// cause is the check that keeps it open, and causedIn the attempt that made it. steps holds the addresses that it is about.
+	cause    *Check
+	causedIn *Attempt
+	steps    []string
 }

@@ -298,6 +298,25 @@ func TestOnlyAPassOnRetestClosesAnIssue(t *testing.T) {
 	}
 }
 
+func TestOneGuardDoesNotAnswerForAnother(t *testing.T) {
+	tripped := func(id, criterion string, retest *engine.Retest) *Record {
+		s := start(id, engine.Pinned{Retest: retest}, 1)
+		guard := &engine.Check{Step: item("VAV-1"), Name: "Guard", Criterion: criterion, Verdict: engine.Aborted}
+		s.end(item("VAV-1"), engine.End{Status: engine.StepAborted, Check: guard})
+		return s.finish()
+	}
+	records := []*Record{tripped("first234", "fan", nil), tripped("again234", "smoke", &engine.Retest{Of: "first234", Keys: []string{"VAV-1"}})}
+	r := build(records...)
+	equal(t, "issues", len(r.Issues), 2)
+	equal(t, "the first guard's retest", r.RetestText(r.Issues[0]), "not retested")
+
+	last := start("third234", engine.Pinned{Retest: &engine.Retest{Of: "again234", Keys: []string{"VAV-1"}}}, 1)
+	last.test("VAV-1", "damper1", flow(engine.Pass))
+	r = build(append(records, last.finish())...)
+	equal(t, "closed", []bool{r.Issues[0].Closed, r.Issues[1].Closed}, []bool{true, true})
+	equal(t, "headline", r.Headline(), "Of 1 item, 1 passed.")
+}
+
 func TestAFleetKeepsItsServersApart(t *testing.T) {
 	north, south := twoBoxes(), twoBoxes()
 	north.Server, south.Server = "north", "south"

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // table is a part of the report in rows, for spreadsheets and Markdown. A cell is text, a number or a boolean.
@@ -36,6 +37,9 @@ func (r *Report) summaryTable(options Options) table {
 	}
 	for _, field := range r.Coverage() {
 		t.add(field.Name, field.Value)
+	}
+	if len(r.NotReached) > 0 {
+		t.add("Items not reached", cut(strings.Join(r.NotReached, ", "), longValue))
 	}
 	for _, warning := range r.Warnings {
 		t.add("Warning", warning.Step+": "+warning.Text)
@@ -79,7 +83,7 @@ func (r *Report) issueTable() table {
 		"suspected cause", "severity", "trade", "action", "state", "retest", "retest run", "run", "time"}}
 	for _, i := range r.Issues {
 		t.add(i.Number, i.Title(), i.Check, string(i.Verdict), i.Expected, i.Observation,
-			i.Cause, i.Severity, i.Trade, i.Action, i.Status(), string(i.Retest), i.RetestRun, i.Run, stamp(i.At))
+			i.Cause, i.Severity, i.Trade, i.Action, i.Status(), r.RetestText(i), i.RetestRun, i.Run, stamp(i.At))
 	}
 	return t
 }
@@ -89,20 +93,27 @@ func (r *Report) checkTable() table {
 	t := table{name: "Checks", header: []string{"subject", "check", "verdict", "expected", "observation", "issue",
 		"suspected cause", "action", "source", "criterion", "seconds waited", "time", "run", "step"}}
 	r.attempts(func(s *Subject, a *Attempt) {
-		issue := func(step string) any {
-			if number := s.issues[step]; number > 0 {
+		issue := func(key checkKey) any {
+			if number := s.issues[key]; number > 0 {
 				return number
 			}
 			return ""
 		}
 		for _, c := range a.Checks {
-			t.add(s.Title(), c.Name, string(c.Verdict), c.Expected, c.Observation(), issue(c.Step),
+			t.add(s.Title(), c.Name, string(c.Verdict), c.Expected, c.Observation(), issue(c.key()),
 				c.Cause, c.Action, c.Source, c.Criterion, c.Waited, stamp(c.At), a.Run, c.Step)
 		}
-		if !a.Result.clean() && (a.Error != "" || a.Result == Unfinished) {
-			t.add(s.Title(), runsToItsEnd, string(a.Result), "", a.Error, issue(""), "", "", "", "", "", stamp(a.Ended), a.Run, "")
+		isExplained := slices.ContainsFunc(a.Checks, func(c *Check) bool { return c.isError })
+		if !isExplained && !a.Result.clean() && (a.Error != "" || a.Result == Unfinished) {
+			t.add(s.Title(), runsToItsEnd, string(a.Result), "", a.Error, issue(checkKey{}), "", "", "", "", "", stamp(a.Ended), a.Run, "")
 		}
 	})
+	// CSV has only this table, which must not look complete if the test is not.
+	isTold := slices.ContainsFunc(r.Subjects, func(s *Subject) bool { return s.Name == "" && s.Result == Unfinished })
+	if r.Incomplete() != "" && !isTold {
+		why := joinText(" Not reached: ", r.Incomplete(), cut(strings.Join(r.NotReached, ", "), longValue))
+		t.add(title("", ""), runsToItsEnd, string(Unfinished), "", why, "", "", "", "", "", "", "", r.ID, "")
+	}
 	return t
 }
 

@@ -114,6 +114,14 @@ func (i Issue) Status() string {
 	return "open"
 }
 
+// RetestText is what retests made of the issue's check. It is "" if none has come after it.
+func (r *Report) RetestText(issue Issue) string {
+	if issue.Retest == "" && !r.Fleet && issue.Run != r.ID {
+		return "not retested"
+	}
+	return string(issue.Retest)
+}
+
 // Observation is what the check saw, on one line.
 func (c *Check) Observation() string {
 	parts := []string{c.Reason}
@@ -243,12 +251,17 @@ func (r *Report) Headline() string {
 	return headline
 }
 
-// Incomplete says why the record stops short, or is "" for a run that is done.
+// Incomplete says why the record stops short, or is "" if it does not.
 func (r *Report) Incomplete() string {
-	if r.Status == engine.Done {
-		return ""
+	switch {
+	case r.Status != engine.Done:
+		return joinText(": ", "This run did not finish. Its status is "+label(string(r.Status)), strings.TrimSuffix(r.Error, ".")) + "."
+	case r.Unreached > 0:
+		return "The test is not complete: " + plural(r.Unreached, "item") + " not reached."
+	case r.StoppedShort != "":
+		return "The test is not complete: plan " + r.StoppedShort + " stopped short, and what it left out has not been run."
 	}
-	return joinText(": ", "This run did not finish. Its status is "+label(string(r.Status)), strings.TrimSuffix(r.Error, ".")) + "."
+	return ""
 }
 
 // Aftermath says how the equipment was left.
@@ -301,7 +314,13 @@ func (a *Attempt) reasons() (parts []string) {
 // Reasons lists the first few things that keep the subject from passing.
 func (s *Subject) Reasons() []string {
 	const most = 3
-	reasons := s.decisive.reasons()
+	var reasons []string
+	for _, check := range s.carried {
+		if check.Verdict == s.Result {
+			reasons = append(reasons, joinText(": ", check.Name+" (still open)", cmp.Or(check.Cause, check.Reason)))
+		}
+	}
+	reasons = append(reasons, s.decisive.reasons()...)
 	if len(reasons) > most {
 		return append(reasons[:most-1], fmt.Sprintf("And %d more", len(reasons)-most+1))
 	}

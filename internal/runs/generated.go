@@ -21,18 +21,20 @@ type generatedPlan struct {
 }
 
 type generatedStep struct {
-	ID      string            `yaml:"id,omitempty"`
-	Name    string            `yaml:"name,omitempty"`
-	Server  string            `yaml:"server,omitempty"`
-	Call    string            `yaml:"call,omitempty"`
-	With    *yaml.Node        `yaml:"with,omitempty"`
-	OnError string            `yaml:"on_error,omitempty"`
-	Wait    string            `yaml:"wait,omitempty"`
-	Steps   []generatedStep   `yaml:"steps,omitempty"`
-	Outputs map[string]string `yaml:"outputs,omitempty"`
-	Poll    map[string]string `yaml:"poll,omitempty"`
-	Require string            `yaml:"require,omitempty"`
-	Reason  string            `yaml:"reason,omitempty"`
+	ID       string            `yaml:"id,omitempty"`
+	Name     string            `yaml:"name,omitempty"`
+	Check    string            `yaml:"check,omitempty"`
+	Evidence *yaml.Node        `yaml:"evidence,omitempty"`
+	Server   string            `yaml:"server,omitempty"`
+	Call     string            `yaml:"call,omitempty"`
+	With     *yaml.Node        `yaml:"with,omitempty"`
+	OnError  string            `yaml:"on_error,omitempty"`
+	Wait     string            `yaml:"wait,omitempty"`
+	Steps    []generatedStep   `yaml:"steps,omitempty"`
+	Outputs  map[string]string `yaml:"outputs,omitempty"`
+	Poll     map[string]string `yaml:"poll,omitempty"`
+	Require  string            `yaml:"require,omitempty"`
+	Reason   string            `yaml:"reason,omitempty"`
 }
 
 func callStep(id, server string, call schemas.Call) generatedStep {

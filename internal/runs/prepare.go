@@ -75,8 +75,16 @@ func (p *Plans) prepare(ctx context.Context, target Target) (run *checkpoints.Ru
 	}
 	pinned.ReadOnly = pinned.ReadOnly || target.ReadOnly
 	pinned.Confirm = pinned.Confirm || target.Confirm
-	_, err = p.Pin(ctx, pinned, target.Inputs, nil)
+	_, err = p.Pin(ctx, pinned, target.Inputs, boundDraft(run))
 	return run, pinned, err
+}
+
+// boundDraft is the state of a draft that is bound to servers already, as a rollback or a retest is. Otherwise it is nil.
+func boundDraft(draft *checkpoints.Run) *engine.State {
+	if draft == nil || len(draft.State.Servers) == 0 {
+		return nil
+	}
+	return draft.State
 }
 
 // resolve finds the run that a target names, or else the text of a new one.
@@ -119,8 +127,12 @@ func (p *Plans) draftOf(ctx context.Context, state *engine.State, target Target)
 		}
 		return nil, nil
 	}
+	server := p.Records.Selection.Server
+	if server != "" && len(state.Servers) > 0 && !isFor(state, server) {
+		return nil, invalid.Errorf("plan %s keeps to the servers of the run that it undoes or repeats, so --server cannot move it to %s", state.ID, server)
+	}
 	pinned := *state.Pinned
-	pinned.Server = cmp.Or(p.Records.Selection.Server, pinned.Server)
+	pinned.Server = cmp.Or(server, pinned.Server)
 	pinned.Used = map[string]steps.Source{}
 	if pinned.File == "" {
 		maps.Copy(pinned.Used, state.Pinned.Used)
@@ -175,11 +187,26 @@ func (p *Plans) pinEvent(pinned *engine.Pinned) (engine.Event, error) {
 }
 
 // Create stores a new draft as it is, and returns its ID.
-func (p *Plans) Create(pinned *engine.Pinned) (string, error) {
+func (p *Plans) Create(pinned *engine.Pinned) (string, error) { return p.createBound(pinned, nil) }
+
+// createFrom checks and stores a plan that undoes or repeats a run. It is bound to that run's servers from the start.
+func (p *Plans) createFrom(ctx context.Context, original *engine.State, pinned *engine.Pinned, inputs Inputs) (string, error) {
+	checked, err := p.Pin(ctx, pinned, inputs, original)
+	if err != nil {
+		return "", err
+	}
+	if err := checked.SameServers(original.Servers); err != nil {
+		return "", err
+	}
+	return p.createBound(pinned, original.Servers)
+}
+
+func (p *Plans) createBound(pinned *engine.Pinned, servers map[string]engine.Binding) (string, error) {
 	event, err := p.pinEvent(pinned)
 	if err != nil {
 		return "", err
 	}
+	event.Servers = servers
 	store, err := p.Records.Store()
 	if err != nil {
 		return "", err

@@ -13,7 +13,7 @@ import (
 )
 
 // PrepareRetest stores a new plan that repeats a finished run for the given
-// subjects, or else for those with an open result. It has the same text and
+// subjects, or else for all that has an open result or none. It has the same text and
 // inputs, and the site file as it is now. The ID is "" if nothing is open.
 func (p *Plans) PrepareRetest(ctx context.Context, id string, subjects []string, inputs Inputs) (string, error) {
 	run, err := p.Records.Load(ctx, id)
@@ -24,6 +24,9 @@ func (p *Plans) PrepareRetest(ctx context.Context, id string, subjects []string,
 	if err := errors.Join(refuseFleet(first), p.Records.CheckSelection(first)); err != nil {
 		return "", err
 	}
+	if rollback := first.Pinned.Rollback; rollback != nil {
+		return "", invalid.Errorf("run %s is a rollback; `nmcp rollback %s` tries again to undo what still stands", first.ID, rollback.Of)
+	}
 	if !first.Status.Final() {
 		return "", invalid.Errorf("run %s has not finished; `nmcp resume %[1]s` goes on with it, and `nmcp cancel %[1]s` ends it", first.ID)
 	}
@@ -31,48 +34,59 @@ func (p *Plans) PrepareRetest(ctx context.Context, id string, subjects []string,
 	if err != nil {
 		return "", err
 	}
-	subjects, err = toRetest(results, subjects)
-	if err != nil || len(subjects) == 0 {
+	retest, err := toRetest(results, subjects)
+	if err != nil || retest == nil {
 		return "", err
 	}
 	pinned := *first.Pinned
 	pinned.File, pinned.Used = "", maps.Clone(pinned.Used)
-	pinned.Retest = &engine.Retest{Of: first.ID, Loops: confinedLoops(results, subjects), Keys: subjects}
-	checked, err := p.Pin(ctx, &pinned, inputs, first)
-	if err != nil {
-		return "", err
-	}
-	if err := checked.SameServers(first.Servers); err != nil {
-		return "", err
-	}
-	return p.Create(&pinned)
+	pinned.Retest = retest
+	return p.createFrom(ctx, first, &pinned, inputs)
 }
 
-func toRetest(results *report.Report, named []string) ([]string, error) {
-	var all, open []string
+// toRetest says what a retest repeats. It is nil if nothing is named and nothing is open.
+func toRetest(results *report.Report, named []string) (*engine.Retest, error) {
+	var open, settled []string
 	for _, subject := range results.Subjects {
-		all = append(all, subject.Name)
 		if subject.Result.Open() {
 			open = append(open, subject.Name)
+		} else {
+			settled = append(settled, subject.Name)
 		}
 	}
+	all := slices.Concat(open, settled, results.NotReached)
 	for _, name := range named {
 		if !slices.Contains(all, name) {
 			return nil, invalid.Errorf("run %s did not test %q; %s", results.ID, name, diag.Suggest(name, all))
 		}
 	}
-	if len(named) > 0 {
-		return named, nil
+	switch {
+	case len(named) > 0:
+		return &engine.Retest{Of: results.ID, Loops: confinedLoops(results, named), Keys: named}, nil
+	case results.Partial():
+		// Not all that was left out is known by name.
+		retest := &engine.Retest{Of: results.ID, Except: map[string][]string{}}
+		for _, loop := range confinedLoops(results, open) {
+			retest.Except[loop] = settled
+		}
+		return retest, nil
+	case len(open) > 0:
+		return &engine.Retest{Of: results.ID, Loops: confinedLoops(results, open), Keys: open}, nil
 	}
-	return open, nil
+	return nil, nil
 }
 
-// confinedLoops lists each loop that had a subject to retest, wrote or asked.
+// confinedLoops lists each loop that had a subject to retest, left items out, wrote or asked.
 // Any other only reads, and runs whole, since later steps may need its results.
 func confinedLoops(results *report.Report, subjects []string) []string {
 	wanted, loops := map[string]bool{}, map[string]bool{}
 	for _, name := range subjects {
 		wanted[name] = true
+	}
+	for _, run := range results.Runs {
+		for _, loop := range run.ShortLoops {
+			loops[loop] = true
+		}
 	}
 	for _, subject := range results.Subjects {
 		for _, attempt := range subject.Attempts {

@@ -101,9 +101,9 @@ func (s *Service) reviseDraft(ctx context.Context, run *checkpoints.Run, pinned 
 		err = invalid.Errorf("plan %s has not started, so there is nothing to go again from", run.State.ID)
 	case edit.Inputs.Empty():
 		// A draft's inputs may still be to come.
-		_, err = s.Plans.Check(ctx, CheckOptions{Pinned: pinned})
+		_, err = s.Plans.Check(ctx, CheckOptions{Pinned: pinned, Started: boundDraft(run)})
 	default:
-		_, err = s.Plans.Pin(ctx, pinned, edit.Inputs, nil)
+		_, err = s.Plans.Pin(ctx, pinned, edit.Inputs, boundDraft(run))
 	}
 	if err != nil {
 		return err

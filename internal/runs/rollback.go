@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,8 +16,9 @@ import (
 
 // RollbackPlan is a new plan that undoes a run's permanent writes.
 type RollbackPlan struct {
-	// ID is the new plan's; it is empty if there is nothing to undo.
-	ID      string
+	// ID is the new plan's; it is empty if none of the run's writes stands.
+	ID string
+	// Skipped lists the writes that it does not undo. For each that may still stand, the plan has a check that fails.
 	Skipped []engine.Note
 }
 
@@ -30,7 +32,13 @@ type RollbackOptions struct {
 func (s *Service) PrepareRollback(ctx context.Context, id string, options RollbackOptions) (rollback RollbackPlan, original *Run, err error) {
 	original, err = s.claim(ctx, id, func(run *checkpoints.Run) error {
 		rollback, err = s.Plans.rollback(ctx, run.State, options)
-		return err
+		if err != nil || rollback.ID == "" {
+			return err
+		}
+		return s.Records.Backend(run.State).Runs.Append(ctx, run, func(state *engine.State) ([]engine.Event, error) {
+			// The run itself does nothing now, so its end and the age of its grants stay as they are.
+			return []engine.Event{{Kind: engine.KindRollback, At: state.Updated, By: s.Records.Operator, Reason: rollback.ID}}, nil
+		})
 	})
 	return rollback, original, err
 }
@@ -42,9 +50,32 @@ func (p *Plans) rollback(ctx context.Context, state *engine.State, options Rollb
 	if state.LeftBehind() {
 		return rollback, invalid.Errorf("run %s holds something or has a write in doubt; `nmcp show %[1]s` says how to clear that first", state.ID)
 	}
-	// A target that its server will not show is skipped, but a server that is out of reach must not pass for nothing to undo.
+	reversals, skipped, err := p.reversals(ctx, state)
+	if err != nil {
+		return rollback, err
+	}
+	var standing []engine.Note
+	for _, skip := range skipped {
+		rollback.Skipped = append(rollback.Skipped, skip.Note)
+		if skip.Stands {
+			standing = append(standing, skip.Note)
+		}
+	}
+	if len(reversals)+len(standing) > 0 {
+		rollback.ID, err = p.saveRollback(ctx, state, reversals, standing, options)
+	}
+	return rollback, err
+}
+
+// reversals reads the targets of a run's writes, to see which of them can be undone now.
+func (p *Plans) reversals(ctx context.Context, state *engine.State) ([]engine.Reversal, []engine.Skip, error) {
+	undone, err := p.Records.undone(ctx, state)
+	if err != nil {
+		return nil, nil, err
+	}
+	// A target that its server will not show is skipped, but a server that is out of reach is an error.
 	var unreachable error
-	reversals, skipped := state.Rollback(func(server string, probe *schemas.Probe) (any, error) {
+	read := func(server string, probe *schemas.Probe) (any, error) {
 		if unreachable != nil {
 			return nil, unreachable
 		}
@@ -56,43 +87,53 @@ func (p *Plans) rollback(ctx context.Context, state *engine.State, options Rollb
 			return nil, err
 		}
 		return probe.Value(result)
-	})
-	if unreachable != nil {
-		return rollback, unreachable
 	}
-	rollback.Skipped = skipped
-	if len(reversals) > 0 {
-		rollback.ID, err = p.saveRollback(ctx, state, reversals, options)
-	}
-	return rollback, err
+	reversals, skipped := state.Rollback(read, undone...)
+	return reversals, skipped, unreachable
 }
 
-func (p *Plans) saveRollback(ctx context.Context, state *engine.State, reversals []engine.Reversal, options RollbackOptions) (string, error) {
-	plan := generatedPlan{Name: "rollback of " + state.ID, Description: "Undoes the permanent writes of " + state.ID + ", newest first."}
-	calls := 0
-	for _, reversal := range reversals {
-		for i, call := range reversal.Calls {
-			calls++
-			undo := callStep(fmt.Sprintf("undo_%d", calls), reversal.Write.Server, call)
-			plan.Steps = append(plan.Steps, undo)
-			if i < len(reversal.Stages) && reversal.Stages[i].Awaits != nil {
-				plan.Steps = append(plan.Steps, awaitSteps(undo, reversal.Stages[i], state.ID)...)
-			}
-		}
-	}
+func (p *Plans) saveRollback(ctx context.Context, state *engine.State, reversals []engine.Reversal, standing []engine.Note, options RollbackOptions) (string, error) {
+	plan, undos := rollbackPlan(state.ID, reversals, standing)
 	source, err := plan.source("rollback")
 	if err != nil {
 		return "", err
 	}
 	pinned := p.New(*source)
 	pinned.Confirm = options.Confirm
+	pinned.Rollback = &engine.Rollback{Of: state.ID, Writes: state.PermanentWrites(), Undos: undos}
 	// An undo may hold the original's references to secrets.
 	pinned.Simulated, pinned.Server = state.Pinned.Simulated, state.Pinned.Server
 	pinned.Secrets, pinned.Nonce = state.Pinned.Secrets, state.Pinned.Nonce
-	if _, err := p.Pin(ctx, pinned, Inputs{}, nil); err != nil {
-		return "", err
+	return p.createFrom(ctx, state, pinned, Inputs{})
+}
+
+// rollbackPlan also says which of the plan's steps undo which change.
+func rollbackPlan(original string, reversals []engine.Reversal, standing []engine.Note) (plan generatedPlan, undos []engine.Undo) {
+	plan = generatedPlan{Name: "rollback of " + original, Description: "Undoes the permanent writes of " + original + ", newest first."}
+	// These come first, so that they are on record however far the rollback gets.
+	for i, note := range standing {
+		plan.Steps = append(plan.Steps, generatedStep{
+			ID:       fmt.Sprintf("skipped_%d", i+1),
+			Name:     "The write is undone",
+			Check:    "false",
+			Evidence: literal(map[string]any{"step": note.Step, "cause": note.Text}),
+		})
 	}
-	return p.Create(pinned)
+	calls := 0
+	for _, reversal := range reversals {
+		undo := engine.Undo{ChangeRef: reversal.Of}
+		for i, call := range reversal.Calls {
+			calls++
+			step := callStep(fmt.Sprintf("undo_%d", calls), reversal.Write.Server, call)
+			undo.First, undo.Last = cmp.Or(undo.First, step.ID), step.ID
+			plan.Steps = append(plan.Steps, step)
+			if i < len(reversal.Stages) && reversal.Stages[i].Awaits != nil {
+				plan.Steps = append(plan.Steps, awaitSteps(step, reversal.Stages[i], original)...)
+			}
+		}
+		undos = append(undos, undo)
+	}
+	return plan, undos
 }
 
 // awaitSteps hold back the next call of an undo until the last has taken effect, as a restore does.
