@@ -29,7 +29,7 @@ func (s *Service) Drive(ctx context.Context, id string, options backend.DriveOpt
 				return err
 			}
 		}
-		return s.Records.CheckSelection(state)
+		return errors.Join(s.Records.CheckSelection(state), s.Records.checkRollbacks(ctx, state, options))
 	}
 	if finished := s.Records.abridged(ctx, store, id); finished != nil {
 		return finished, options.Begin(finished.State)
