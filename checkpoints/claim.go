@@ -22,11 +22,13 @@ const claimTimeout = 300 * time.Millisecond
 // it ends with its process, however that dies.
 type Claim struct {
 	lock *flock.Flock
+	// turn keeps a driver and the watcher apart. The watcher takes only this, so its run does not count as driven.
+	turn *flock.Flock
 }
 
 func (s *Store) lockPath(id string) string { return filepath.Join(s.dir, "locks", id) }
 
-// Claim takes the right to drive a run, or says who has it.
+// Claim takes the right to drive a run, or says who has it. It waits for a restore by the watcher.
 func (s *Store) Claim(id string) (*Claim, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), claimTimeout)
 	defer cancel()
@@ -42,12 +44,42 @@ func (s *Store) Claim(id string) (*Claim, error) {
 	}
 	// The note only improves a message, so a full disk must not keep a restore from starting.
 	_ = os.WriteFile(holder, fmt.Appendf(nil, " (pid %d, since %s)", os.Getpid(), time.Now().Format(time.DateTime)), 0o600)
-	return &Claim{lock}, nil
+	turn := s.turn(id)
+	_ = turn.Lock() // If its file cannot be made, as on a read-only disk, no watcher has it either.
+	return &Claim{lock: lock, turn: turn}, nil
+}
+
+func (s *Store) turn(id string) *flock.Flock { return flock.New(s.lockPath(id) + ".turn") }
+
+// claimTurn takes the right to restore a run that nobody drives.
+func (s *Store) claimTurn(id string) (release func(), err error) {
+	turn := s.turn(id)
+	release = func() { _ = turn.Close() }
+	taken, err := turn.TryLock()
+	if err != nil {
+		// With no file for the turn, only the whole claim keeps others out.
+		claim, err := s.Claim(id)
+		if err != nil {
+			return nil, err
+		}
+		return claim.Release, nil
+	}
+	if !taken || s.Driven(id) {
+		release()
+		return nil, fmt.Errorf("run %s %w", id, ErrDriven)
+	}
+	return release, nil
+}
+
+// WatchLock is the lock of the watcher that keeps trying to restore a run with the settings that key stands for.
+func (s *Store) WatchLock(id, key string) *flock.Flock {
+	return flock.New(s.lockPath(id) + ".watch-" + key)
 }
 
 // Release gives the claim up.
 func (c *Claim) Release() {
 	_ = os.Remove(c.lock.Path() + ".holder")
+	_ = c.turn.Close()
 	_ = c.lock.Close()
 }
 

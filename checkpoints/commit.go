@@ -1,10 +1,10 @@
 package checkpoints
 
 import (
+	"cmp"
 	"database/sql"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 
@@ -44,8 +44,13 @@ func (r *Run) read(q database.Querier, handle func(engine.Event)) error {
 	var lines string
 	return database.Each(q, "SELECT seq, events FROM commits WHERE run = ? AND seq > ? ORDER BY seq",
 		[]any{r.State.ID, r.seen}, []any{&seq, &lines}, func() error {
-			if err := decodeEvents(lines, handle); err != nil {
-				return fmt.Errorf("commit %d of run %s is malformed: %w", seq, r.State.ID, err)
+			events, err := r.store.decodeCommit(r.State.ID, seq, lines)
+			if err != nil && !r.salvaging {
+				return err
+			}
+			r.Damage = cmp.Or(r.Damage, r.store.db.Explain(err))
+			for _, event := range events {
+				handle(event)
 			}
 			r.seen = seq
 			return nil
@@ -136,7 +141,7 @@ func (r *Run) append(tx *sql.Tx, events []engine.Event, news func(engine.Event))
 	if err != nil {
 		return tip{}, err
 	}
-	next := commit{r.State.ID, lines, auditEntries(r.State, events)}
+	next := commit{run: r.State.ID, events: lines, entries: auditEntries(r.State, events), spare: needsSpare(r.State, events)}
 	reached, added, err := next.addAfter(tx, r.tip)
 	if added || err != nil {
 		return reached, err
@@ -164,12 +169,17 @@ func (r *Run) updateSummary(tx *sql.Tx) (err error) {
 		_, err = tx.Exec("UPDATE runs SET name = ?, status = ?, updated = ? WHERE id = ?",
 			state.Pinned.Name, state.Status, state.Updated.UnixMilli(), state.ID)
 	}
+	if err == nil && r.State.Status.Final() {
+		_, err = tx.Exec("DELETE FROM spares WHERE run = ?", r.State.ID)
+	}
 	return err
 }
 
 type commit struct {
 	run, events string
 	entries     []string
+	// spare is set if a second copy is to be kept.
+	spare bool
 }
 
 // addAfter adds the commit if it is not empty and the database still ends at last.
@@ -190,6 +200,11 @@ func (c commit) addAfter(tx *sql.Tx, last tip) (reached tip, added bool, err err
 		return last, false, err
 	}
 	last.commit++
+	if c.spare {
+		if _, err := tx.Exec("INSERT OR REPLACE INTO spares VALUES (?, ?, ?)", c.run, last.commit, c.events); err != nil {
+			return last, false, err
+		}
+	}
 	for _, entry := range c.entries {
 		last.audit++
 		last.hash = chain(last.hash, entry)

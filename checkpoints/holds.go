@@ -47,6 +47,10 @@ func (r *Run) Free(targets []string) error {
 
 // FreeUnheld frees the targets that the log does not show as held. The caller must hold the run's claim.
 func (r *Run) FreeUnheld() error {
+	// The damaged commit may be the one that began a hold, so only a person's cancel frees the rest.
+	if r.Damage != nil && !r.State.Status.Final() {
+		return nil
+	}
 	held := []string{}
 	for _, hold := range r.State.Holds() {
 		held = append(held, hold.Change.Target)
@@ -65,4 +69,16 @@ func (r *Run) deleteHolds(operator string, targets []string) error {
 func (s *Store) Holders() ([]string, error) {
 	ids, err := database.Column[string](s.db, "SELECT DISTINCT run FROM holds ORDER BY run")
 	return ids, s.db.Explain(err)
+}
+
+// MayHold reports whether the run is among the Holders, or that cannot be told.
+func (s *Store) MayHold(id string) bool {
+	targets, err := s.Targets(id)
+	return err != nil || len(targets) > 0
+}
+
+// Targets lists what a run may be holding. It does not depend on the run's log.
+func (s *Store) Targets(id string) ([]string, error) {
+	targets, err := database.Column[string](s.db, "SELECT target FROM holds WHERE run = ? ORDER BY target", id)
+	return targets, s.db.Explain(err)
 }

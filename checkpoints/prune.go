@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"os"
+	"path/filepath"
 
 	"nmcp/engine"
 	"nmcp/internal/database"
@@ -14,8 +15,10 @@ func (s *Store) Fleets() (map[string]*engine.Fleet, error) {
 	fleets := map[string]*engine.Fleet{}
 	var id, text string
 	// A fleet is pinned once, by the first line of its first commit.
-	err := database.Each(s.db, `SELECT run, coalesce(substr(events, 1, instr(events || char(10), char(10))) ->> '$.pinned.fleet', '') FROM commits
-		WHERE seq IN (SELECT min(seq) FROM commits WHERE run != '' GROUP BY run)`, nil, []any{&id, &text}, func() error {
+	// A damaged commit is passed over, so that it hides no other run.
+	err := database.Each(s.db, `SELECT run, CASE WHEN json_valid(line) THEN coalesce(line ->> '$.pinned.fleet', '') ELSE '' END
+		FROM (SELECT run, substr(events, 1, instr(events || char(10), char(10))) AS line FROM commits
+		WHERE seq IN (SELECT min(seq) FROM commits WHERE run != '' GROUP BY run))`, nil, []any{&id, &text}, func() error {
 		if text == "" {
 			return nil
 		}
@@ -57,7 +60,10 @@ func (s *Store) Prune(ids []string) (pruned []string, err error) {
 		return nil, s.db.Explain(err)
 	}
 	for _, id := range pruned {
-		os.Remove(s.lockPath(id))
+		locks, _ := filepath.Glob(s.lockPath(id) + ".*")
+		for _, lock := range append(locks, s.lockPath(id)) {
+			os.Remove(lock)
+		}
 	}
 	// Freed pages are used again either way. Giving them back would keep a live run waiting, and may fail on a full disk.
 	if running, err := database.Column[string](s.db, "SELECT id FROM runs WHERE status = ? LIMIT 1", engine.Running); err == nil && len(running) == 0 {

@@ -21,7 +21,12 @@ var (
 // Run is one run's log, and the state that it adds up to.
 type Run struct {
 	State *engine.State
+	// Damage is set if State lacks a damaged commit. Such a run may be restored, and must not go on.
+	Damage error
+
 	store *Store
+	// salvaging has damaged commits passed over.
+	salvaging bool
 	// seen is the last commit that has been read or written here.
 	seen int64
 	// tip is where the database ended after the last write here.
@@ -108,10 +113,15 @@ func (s *Store) find(prefix, among string) (string, error) {
 	return ids[0], nil
 }
 
-// Load reads the log of the run with that full ID.
+// Load reads the log of the run with that full ID. A damaged commit is an error, unless the run may hold something.
 func (s *Store) Load(id string) (*Run, error) {
 	run := &Run{store: s, State: engine.NewState(id)}
-	if err := run.read(s.db, run.State.Apply); err != nil {
+	err := run.read(s.db, run.State.Apply)
+	if err != nil && s.MayHold(id) {
+		run.salvaging = true
+		err = run.read(s.db, run.State.Apply)
+	}
+	if err != nil {
 		return nil, s.db.Explain(err)
 	}
 	run.storedStatus = run.State.Status

@@ -50,6 +50,13 @@ CREATE TABLE mirrors (
 	run      TEXT PRIMARY KEY,
 	position TEXT NOT NULL
 ) STRICT;
+`, `
+CREATE TABLE IF NOT EXISTS spares (
+	run    TEXT NOT NULL,
+	seq    INTEGER NOT NULL,
+	events TEXT NOT NULL,
+	PRIMARY KEY (run, seq)
+) STRICT;
 `}
 
 // Store is one database, shared by any number of processes.
@@ -70,7 +77,11 @@ func Open(dir string) (*Store, error) {
 // Close closes the database.
 func (s *Store) Close() error { return s.db.Close() }
 
-// Check has SQLite look for damage, and returns the database's path and format version.
+// Check looks for damage, in the file and in each commit, and returns the database's path and format version.
 func (s *Store) Check() (path string, version int, err error) {
-	return s.db.Path, len(migrations), s.db.Check()
+	err = s.db.Check()
+	if err == nil {
+		err = s.checkCommits()
+	}
+	return s.db.Path, len(migrations), err
 }

@@ -10,6 +10,21 @@ func (s *Store) WithClaim(id string, work func(*Run) error) (*Run, error) {
 		return nil, err
 	}
 	defer claim.Release()
+	return s.withRun(id, work)
+}
+
+// WithTurn is WithClaim for the watcher. The run does not count as driven
+// meanwhile, and a process that claims it waits for work to end.
+func (s *Store) WithTurn(id string, work func(*Run) error) (*Run, error) {
+	release, err := s.claimTurn(id)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	return s.withRun(id, work)
+}
+
+func (s *Store) withRun(id string, work func(*Run) error) (*Run, error) {
 	run, err := s.Load(id)
 	if err != nil {
 		return nil, err
@@ -21,6 +36,8 @@ func (s *Store) WithClaim(id string, work func(*Run) error) (*Run, error) {
 		return recorded, err
 	}
 	err = errors.Join(err, run.FreeUnheld())
-	_ = run.Abridge() // Without it the run is only slower to show.
+	if run.Damage == nil {
+		_ = run.Abridge() // Without it the run is only slower to show.
+	}
 	return run, err
 }

@@ -14,6 +14,9 @@ var version = ""
 
 func main() {
 	paceCollections()
+	if cli.IsWatcher(os.Args) {
+		os.Exit(cli.RunWatcher(buildVersion()))
+	}
 	os.Exit(cli.Run(os.Args, buildVersion()))
 }
 

@@ -85,6 +85,7 @@ func setUpScript(env *testscript.Env) error {
 	env.Vars = append(append(env.Vars, isolation(home)...), "REPO="+root)
 	env.Values[scriptKey{}] = &script{t: env.T().(testing.TB), servers: map[string]*testserver.Server{},
 		gates: map[string]chan struct{}{}, processes: map[string]*process{}}
+	env.Defer(func() { killWatchers(env.WorkDir) })
 	return os.MkdirAll(home, 0o700)
 }
 

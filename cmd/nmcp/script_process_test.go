@@ -81,6 +81,11 @@ func startProcess(t testing.TB, command *exec.Cmd, onTerminal bool) *process {
 	t.Cleanup(func() {
 		_ = command.Process.Kill() // It has usually ended.
 		<-p.ended
+		for _, variable := range command.Env {
+			if home, isHome := strings.CutPrefix(variable, "NMCP_HOME="); isHome {
+				killWatchers(home)
+			}
+		}
 	})
 	return p
 }
@@ -152,8 +157,8 @@ func expectCommand(ts *testscript.TestScript, negated bool, args []string) {
 }
 
 func typeCommand(ts *testscript.TestScript, negated bool, args []string) {
-	needArgs(ts, negated, args, 2, "type NAME LINE|^C|^D")
-	keys, control := map[string]string{"^C": "\x03", "^D": "\x04"}[args[1]]
+	needArgs(ts, negated, args, 2, "type NAME LINE|^C|^D|^Q|^S|^Z")
+	keys, control := map[string]string{"^C": "\x03", "^D": "\x04", "^Q": "\x11", "^S": "\x13", "^Z": "\x1a"}[args[1]]
 	if !control {
 		keys = args[1] + "\r"
 	}

@@ -60,6 +60,8 @@ type ledger struct {
 	// fuse counts messages down to the next kill.
 	fuse int
 	kill func()
+	// heldAtKill is set if the server held something when the fuse ran out.
+	heldAtKill bool
 }
 
 func callKey(tool string, args map[string]any) string { return tool + " " + value.JSON(args) }
@@ -72,6 +74,7 @@ func (l *ledger) observe(m *testserver.Message) bool {
 	}
 	l.fuse--
 	if l.fuse == 0 {
+		l.heldAtKill = len(l.held) > 0
 		l.kill()
 	}
 	return false
@@ -96,7 +99,7 @@ func (l *ledger) judge(call testserver.Call) {
 	}
 }
 
-type soakTally struct{ runs, kills, killsWhileHeld, writes, settled atomic.Int64 }
+type soakTally struct{ runs, kills, killsWhileHeld, leftToWatcher, writes, settled atomic.Int64 }
 
 // soakRun is one run, whose driver is killed again and again.
 type soakRun struct {
@@ -105,6 +108,8 @@ type soakRun struct {
 	ledger
 	random   *rand.Rand
 	home, id string
+	// unattended is set if nobody resumes the run until the watcher has restored it.
+	unattended bool
 }
 
 // TestKillSoak sends real SIGKILLs to the binary. NMCP_SOAK_KILLS says how many, at least.
@@ -124,6 +129,7 @@ func TestKillSoak(t *testing.T) {
 				t.Run(fmt.Sprint(seed), func(t *testing.T) {
 					r := &soakRun{T: t, soakTally: &tally, home: t.TempDir(), random: rand.New(rand.NewPCG(uint64(seed), 0))}
 					r.approved, r.received, r.held = map[string]bool{}, map[string]int{}, map[string]bool{}
+					r.unattended = seed%2 == 1
 					r.setUp([]config.Transport{config.HTTP, config.SSE, config.WebSocket}[seed%3])
 					r.play(kills)
 				})
@@ -131,8 +137,8 @@ func TestKillSoak(t *testing.T) {
 		})
 	}
 	workers.Wait()
-	t.Logf("%d kills in %d runs, %d of them during a hold; %d writes received; %d doubts settled",
-		tally.kills.Load(), tally.runs.Load(), tally.killsWhileHeld.Load(), tally.writes.Load(), tally.settled.Load())
+	t.Logf("%d kills in %d runs, %d of them during a hold, and %d of those with nobody resuming; %d writes received; %d doubts settled",
+		tally.kills.Load(), tally.runs.Load(), tally.killsWhileHeld.Load(), tally.leftToWatcher.Load(), tally.writes.Load(), tally.settled.Load())
 }
 
 func (r *soakRun) check(err error) {
@@ -167,15 +173,22 @@ func (r *soakRun) play(kills int64) {
 	verb := "resume"
 	for range mostCommands {
 		killed := r.command(verb, r.kills.Load() < kills)
+		if killed {
+			r.countKill()
+		}
+		if killed && r.unattended {
+			r.awaitRestore()
+		}
 		var run *runs.Run
 		r.person(func(a *app.App) (err error) {
 			run, err = a.Records.Show(r.Context(), r.id)
 			if err != nil {
 				return err
 			}
-			return errors.Join(r.audit(a, killed), r.decide(a, run, killed))
+			return errors.Join(r.audit(a), r.decide(a, run, killed))
 		})
 		if run.Status.Final() {
+			r.check(awaitWatchers(r.home, 0))
 			r.conclude(run)
 			return
 		}
@@ -210,8 +223,37 @@ func (r *soakRun) command(verb string, mortal bool) (killed bool) {
 	return code == -1
 }
 
+func (r *soakRun) countKill() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.kills.Add(1)
+	// The watcher's messages must not light the fuse of a process that has gone.
+	r.fuse = -1
+	if r.heldAtKill {
+		r.killsWhileHeld.Add(1)
+	}
+	if r.heldAtKill && r.unattended {
+		r.leftToWatcher.Add(1)
+	}
+}
+
+// awaitRestore fails unless the server comes to hold nothing, with no command being run.
+func (r *soakRun) awaitRestore() {
+	for limit := time.Now().Add(patience); r.holding(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(limit) {
+			r.Fatal("the watcher has not restored what the killed process held")
+		}
+	}
+}
+
+func (l *ledger) holding() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.held) > 0
+}
+
 // audit fails if the server holds anything that a new command would not warn of.
-func (r *soakRun) audit(a *app.App, killed bool) error {
+func (r *soakRun) audit(a *app.App) error {
 	abandoned, err := a.Records.Abandoned(r.Context())
 	known := map[string]bool{}
 	for _, run := range abandoned {
@@ -225,10 +267,6 @@ func (r *soakRun) audit(a *app.App, killed bool) error {
 		if !known[zone] {
 			r.faults = append(r.faults, "hold lost track of: "+zone)
 		}
-	}
-	if killed {
-		r.kills.Add(1)
-		r.killsWhileHeld.Add(int64(min(len(r.held), 1)))
 	}
 	if len(r.faults) > 0 {
 		return errors.New(strings.Join(r.faults, "\n"))

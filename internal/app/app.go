@@ -11,6 +11,7 @@ import (
 
 	"nmcp/internal/assistant"
 	"nmcp/internal/backend"
+	"nmcp/internal/backend/local"
 	"nmcp/internal/backend/temporal"
 	"nmcp/internal/building"
 	"nmcp/internal/building/niagara"
@@ -25,6 +26,7 @@ import (
 	"nmcp/internal/runs"
 	"nmcp/internal/servers"
 	"nmcp/internal/setup"
+	"nmcp/internal/watcher"
 	"nmcp/internal/workspace"
 )
 
@@ -43,6 +45,13 @@ type Options struct {
 	Warn     func(string)
 	Progress func(connect.Progress)
 	Elicit   func(context.Context, connect.Question) (connect.Answer, error)
+	// Watch starts a watcher with the first hold. The program must then act on watcher.Command.
+	Watch bool
+	// KeepRunning, if set, keeps the process from being suspended until done is called.
+	KeepRunning func() (done func())
+
+	// configText, if set, stands in for the contents of the config file.
+	configText []byte
 }
 
 // App is one process's services. They open the config, the database and the
@@ -66,7 +75,12 @@ type App struct {
 	options      Options
 	workspace    *workspace.Workspace
 	environments *servers.Environments
-	temporal     *temporal.Client
+	// salvaged stands in for environments in a restore, if the config has a fault.
+	salvaged  *servers.Environments
+	temporal  *temporal.Client
+	localRuns *local.Runs
+	// watcher is nil unless Options.Watch is set.
+	watcher *watcher.Client
 }
 
 // New opens nothing yet.
@@ -80,20 +94,21 @@ func newApp(options Options, fixed *config.Config) *App {
 	}
 	w := workspace.New(workspace.Options{
 		ConfigFile: options.ConfigFile, EnvFile: options.EnvFile, Home: options.Home,
-		Config: fixed, Verbose: options.Verbose, Warn: options.Warn,
+		Config: fixed, ConfigText: options.configText, Verbose: options.Verbose, Warn: options.Warn,
 	})
 	a := &App{options: options, workspace: w}
 	a.temporal = &temporal.Client{Config: w.Config, Log: w.Log}
 	a.Simulator = &station.Simulator{StateDir: w.StateDir}
-	a.environments = &servers.Environments{
-		Config: w.Config, Options: a.connectOptions, SimulatorURL: sim.URL,
-		Simulator: func() (servers.Simulator, error) { return a.Simulator.Station() },
+	a.environments, a.salvaged = a.newEnvironments(w.Config), a.newEnvironments(w.ServersConfig)
+	if options.Watch {
+		a.watcher = &watcher.Client{Settings: a.watcherSettings, Warn: options.Warn}
 	}
 	a.Sites = &station.Sites{Environments: a.environments, Simulator: a.Simulator, Config: w.Config, Version: options.Version}
 	a.Library = &library.Library{Config: w.Config, Confined: options.Confined}
 
 	own := a.wireRuns(w.Store, w.HasStore, operator())
 	a.Records, a.Plans, a.Runs, a.Fleets = own.Records, own.Plans, own.Runs, own.Service
+	a.localRuns = own.localRuns
 	a.Tools = &runs.Tools{Records: a.Records}
 	a.Schedules = temporal.Schedules{Client: a.temporal}
 	a.Notes = &chat.Notes{StateDir: w.StateDir, Selection: options.Selection, ServerNames: a.realServerNames}
@@ -105,6 +120,13 @@ func newApp(options Options, fixed *config.Config) *App {
 	a.Doctor = &setup.Doctor{Workspace: w, Records: a.Records}
 	a.Tests = &playtest.Runner{Library: a.Library, NewServices: a.testServices, Version: options.Version}
 	return a
+}
+
+func (a *App) newEnvironments(settings func() (*config.Config, error)) *servers.Environments {
+	return &servers.Environments{
+		Config: settings, Options: a.connectOptions, SimulatorURL: sim.URL,
+		Simulator: func() (servers.Simulator, error) { return a.Simulator.Station() },
+	}
 }
 
 func operator() string {
@@ -154,6 +176,7 @@ func (a *App) testServices(options playtest.BenchOptions) *playtest.Services {
 // Close ends the connections and closes the files.
 func (a *App) Close() {
 	a.environments.Close()
+	a.salvaged.Close()
 	a.temporal.Close()
 	a.Simulator.Close()
 	a.workspace.Close()

@@ -16,6 +16,7 @@ import (
 // wiredRuns is the services for runs on one database, in one person's name.
 type wiredRuns struct {
 	*fleet.Service
+	localRuns    *local.Runs
 	temporalRuns *temporal.Runs
 }
 
@@ -23,10 +24,25 @@ func (a *App) localServers(operator string) *local.Servers {
 	return &local.Servers{Environments: a.environments, Config: a.workspace.Config, Policy: a.workspace.Policy, Sites: a.Sites, Operator: operator}
 }
 
+// restorer is localServers, with only the servers of a config that has a fault.
+func (a *App) restorer(operator string) *local.Servers {
+	restorer := a.localServers(operator)
+	if _, err := a.workspace.Config(); err != nil {
+		restorer.Environments, restorer.Config = a.salvaged, a.workspace.ServersConfig
+	}
+	return restorer
+}
+
 func (a *App) wireRuns(store func() (*checkpoints.Store, error), hasStore func() bool, operator string) wiredRuns {
 	fleets := &fleet.Service{}
 	localServers := a.localServers(operator)
-	localRuns := &local.Runs{Store: store, HasStore: hasStore, Log: a.workspace.Log, Servers: localServers, Fleets: fleets}
+	localRuns := &local.Runs{
+		Store: store, HasStore: hasStore, Log: a.workspace.Log, Servers: localServers, Fleets: fleets,
+		Restorer: func() *local.Servers { return a.restorer(operator) }, KeepRunning: a.options.KeepRunning,
+	}
+	if a.watcher != nil {
+		localRuns.Watcher = a.watcher
+	}
 	temporalServers := &temporal.Servers{Client: a.temporal, Store: store, Local: localServers}
 	temporalRuns := &temporal.Runs{Client: a.temporal, Store: store, Operator: operator, Local: localRuns}
 	choose := func(id string, simulated bool) backend.Backend {
@@ -41,7 +57,7 @@ func (a *App) wireRuns(store func() (*checkpoints.Store, error), hasStore func()
 	}
 	fleets.Plans = &runs.Plans{Records: fleets.Records, Library: a.Library}
 	fleets.Runs = &runs.Service{Records: fleets.Records, Plans: fleets.Plans}
-	return wiredRuns{Service: fleets, temporalRuns: temporalRuns}
+	return wiredRuns{Service: fleets, localRuns: localRuns, temporalRuns: temporalRuns}
 }
 
 // onTemporal is the one place that decides where a run happens. A run stays

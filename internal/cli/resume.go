@@ -68,7 +68,7 @@ func (s *session) revise(ctx context.Context, id string, edit runs.Edit) (*runs.
 
 // resumeDue says nothing if there is nothing to do. It fails only for what needs a person now.
 func resumeDue(ctx context.Context, s *session) error {
-	resumed, err := s.app().Runs.ResumeDue(ctx, s.unattended())
+	resumed, err := s.app().Runs.ResumeDue(ctx, s.unattended)
 	if err != nil {
 		return err
 	}

@@ -40,6 +40,7 @@ func runServe(ctx context.Context, s *session, command *cli.Command, listening l
 	// Standard input and output may be the client's.
 	s.keyboard, s.json = nil, false
 	s.warnAbandoned(ctx)
+	s.app().TakeUpAbandoned(ctx)
 	assistant, err := s.app().Assistant(func(run *runs.Run) { announce(s, run) })
 	if err != nil {
 		return err

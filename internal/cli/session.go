@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/urfave/cli/v3"
@@ -60,14 +61,18 @@ type session struct {
 	version       string
 	json, verbose bool
 	detach        bool
+	output        *view.Output
 	out, err      *view.Printer
+	jobs          *jobControl
 	// keyboard is nil unless someone is at a terminal.
 	keyboard *keyboard
 	opened   *app.App
-	marked   bool
+	marked   atomic.Bool
 	warned   sync.Map
 	// shown is the run that the command has printed, which needs no second warning.
 	shown string
+	// holdsUnknown is why abandoned holds could not be looked for.
+	holdsUnknown error
 	// inChat is set while a chat runs its own plans and its slash commands.
 	inChat bool
 	// askReason is set in a chat, where a rejection's reason goes back to the model.
@@ -75,7 +80,8 @@ type session struct {
 }
 
 func newSession(stdin, stdout, stderr *os.File) *session {
-	s := &session{out: view.NewPrinter(stdout), err: view.NewPrinter(stderr)}
+	output := view.NewOutput(stdout, stderr)
+	s := &session{output: output, out: output.Out, err: output.Err, jobs: &jobControl{warn: output.Err.Warn}}
 	if term.IsTerminal(int(stdin.Fd())) && term.IsTerminal(int(stderr.Fd())) {
 		s.keyboard = newKeyboard(stdin, s.err)
 	}
@@ -85,15 +91,21 @@ func newSession(stdin, stdout, stderr *os.File) *session {
 // app gives the use cases, with the global flags applied.
 func (s *session) app() *app.App {
 	if s.opened == nil {
-		options := s.options
-		options.Version, options.Warn, options.Progress = s.version, s.err.Warn, s.serverProgress
-		if s.verbose {
-			options.Verbose = s.err
-		}
-		options.Elicit = s.elicit
+		options := s.appOptions()
+		options.Warn, options.Progress, options.Elicit = s.err.Warn, s.serverProgress, s.elicit
 		s.opened = app.New(options)
 	}
 	return s.opened
+}
+
+// appOptions is what the terminal and the workbench have in common.
+func (s *session) appOptions() app.Options {
+	options := s.options
+	options.Version, options.Watch, options.KeepRunning = s.version, true, s.jobs.keepRunning
+	if s.verbose {
+		options.Verbose = s.err
+	}
+	return options
 }
 
 func (s *session) close() {
@@ -139,16 +151,15 @@ func (s *session) result(object any, forPeople func(*view.Printer)) error {
 
 // markSimulated says, once, that what follows is not about real equipment.
 func (s *session) markSimulated(simulated bool) {
-	if simulated && !s.marked {
-		s.marked = true
+	if simulated && s.marked.CompareAndSwap(false, true) {
 		s.err.Simulated()
 	}
 }
 
 // warnAbandoned speaks up for every hold that nobody is looking after.
 func (s *session) warnAbandoned(ctx context.Context) {
-	// A database that cannot be read is the command's to report, if it needs one.
-	abandoned, _ := s.app().Records.Abandoned(context.WithoutCancel(ctx))
+	abandoned, err := s.app().Records.Abandoned(context.WithoutCancel(ctx))
+	s.holdsUnknown = err
 	for _, run := range abandoned {
 		if run.ID != s.shown {
 			s.err.Abandoned(run)
@@ -189,6 +200,10 @@ func (s *session) restoringAction(least, most int, work handler) cli.ActionFunc 
 
 // exit reports a command's error, and gives its exit code.
 func (s *session) exit(ctx context.Context, err error) int {
+	// A command that needs the database reports the same fault as its own.
+	if s.holdsUnknown != nil && !errors.Is(err, s.holdsUnknown) {
+		s.err.Warn("nmcp cannot tell whether anything is STILL HELD: " + s.holdsUnknown.Error())
+	}
 	if code, said := errors.AsType[exitCode](err); said || err == nil {
 		return int(code)
 	}
@@ -240,7 +255,12 @@ func (s *session) printError(err error) string {
 func (s *session) handleSignals(ctx context.Context) (context.Context, func()) {
 	// A closed pipe would otherwise kill the process in the middle of a hold.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	return s.interruptible(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	ctx, stop := s.interruptible(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	context.AfterFunc(ctx, s.output.Stop)
+	return ctx, func() {
+		s.output.Flush()
+		stop()
+	}
 }
 
 // interruptible turns the first signal into an interruption, which restores.

@@ -22,17 +22,14 @@ func newUICommand(s *session) *cli.Command {
 
 // serveUI opens no browser, since other users of the machine could read the link among its arguments.
 func serveUI(ctx context.Context, s *session, where listen.Options) error {
-	options := s.options
-	options.Version = s.version
-	if s.verbose {
-		options.Verbose = s.err
-	}
+	options := s.appOptions()
 	// What is odd in the config or a connection belongs to no one request, and shows on the next page.
 	warnings := &notice.List{}
 	options.Warn = warnings.Warn
 	options.Confined = true
 	services := app.New(options)
 	defer services.Close()
+	services.TakeUpAbandoned(ctx)
 	workbench, err := web.Open(services, warnings, where)
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"strings"
+	"sync"
 
 	"nmcp/internal/backend"
 
@@ -15,16 +16,24 @@ func newWorkerCommand(s *session) *cli.Command {
 		Action: s.restoringAction(0, 0, func(ctx context.Context, s *session, _ *cli.Command, _ []string) error {
 			// Nobody is at a worker to answer a server's questions.
 			s.keyboard = nil
-			return s.app().Work(ctx, func(post backend.WorkerInfo) {
-				if s.json {
-					_ = s.out.JSONLine(post) // A closed pipe must not stop the worker.
-					return
-				}
-				s.out.Line("Serving site %s in namespace %s at %s: %s", post.Site, post.Namespace, post.Address, strings.Join(post.Servers, ", "))
-				s.out.Line("Ctrl-C stops it. Its runs, and what they hold, then wait for another worker of the site.")
-			})
+			s.app().TakeUpAbandoned(ctx)
+			// A worker may be asked for a guard's read or a restore at any time.
+			defer s.jobs.keepRunning()()
+			var announcing sync.WaitGroup
+			defer announcing.Wait()
+			// A stalled standard output must not hold the worker up.
+			return s.app().Work(ctx, func(info backend.WorkerInfo) { announcing.Go(func() { announceWorker(s, info) }) })
 		}),
 	}
+}
+
+func announceWorker(s *session, info backend.WorkerInfo) {
+	if s.json {
+		_ = s.out.JSONLine(info) // A closed pipe must not stop the worker.
+		return
+	}
+	s.out.Line("Serving site %s in namespace %s at %s: %s", info.Site, info.Namespace, info.Address, strings.Join(info.Servers, ", "))
+	s.out.Line("Ctrl-C stops it. Its runs, and what they hold, then wait for another worker of the site.")
 }
 
 func detachFlag(s *session) cli.Flag {

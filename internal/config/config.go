@@ -36,12 +36,16 @@ type Options struct {
 	EnvFile string
 	// Getenv replaces os.LookupEnv.
 	Getenv func(string) (string, bool)
+	// Text, if set, stands in for the contents of the config file.
+	Text []byte
 }
 
 // Config is the settings, with variables filled in and paths made absolute.
 type Config struct {
 	// File is the file that was read, if any. DefaultFile is where a new one belongs.
 	File, DefaultFile string
+	// Text is the contents of File.
+	Text []byte
 	// StateDir is for the database and the log. Load does not create it.
 	StateDir string
 	// Playbooks is the folder of the user's own playbooks, if one is set.
@@ -67,7 +71,9 @@ var (
 )
 
 // Load reads the settings. No file is an empty config. Its error is a diag.List.
-func Load(options Options) (*Config, error) {
+func Load(options Options) (*Config, error) { return loadWith(options, (*loader).readAll) }
+
+func loadWith(options Options, read func(l *loader, name string) error) (*Config, error) {
 	env, err := newEnvironment(options)
 	if err != nil {
 		return nil, err
@@ -83,7 +89,11 @@ func Load(options Options) (*Config, error) {
 	}
 	l := &loader{config: c, env: env}
 	if c.File != "" {
-		if err := l.readFile(); err != nil {
+		name := c.File
+		if err := l.readFile(options.Text); err != nil {
+			return nil, err
+		}
+		if err := read(l, name); err != nil {
 			return nil, err
 		}
 	}
@@ -117,18 +127,25 @@ type loader struct {
 	serverNames []string
 }
 
-func (l *loader) readFile() (err error) {
+// readFile takes in the file's text, unless that is given.
+func (l *loader) readFile(text []byte) (err error) {
 	name := l.config.File
-	data, err := readLimited(name)
+	if text == nil {
+		text, err = readLimited(name)
+	}
 	if err == nil {
 		l.config.File, err = filepath.Abs(name)
 	}
 	if err != nil {
 		return unreadable(name, "the config", err)
 	}
-	l.dir = filepath.Dir(l.config.File)
+	l.dir, l.config.Text = filepath.Dir(l.config.File), text
+	return nil
+}
+
+func (l *loader) readAll(name string) error {
 	var diags diag.List
-	l.Doc, diags = yamldoc.Parse(name, withoutJSONComments(data))
+	l.Doc, diags = yamldoc.Parse(name, withoutJSONComments(l.config.Text))
 	if l.Doc != nil {
 		l.readTop(filepath.Base(name) == "claude_desktop_config.json")
 		diags = l.Diagnostics()

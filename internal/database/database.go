@@ -3,6 +3,7 @@
 package database
 
 import (
+	"cmp"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -21,6 +22,8 @@ type DB struct {
 	Path string
 	// writing queues this process's transactions, which SQLite would make poll.
 	writing sync.Mutex
+	// unwritable is why the file could be opened only for reading, if so.
+	unwritable error
 }
 
 // Open opens the file at path, and creates it, its folder and a locks folder
@@ -28,13 +31,44 @@ type DB struct {
 // format version to the next.
 func Open(path string, migrations []string) (*DB, error) {
 	db := &DB{Path: path}
-	if err := db.open(migrations); err != nil {
-		if db.DB != nil {
-			db.Close()
-		}
-		return nil, db.Explain(err)
+	err := db.open(migrations)
+	if err == nil {
+		return db, nil
 	}
-	return db, nil
+	if db.DB != nil {
+		db.Close()
+	}
+	if isUnwritable(err) && db.openToRead(len(migrations)) {
+		db.unwritable = err
+		return db, nil
+	}
+	return nil, db.Explain(err)
+}
+
+// openToRead opens the file with no write to the disk, which may be full or
+// read-only, so that what a crash left held can still be found.
+func (db *DB) openToRead(newest int) bool {
+	// SQLite reads the write-ahead log only if its index may stay in memory. With no log, the file is all there is.
+	queries := []string{"mode=ro&readonly_shm=1"}
+	if log, err := os.Stat(db.Path + "-wal"); err != nil || log.Size() == 0 {
+		queries = append(queries, "mode=ro&immutable=1")
+	}
+	for _, query := range queries {
+		if err := db.connect(query); err != nil {
+			return false
+		}
+		if version, err := db.version(newest); err == nil && version > 0 {
+			return true
+		}
+		db.Close()
+	}
+	return false
+}
+
+func (db *DB) connect(query string) (err error) {
+	address := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(db.Path), RawQuery: query}
+	db.DB, err = sql.Open("sqlite3", address.String())
+	return err
 }
 
 func (db *DB) locks() string { return filepath.Join(filepath.Dir(db.Path), "locks") }
@@ -51,10 +85,7 @@ func (db *DB) open(migrations []string) error {
 	if err != nil && !errors.Is(err, os.ErrExist) {
 		return err
 	}
-	address := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(db.Path),
-		RawQuery: "_synchronous=FULL&_txlock=immediate&_busy_timeout=30000&_stmt_cache_size=16"}
-	db.DB, err = sql.Open("sqlite3", address.String())
-	if err != nil {
+	if err := db.connect("_synchronous=FULL&_txlock=immediate&_busy_timeout=30000&_stmt_cache_size=16"); err != nil {
 		return err
 	}
 	if version, err := db.version(len(migrations)); version == len(migrations) || err != nil {
@@ -106,11 +137,14 @@ func (db *DB) Check() error {
 	if err == nil && verdict != "ok" {
 		err = errors.New("it is damaged: " + verdict)
 	}
-	return db.Explain(err)
+	return db.Explain(cmp.Or(err, db.unwritable))
 }
 
 // Transact commits what work does, unless it fails.
 func (db *DB) Transact(work func(*sql.Tx) error) error {
+	if db.unwritable != nil {
+		return db.unwritable
+	}
 	db.writing.Lock()
 	defer db.writing.Unlock()
 	tx, err := db.Begin()

@@ -2,6 +2,8 @@ package database
 
 import (
 	"errors"
+	"io/fs"
+	"slices"
 	"strings"
 	"syscall"
 )
@@ -18,4 +20,13 @@ func remedy(err error) string {
 		return "; another program has kept it locked for 30 seconds"
 	}
 	return ""
+}
+
+// isUnwritable reports whether the disk may be full or read-only.
+func isUnwritable(err error) bool {
+	if _, isFileError := errors.AsType[*fs.PathError](err); isFileError {
+		return true
+	}
+	return slices.ContainsFunc([]string{"disk is full", "disk I/O error", "readonly database", "unable to open database file"},
+		func(words string) bool { return strings.Contains(err.Error(), words) })
 }

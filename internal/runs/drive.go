@@ -3,6 +3,8 @@ package runs
 import (
 	"context"
 	"errors"
+	"slices"
+	"sync"
 
 	"nmcp/checkpoints"
 	"nmcp/engine"
@@ -72,9 +74,9 @@ type Resumed struct {
 
 var errNotDue = errors.New("the run is not due")
 
-// ResumeDue restores what dead runs hold, and goes on with the runs whose wait
-// is over. It never asks, and sends no write that lacks a grant.
-func (s *Service) ResumeDue(ctx context.Context, options backend.DriveOptions) ([]Resumed, error) {
+// ResumeDue restores what dead runs hold, and goes on with the runs whose wait is over. It
+// never asks, and sends no write that lacks a grant. newOptions is called for each run.
+func (s *Service) ResumeDue(ctx context.Context, newOptions func() backend.DriveOptions) ([]Resumed, error) {
 	store, err := s.Records.Store()
 	if err != nil {
 		return nil, err
@@ -84,23 +86,41 @@ func (s *Service) ResumeDue(ctx context.Context, options backend.DriveOptions) (
 	if err != nil {
 		return nil, err
 	}
-	restoring, goingOn := options, options
-	restoring.RestoreOnly, restoring.Accept = true, acceptHeld
-	goingOn.Accept = s.acceptDue
-	var resumed []Resumed
-	// Restores go first, since a run that goes on may take hours.
-	for _, pass := range []backend.DriveOptions{restoring, goingOn} {
-		for _, summary := range unfinished {
-			if ctx.Err() != nil || s.Records.driven(summary) || s.Records.Selection.Simulated && !summary.Simulated {
-				continue
-			}
-			run, err := s.Drive(ctx, summary.ID, pass)
-			if !errors.Is(err, errNotDue) && !errors.Is(err, ErrDriven) {
-				resumed = append(resumed, Resumed{run, err})
-			}
+	restores, resumptions := make([]Resumed, len(unfinished)), make([]Resumed, len(unfinished))
+	// Restores go first, since a run that goes on may take hours. They go at
+	// once, so that a silent server keeps no other run's restore waiting.
+	var restoring sync.WaitGroup
+	for i, summary := range unfinished {
+		options := newOptions()
+		options.RestoreOnly, options.Accept = true, acceptHeld
+		restore := func() { restores[i] = s.resumeIfDue(ctx, summary, options) }
+		if summary.Status == engine.NeedsAttention || store.MayHold(summary.ID) {
+			restoring.Go(restore)
+		} else {
+			restore()
 		}
 	}
-	return resumed, nil
+	restoring.Wait()
+	for i, summary := range unfinished {
+		options := newOptions()
+		options.Accept = s.acceptDue
+		if restores[i].Err == nil {
+			resumptions[i] = s.resumeIfDue(ctx, summary, options)
+		}
+	}
+	return slices.DeleteFunc(append(restores, resumptions...), func(r Resumed) bool { return r.Run == nil && r.Err == nil }), nil
+}
+
+// resumeIfDue gives the zero value for a run that it leaves alone.
+func (s *Service) resumeIfDue(ctx context.Context, summary Summary, options backend.DriveOptions) Resumed {
+	if ctx.Err() != nil || s.Records.driven(summary) || s.Records.Selection.Simulated && !summary.Simulated {
+		return Resumed{}
+	}
+	run, err := s.Drive(ctx, summary.ID, options)
+	if errors.Is(err, errNotDue) || errors.Is(err, ErrDriven) {
+		return Resumed{}
+	}
+	return Resumed{run, err}
 }
 
 func acceptHeld(state *engine.State) error {

@@ -3,10 +3,12 @@ package runs
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"nmcp/checkpoints"
 	"nmcp/engine"
+	"nmcp/internal/notice"
 )
 
 // inboxLife is how old the inbox's view of runs elsewhere may be, since a page asks every second.
@@ -27,7 +29,10 @@ func (r *Records) List(ctx context.Context, limit int) ([]Summary, error) {
 		if summary.Status == engine.Running && !r.driven(summary) {
 			run, err := r.Show(ctx, summary.ID)
 			if err != nil {
-				return nil, err
+				// One run that cannot be read must not hide the others.
+				notice.Warnf(ctx, "%v", err)
+				list[i].Status = engine.NeedsAttention
+				continue
 			}
 			list[i].Status = run.Status
 		}
@@ -44,9 +49,15 @@ func (r *Records) Abandoned(ctx context.Context) ([]*Run, error) {
 	ids, err := r.Selected().Runs.Abandoned(ctx)
 	var abandoned []*Run
 	for _, id := range ids {
-		run, err := r.Show(ctx, id)
+		log, err := r.Load(ctx, id)
+		if err != nil {
+			r.warnUnreadable(ctx, id, err)
+			continue
+		}
+		run := r.Describe(ctx, log.State)
 		switch {
-		case err != nil:
+		case log.Damage != nil && len(run.Holding) == 0:
+			r.warnUnreadable(ctx, id, log.Damage)
 		case len(run.Holding) == 0:
 			// Its process died between reserving a target and writing to it; claiming the run frees that.
 			_, _ = r.Backend(run.State).Runs.Claim(ctx, id, func(*checkpoints.Run) error { return nil })
@@ -55,6 +66,18 @@ func (r *Records) Abandoned(ctx context.Context) ([]*Run, error) {
 		}
 	}
 	return abandoned, err
+}
+
+// warnUnreadable names the targets of a run whose log cannot say what it holds.
+func (r *Records) warnUnreadable(ctx context.Context, id string, cause error) {
+	store, err := r.Store()
+	if err != nil {
+		return
+	}
+	if targets, _ := store.Targets(id); len(targets) > 0 {
+		notice.Warnf(ctx, "MAY BE STILL HELD by run %s: %s. Look at the system, release that by hand, and run `nmcp cancel %[1]s`: %[3]v",
+			id, strings.Join(targets, ", "), cause)
+	}
 }
 
 // UnderWay lists the runs that a process on this machine is driving.
@@ -116,5 +139,9 @@ func (r *Records) needsPerson(ctx context.Context, summary Summary) bool {
 	}
 	// It may be staying for an answer, or its process may have died.
 	run, err := r.Show(ctx, summary.ID)
-	return err == nil && (len(run.Questions) > 0 || slices.Contains(waiting, run.Status))
+	if err != nil {
+		notice.Warnf(ctx, "%v", err)
+		return false
+	}
+	return len(run.Questions) > 0 || slices.Contains(waiting, run.Status)
 }

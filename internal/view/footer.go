@@ -2,7 +2,6 @@ package view
 
 import (
 	"io"
-	"os"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -22,8 +21,8 @@ type footer struct {
 
 // size is that of the terminal, or zero for any other stream.
 func (p *Printer) size() (columns, rows int) {
-	if file, isFile := p.raw.(*os.File); isFile {
-		columns, rows, _ = term.GetSize(int(file.Fd()))
+	if p.file != nil {
+		columns, rows, _ = term.GetSize(int(p.file.Fd()))
 	}
 	return max(columns, 0), max(rows, 0)
 }

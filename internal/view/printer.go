@@ -70,11 +70,20 @@ type Printer struct {
 	mu       sync.Mutex
 	raw, out io.Writer
 	footer   footer
+	// file is the stream that raw leads to, if that is a file.
+	file *os.File
+	// stalled, if set, reports whether earlier output still waits for the stream.
+	stalled func() bool
 }
 
 // NewPrinter prints to w.
 func NewPrinter(w io.Writer) *Printer {
 	return &Printer{raw: w, out: colorprofile.NewWriter(w, os.Environ())}
+}
+
+// newFilePrinter prints to w, in the colours and the width of the file that w leads to.
+func newFilePrinter(file *os.File, w io.Writer) *Printer {
+	return &Printer{file: file, raw: w, out: &colorprofile.Writer{Forward: w, Profile: colorprofile.Detect(file, os.Environ())}}
 }
 
 // Format is fmt.Sprintf that makes every argument safe, unless it is Styled.

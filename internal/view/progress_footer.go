@@ -25,6 +25,10 @@ func (p *Printer) keepFooter(lines func() []Styled) (stop func()) {
 		for shown := []Styled(nil); ; {
 			select {
 			case <-ticker.C:
+				if p.stalled != nil && p.stalled() {
+					// Frames that nobody sees would fill the queue.
+					continue
+				}
 				if next := lines(); !slices.Equal(next, shown) {
 					shown = next
 					p.setFooter(shown)

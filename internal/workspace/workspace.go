@@ -24,6 +24,8 @@ type Options struct {
 	Home string
 	// Config, if set, stands in for any file.
 	Config *config.Config
+	// ConfigText, if set, stands in for the contents of the config file.
+	ConfigText []byte
 	// Verbose gets a copy of the log.
 	Verbose io.Writer
 	// Warn is told of what is odd in the config, each time that it is read.
@@ -44,8 +46,9 @@ type Workspace struct {
 
 // loaded is one reading of the config, with the log that masks its secrets.
 type loaded struct {
-	config func() (*config.Config, error)
-	log    func() *slog.Logger
+	config  func() (*config.Config, error)
+	servers func() (*config.Config, error)
+	log     func() *slog.Logger
 }
 
 // New opens nothing yet.
@@ -58,11 +61,14 @@ func New(options Options) *Workspace {
 
 // Reload has the config read again when it is next needed.
 func (w *Workspace) Reload() {
-	w.current.Store(&loaded{config: sync.OnceValues(w.loadConfig), log: sync.OnceValue(w.openLog)})
+	w.current.Store(&loaded{config: sync.OnceValues(w.loadConfig), servers: sync.OnceValues(w.loadServers), log: sync.OnceValue(w.openLog)})
 }
 
 // Config is the config as it was last read.
 func (w *Workspace) Config() (*config.Config, error) { return w.current.Load().config() }
+
+// ServersConfig is Config, or the servers that can be read from a config that has a fault. It is for restores.
+func (w *Workspace) ServersConfig() (*config.Config, error) { return w.current.Load().servers() }
 
 // Log is the log in the state folder.
 func (w *Workspace) Log() *slog.Logger { return w.current.Load().log() }
@@ -72,11 +78,20 @@ func (w *Workspace) Store() (*checkpoints.Store, error) { return w.store() }
 
 // ConfigOptions says how the config is loaded.
 func (w *Workspace) ConfigOptions() config.Options {
-	return config.Options{File: w.options.ConfigFile, EnvFile: w.options.EnvFile, Getenv: w.getenv}
+	return config.Options{File: w.options.ConfigFile, EnvFile: w.options.EnvFile, Getenv: w.getenv, Text: w.options.ConfigText}
 }
 
 // SetVariable sets a variable that the config can refer to, for this process alone.
 func (w *Workspace) SetVariable(name, value string) { w.variables.Store(name, value) }
+
+// Variables gives what SetVariable has set.
+func (w *Workspace) Variables() map[string]string {
+	variables := map[string]string{}
+	for name, value := range w.variables.Range {
+		variables[name.(string)] = value.(string)
+	}
+	return variables
+}
 
 func (w *Workspace) getenv(name string) (string, bool) {
 	if name == "NMCP_HOME" && w.options.Home != "" {
@@ -100,6 +115,14 @@ func (w *Workspace) loadConfig() (*config.Config, error) {
 		w.options.Warn(warning.Headline())
 	}
 	return settings, nil
+}
+
+func (w *Workspace) loadServers() (*config.Config, error) {
+	if settings, err := w.Config(); err == nil {
+		return settings, nil
+	}
+	settings, err := config.LoadServers(w.ConfigOptions())
+	return settings, invalid.Wrap(err)
 }
 
 // Policy is the config's rules.
@@ -145,7 +168,7 @@ func (w *Workspace) HasStore() bool {
 }
 
 func (w *Workspace) openLog() *slog.Logger {
-	settings, err := w.Config()
+	settings, err := w.ServersConfig()
 	if err != nil || w.options.Config != nil {
 		return slog.New(slog.DiscardHandler)
 	}

@@ -28,6 +28,14 @@ func (s *Servers) restoreConfig(state *engine.State) engine.Config {
 
 // run has the runner drive the engine, with log as the record and this machine's connections for the calls.
 func (s *Servers) run(ctx context.Context, log runner.Log, state *engine.State, config engine.Config, options backend.DriveOptions) error {
+	driver, err := s.driver(log, state, config, options)
+	if err != nil {
+		return err
+	}
+	return runner.Drive(ctx, driver)
+}
+
+func (s *Servers) driver(log runner.Log, state *engine.State, config engine.Config, options backend.DriveOptions) (runner.Driver, error) {
 	pinned := *state.Pinned
 	if config.Mode == engine.ModeRestore && !state.LeftBehind() {
 		// Ending a run that holds nothing makes no call.
@@ -38,13 +46,13 @@ func (s *Servers) run(ctx context.Context, log runner.Log, state *engine.State, 
 	}
 	environment, err := s.Environments.Get(pinned.Simulated, pinned.Server)
 	if err != nil {
-		return err
+		return runner.Driver{}, err
 	}
 	caller, err := s.Caller(&pinned, config.Servers)
 	if err != nil {
-		return err
+		return runner.Driver{}, err
 	}
-	return runner.Drive(ctx, runner.Driver{
+	return runner.Driver{
 		Machine:  engine.New(config, state),
 		Log:      log,
 		Call:     caller.Call,
@@ -56,7 +64,7 @@ func (s *Servers) run(ctx context.Context, log runner.Log, state *engine.State, 
 				options.OnQuestions(state.Questions())
 			}
 		},
-	})
+	}, nil
 }
 
 // DryRun implements backend.Servers.

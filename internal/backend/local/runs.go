@@ -20,7 +20,13 @@ type Runs struct {
 	HasStore func() bool
 	Log      func() *slog.Logger
 	Servers  *Servers
+	// Restorer gives the Servers for a restore, which a fault elsewhere in the config does not stop.
+	Restorer func() *Servers
 	Fleets   backend.Fleets
+	// Watcher and KeepRunning protect the holds and guards of real runs. Either may be nil.
+	Watcher Watcher
+	// KeepRunning keeps the process from being suspended until done is called.
+	KeepRunning func() (done func())
 }
 
 // Find implements backend.Runs.
@@ -85,6 +91,9 @@ func (r *Runs) Drive(ctx context.Context, id string, options backend.DriveOption
 	if options.Detach {
 		return nil, invalid.Errorf("--detach leaves a run to a worker, and so is only for runs on Temporal")
 	}
+	protection := &protection{runs: r, id: id}
+	// It ends after the claim, which the watcher may need.
+	defer protection.end()
 	return r.Claim(ctx, id, func(run *checkpoints.Run) error {
 		state := run.State
 		if err := options.Begin(state); err != nil {
@@ -93,19 +102,24 @@ func (r *Runs) Drive(ctx context.Context, id string, options backend.DriveOption
 		if state.Pinned.Fleet != nil {
 			return r.driveFleet(ctx, run, options)
 		}
-		options.OnEvent = r.logging(state, options.OnEvent)
+		protection.begin(run)
+		options.OnEvent = protection.observing(r.logging(state, options.OnEvent))
 		if backend.NeedsRestore(state) {
-			if err := r.Servers.run(ctx, run, state, r.Servers.restoreConfig(state), options); err != nil {
+			if err := r.Restorer().run(ctx, run, state, r.Servers.restoreConfig(state), options); err != nil {
 				return err
 			}
 		}
 		if options.RestoreOnly || state.Status.Final() || state.LeftBehind() || ctx.Err() != nil {
 			return nil
 		}
+		if run.Damage != nil {
+			return run.Damage
+		}
 		config, err := r.Servers.configure(ctx, state)
 		if err != nil {
 			return err
 		}
+		protection.guard(config.Plan)
 		config.Yes, config.ConfirmModel = options.Yes, options.ConfirmModel
 		return r.Servers.run(ctx, run, state, config, options)
 	})

@@ -1,0 +1,89 @@
+package local
+
+import (
+	"nmcp/checkpoints"
+	"nmcp/engine"
+	"nmcp/steps"
+)
+
+// Watcher restores what runs hold if this process dies or gives up.
+type Watcher interface {
+	// Watch is called before a run's first temporary write is sent, or before what it already holds is restored.
+	Watch(id string)
+	// Leave is called once the run is no longer driven here.
+	Leave(id string, held bool)
+}
+
+// protection looks after a real run during one Drive: a watcher stands by from its first
+// hold, and the process is not suspended while it holds something or its plan has a guard.
+type protection struct {
+	runs *Runs
+	id   string
+	// run is nil for a simulated run, and until the drive has begun.
+	run              *checkpoints.Run
+	watched, guarded bool
+	// allowSuspending is set while the process is kept running.
+	allowSuspending func()
+}
+
+func (p *protection) begin(run *checkpoints.Run) {
+	if !run.State.Pinned.Simulated {
+		p.run = run
+		p.update(p.holds())
+	}
+}
+
+func (p *protection) holds() bool { return p.run != nil && len(p.run.State.Holds()) > 0 }
+
+// guard notes whether the plan has a guard.
+func (p *protection) guard(plan *steps.Plan) {
+	p.guarded = p.run != nil && hasGuard(plan)
+	p.update(p.holds())
+}
+
+func hasGuard(plan *steps.Plan) (found bool) {
+	steps.Walk(plan.Body.Steps, func(step *steps.Step) {
+		found = found || step.Guard != nil || step.Use != nil && step.Use.Plan != nil && hasGuard(step.Use.Plan)
+	})
+	return found
+}
+
+// observing follows the run's holds, and hands every event on. The runner tells of an intent before it sends the write.
+func (p *protection) observing(next func(engine.Event)) func(engine.Event) {
+	return func(event engine.Event) {
+		switch {
+		case p.run == nil:
+		case event.Kind == engine.KindIntended && event.Intent.Write.Temporary:
+			p.update(true)
+		case event.Kind == engine.KindReleased, event.Kind == engine.KindResolved && event.Outcome != engine.Applied:
+			p.update(p.holds())
+		}
+		next(event)
+	}
+}
+
+func (p *protection) update(held bool) {
+	p.keepRunning(held || p.guarded)
+	if held && p.runs.Watcher != nil {
+		p.watched = true
+		p.runs.Watcher.Watch(p.id)
+	}
+}
+
+func (p *protection) keepRunning(wanted bool) {
+	switch {
+	case wanted && p.allowSuspending == nil && p.runs.KeepRunning != nil:
+		p.allowSuspending = p.runs.KeepRunning()
+	case !wanted && p.allowSuspending != nil:
+		p.allowSuspending()
+		p.allowSuspending = nil
+	}
+}
+
+func (p *protection) end() {
+	if p.watched {
+		// A release that could not be stored is left for the watcher to record.
+		p.runs.Watcher.Leave(p.id, p.holds() || p.run.Unsaved())
+	}
+	p.keepRunning(false)
+}
