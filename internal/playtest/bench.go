@@ -245,7 +245,12 @@ func (b *bench) play(ctx context.Context, id string) (outcome Outcome, err error
 			return outcome, err
 		}
 	}
-	outcome.Status, outcome.Error, outcome.Checks, outcome.Outputs = run.Status, run.Error, run.Checks, run.Outputs
+	outcome.Status, outcome.Error = run.Status, run.Error
+	outcome.Checks, outcome.Outputs = run.Checks, run.Outputs
+	if run.Status == engine.Failed {
+		// A case that expects the failure need not list its item as inconclusive too.
+		outcome.Checks = slices.DeleteFunc(outcome.Checks, func(check engine.Check) bool { return check.Name == engine.RunsToItsEnd })
+	}
 	return outcome, b.Runs.Records.Audit(ctx, id, func(entry runs.AuditEntry) error {
 		if _, subject := Item(entry.Step); entry.Action == "sent" {
 			outcome.Writes = append(outcome.Writes, Sent{Subject: subject, Tool: entry.Tool, Args: entry.Args})
