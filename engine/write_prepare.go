@@ -143,6 +143,7 @@ func (wt *writeTask) undoFor(change *approvals.Change, found schemas.Found) (sch
 	undo := wt.step.Call.Undo
 	args, err := evaluate(undo.With, with(wt.env, names), (*expression.Template).Eval)
 	if err == nil {
+		args = schemas.MarkUndo(undo.Tool.MarkArguments(args), wt.write.Args, found.Before)
 		err = checkArguments(undo.Tool, args)
 	}
 	if err != nil {

@@ -129,6 +129,9 @@ func describe(v any) string {
 	const longest = 60
 	switch v := v.(type) {
 	case string:
+		if value.HasMark(v) {
+			return "a secret value"
+		}
 		if length := utf8.RuneCountInString(v); length > longest {
 			return fmt.Sprintf("a string of %d characters", length)
 		}

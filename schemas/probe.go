@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"nmcp/internal/expression"
+	"nmcp/internal/secret"
 	"nmcp/internal/value"
 )
 
@@ -27,6 +28,8 @@ type Probe struct {
 	Args value.Object `json:"args,omitempty"`
 	// Item is the element of the state's for_each.
 	Item value.Optional `json:"item,omitzero"`
+	// Secret is set if the target's values are secret. Value then marks them.
+	Secret bool `json:"secret,omitempty"`
 }
 
 // probeExpressions holds one entry for each `value` that a profile has ever given this process.
@@ -56,21 +59,26 @@ func (p Probe) Value(result any) (v any, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("the result of %s does not show the value: %w", p.Call.Tool, err)
 	}
+	if p.Secret {
+		return value.Mark(v), nil
+	}
 	return v, nil
 }
 
 // Same reports whether two values of the target are equal, numbers to within
 // the tolerance. A value known later equals nothing.
-func (p Probe) Same(a, b any) bool {
+func (p Probe) Same(a, b any) bool { return p.same(value.Unmark(a), value.Unmark(b)) }
+
+func (p Probe) same(a, b any) bool {
 	switch a := a.(type) {
 	case value.Later:
 		return false
 	case []any:
 		list, ok := b.([]any)
-		return ok && slices.EqualFunc(a, list, p.Same)
+		return ok && slices.EqualFunc(a, list, p.same)
 	case object:
 		fields, ok := b.(object)
-		return ok && maps.EqualFunc(a, fields, p.Same)
+		return ok && maps.EqualFunc(a, fields, p.same)
 	}
 	first, isNumber := exact(a)
 	second, bothNumbers := exact(b)
@@ -87,8 +95,11 @@ func (p Probe) Target() string {
 	if compiled, err := p.compiled(); err == nil {
 		picked = selectors(compiled, p.names(nil))
 	}
-	return value.Digest(p.Call, p.Expression, picked)
+	return value.Digest(p.read(), p.Expression, picked)
 }
+
+// read is the probe's call without what it needs only to be compared with Becomes.
+func (p Probe) read() Call { return Call{Tool: p.Call.Tool, Args: secret.WithoutNeeds(p.Call.Args)} }
 
 // selectors are the parts of args and item by which a value expression picks its target from a result.
 func selectors(e *expression.Expr, names object) object {

@@ -26,6 +26,9 @@ type Schema struct {
 	once     sync.Once
 	compiled *jsonschema.Schema
 	err      error
+
+	secretOnce sync.Once
+	hasSecret  bool
 }
 
 type object = map[string]any

@@ -83,6 +83,8 @@ func (s *Server) add(position int, raw json.RawMessage) {
 	t.Input = s.inputSchema(name, t.listedInput).with(t.rules.input)
 	if t.Output == nil && t.listedOutput != nil {
 		t.Output = s.salvage(name, "outputSchema", t.listedOutput)
+	} else if t.listedOutput != nil {
+		t.serverOutput, _ = normalize(t.listedOutput, false)
 	}
 	s.Tools = append(s.Tools, t)
 	s.byName[name] = t

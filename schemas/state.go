@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"nmcp/internal/expression"
+	"nmcp/internal/secret"
 	"nmcp/internal/value"
 )
 
@@ -36,6 +37,8 @@ func (t *Tool) Probes(args map[string]any) ([]Probe, error) {
 			return nil, fmt.Errorf("the state of %s: %w", t.Name, err)
 		}
 		probe.Args = argumentsRead(args, state.value, t.rules.refuseIf)
+		probe.Secret = t.writesSecret(args, probe)
+		probe.Call.Args = secret.Needing(probe.Call.Args, probe.Becomes.Value)
 		// Of two changes to one target, only the last can be read back.
 		target := probe.Target()
 		if position, seen := positions[target]; seen {
@@ -138,10 +141,11 @@ func (c callRule) resolve(t *Tool, names object, eval func(*expression.Template,
 	if err != nil {
 		return Call{}, err
 	}
-	if violations := t.CheckArguments(asObject(args)); len(violations) > 0 {
+	marked := t.MarkArguments(asObject(args))
+	if violations := t.CheckArguments(marked); len(violations) > 0 {
 		return Call{}, fmt.Errorf("%s would be called wrongly: %s", t.Name, joinViolations(violations))
 	}
-	return Call{Tool: t.Name, Args: asObject(args)}, nil
+	return Call{Tool: t.Name, Args: marked}, nil
 }
 
 // Forbids gives the reason why the profile never lets this call be sent, or "".

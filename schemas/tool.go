@@ -29,6 +29,8 @@ type Tool struct {
 	rules                     rules
 	readOnlyHint              bool
 	listedInput, listedOutput any
+	// serverOutput is the server's schema, where the profile's has taken its place. It still says what is secret.
+	serverOutput *Schema
 }
 
 func scope(names object) expression.Env { return expression.Env{Names: names} }

@@ -119,6 +119,7 @@ func (t *Tool) Undo(args map[string]any, p *Probe, found Found) (undo Undo, err 
 			return Undo{}, fmt.Errorf("the undo of %s: %w", t.Name, err)
 		}
 		if applies {
+			call.Args = MarkUndo(call.Args, args, found.Before)
 			undo.Calls = append(undo.Calls, call)
 			last = rule
 		}
@@ -177,7 +178,7 @@ func (c callRule) stage(server *Server, call Call, target *Probe, names object) 
 func (c callRule) watch(server *Server, target *Probe, names object) (Stage, error) {
 	var stage Stage
 	if c.untilBack != nil {
-		stage.Awaits = &Probe{Call: target.Call, Expression: c.untilBack.String(), Tolerance: target.Tolerance}
+		stage.Awaits = &Probe{Call: target.read(), Expression: c.untilBack.String(), Tolerance: target.Tolerance, Secret: target.Secret}
 	}
 	if c.refresh != nil {
 		call, err := c.refresh.resolveRead(server, names)

@@ -43,9 +43,10 @@ func (s *Schema) Validate(v any) []Violation {
 		return []Violation{{Keyword: "$schema", Message: "the schema cannot be used: " + err.Error()}}
 	}
 	var refusal *jsonschema.ValidationError
-	if !errors.As(validator.Validate(v), &refusal) {
+	if !errors.As(validator.Validate(value.Unmark(v)), &refusal) {
 		return nil
 	}
+	// The explainer gets the marks, so that no message quotes what they hold.
 	e := explainer{document: s.Document(), value: v, partial: value.HasLater(v)}
 	return ordered(e.explain(refusal))
 }

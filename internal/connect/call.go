@@ -121,6 +121,10 @@ func (c *Conn) callTool(ctx, waiting context.Context, r Request) (Result, error)
 			_, err := mcpClient.CallTool(ctx, call)
 			return err
 		})
+		if errors.Is(err, wire.ErrUnanswered) {
+			// The tool ran, and may have done some of its work, so this is a refusal and not a lost call.
+			return Result{Session: session, Text: errUnanswered.Error(), IsError: true}, nil
+		}
 		if err != nil {
 			return Result{Session: session}, err
 		}
@@ -242,6 +246,7 @@ func (c *Conn) onNotification(notification mcp.JSONRPCNotification) {
 	progress := Progress{Server: c.server.Name, Tool: tool}
 	progress.Done, _ = fields["progress"].(float64)
 	progress.Total, _ = fields["total"].(float64)
-	progress.Message, _ = fields["message"].(string)
+	message, _ := fields["message"].(string)
+	progress.Message = c.secrets.mask(message)
 	c.options.Progress(progress)
 }

@@ -211,12 +211,20 @@ func TestElicitation(t *testing.T) {
 			}, object{"action": "decline"}},
 			{func(context.Context, connect.Question) (connect.Answer, error) {
 				return connect.Answer{}, errors.New("no terminal")
-			}, object{"action": "cancel"}},
+			}, nil},
+			{func(context.Context, connect.Question) (connect.Answer, error) {
+				return connect.Answer{Action: connect.Cancel}, nil
+			}, nil},
 			{nil, nil},
 		} {
 			server := testserver.Start(t, transport, asker)
-			got := succeed(t, dial(t, server.Config, connect.Options{Elicit: test.elicit}), connect.Request{Tool: "ask", Write: true})
-			if diff := cmp.Diff(object{"answer": test.want}, got.Value); diff != "" {
+			got, err := dial(t, server.Config, connect.Options{Elicit: test.elicit}).Call(t.Context(), connect.Request{Tool: "ask", Write: true})
+			if err != nil || got.IsError != (test.want == nil) {
+				t.Fatalf("got %+v, %v", got, err)
+			}
+			if got.IsError {
+				wantText(t, got.Text, "nobody answered")
+			} else if diff := cmp.Diff(object{"answer": test.want}, got.Value); diff != "" {
 				t.Error(diff)
 			}
 			if _, offered := server.Received("initialize")[0].Params["capabilities"].(object)["elicitation"]; offered != (test.elicit != nil) {
@@ -265,5 +273,8 @@ func TestInputRequiredIsAnsweredForAReadOnly(t *testing.T) {
 		_, err := conn.Call(t.Context(), connect.Request{Tool: "ask", Write: true})
 		wantError(t, err, "never")
 		wantCalls(t, server, "ask", 3)
+		nobody := func(context.Context, connect.Question) (connect.Answer, error) { return connect.Answer{}, nil }
+		_, err = dial(t, server.Config, connect.Options{Elicit: nobody}).Call(t.Context(), connect.Request{Tool: "ask"})
+		wantError(t, err, "nobody answered")
 	})
 }

@@ -1,6 +1,7 @@
 package connect
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,6 +13,8 @@ import (
 
 	"nmcp/internal/value"
 )
+
+var errUnanswered = errors.New("the server asked a question that nobody answered; run this on a terminal")
 
 // Question is what a server asks the person in the course of a call.
 type Question struct {
@@ -46,7 +49,7 @@ func (e elicitor) Elicit(ctx context.Context, request mcp.ElicitationRequest) (*
 	if err != nil || schema == nil { // only forms are offered, and a form has a schema
 		return reply, nil
 	}
-	answer, err := e.conn.options.Elicit(ctx, Question{Server: e.conn.server.Name, Message: request.Params.Message, Schema: schema})
+	answer, err := e.conn.options.Elicit(ctx, Question{Server: e.conn.server.Name, Message: e.conn.secrets.mask(request.Params.Message), Schema: schema})
 	switch {
 	case err != nil: // the reason is not the server's business
 	case answer.Action == Decline:
@@ -81,11 +84,14 @@ func (c *Conn) supply(ctx context.Context, needed *inputNeeded) (mcp.MultiRoundT
 			return supplied, fmt.Errorf("the server needs %s, which nmcp does not offer", asked.Method)
 		}
 		if c.options.Elicit == nil {
-			return supplied, errors.New("the server has a question for a person; run this on a terminal")
+			return supplied, errUnanswered
 		}
 		reply, err := elicitor{c}.Elicit(ctx, question)
 		if err != nil {
 			return supplied, err
+		}
+		if reply.Action == mcp.ElicitationResponseActionCancel {
+			return supplied, cmp.Or(context.Cause(ctx), errUnanswered)
 		}
 		supplied.InputResponses[key] = mcp.NewElicitationInputResponse(*reply)
 	}

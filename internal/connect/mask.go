@@ -2,57 +2,70 @@ package connect
 
 import (
 	"encoding/base64"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
 	"nmcp/internal/config"
+	"nmcp/internal/secret"
 )
 
 const (
-	masked = "***"
 	// minSecret spares values such as 1 or on, whose masking would garble every message.
 	minSecret = 4
+	// maxPassed bounds the secrets of calls that a connection remembers.
+	maxPassed = 100
 )
 
-// masker hides secrets in text, also where they are quoted or URL-encoded.
+// masker hides secrets in text.
 type masker struct {
-	mu        sync.Mutex
-	spellings []string
-	replacer  *strings.Replacer
+	mu sync.Mutex
+	// credentials come from the config or a login, and passed from calls, the newest last.
+	credentials, passed []string
 }
 
-func newMasker(secrets []string) *masker {
-	m := &masker{replacer: strings.NewReplacer()}
-	for _, secret := range secrets {
-		m.add(secret)
+func newMasker(credentials []string) *masker {
+	m := &masker{}
+	for _, credential := range credentials {
+		m.add(credential)
 	}
 	return m
 }
 
-func (m *masker) add(secret string) {
+func (m *masker) add(credential string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if len(secret) < minSecret || slices.Contains(m.spellings, secret) {
-		return
+	// A switch such as USE_TOKEN=true is only named like a secret.
+	isSwitch := strings.EqualFold(credential, "true") || strings.EqualFold(credential, "false")
+	if len(credential) >= minSecret && !isSwitch && !slices.Contains(m.credentials, credential) {
+		m.credentials = append(m.credentials, credential)
 	}
-	quoted := strconv.Quote(secret)
-	m.spellings = append(m.spellings, secret, quoted[1:len(quoted)-1], url.QueryEscape(secret))
-	slices.SortFunc(m.spellings, func(a, b string) int { return len(b) - len(a) }) // one may begin another
-	var pairs []string
-	for _, spelling := range m.spellings {
-		pairs = append(pairs, spelling, masked)
-	}
-	m.replacer = strings.NewReplacer(pairs...)
 }
 
 func (m *masker) mask(words string) string {
 	m.mu.Lock()
-	replacer := m.replacer
+	secrets := slices.Concat(m.credentials, m.passed)
 	m.mu.Unlock()
-	return replacer.Replace(words)
+	return secret.Hide(words, secrets)
+}
+
+// Remember has the connection hide secrets that a call sends or returns, in
+// the errors, progress and questions of that call and of later ones.
+func (c *Conn) Remember(secrets []string) {
+	m := c.secrets
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.passed = slices.DeleteFunc(m.passed, func(old string) bool { return slices.Contains(secrets, old) })
+	m.passed = append(m.passed, secrets...)
+	m.passed = m.passed[max(0, len(m.passed)-maxPassed):]
+}
+
+// Secrets lists the connection's credentials, and the secrets that it remembers. Results may hold either.
+func (c *Conn) Secrets() (credentials, passed []string) {
+	m := c.secrets
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.credentials), slices.Clone(m.passed)
 }
 
 func secretsOf(server config.Server) []string {

@@ -37,6 +37,8 @@ type evaluation struct {
 	missing  *evalError
 	searched map[identity]bool // values known to hold no value.Later
 	patterns map[string]pattern
+	// unmarked is the last marked value that the running expression has read, if any.
+	unmarked *unmarked
 }
 
 var evaluations = sync.Pool{New: func() any { return new(evaluation) }}
@@ -60,19 +62,20 @@ func (ev *evaluation) end() {
 }
 
 func (ev *evaluation) run(p *program) (any, error) {
+	ev.unmarked = nil
 	// The VM turns a panic in an operation into an error.
 	result, err := ev.machine.Run(p.code, ev)
 	switch {
 	case err != nil:
-		return nil, locate(p.tree, err)
+		return nil, ev.withoutMarkedValue(locate(p.tree, err))
 	case ev.missing != nil:
-		return nil, ev.missing
+		return nil, ev.withoutMarkedValue(ev.missing)
 	}
 	result, err = ev.export(result)
 	if err != nil {
 		return nil, locate(p.tree, err)
 	}
-	return result, nil
+	return ev.remark(result), nil
 }
 
 // export copies v into package value's representation.

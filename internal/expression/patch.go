@@ -65,7 +65,7 @@ func (p *patcher) callOr(placeholder any, at ast.Node, op operation, args ...ast
 		}
 		result, err := op(ev, args)
 		if err == nil {
-			return result, nil
+			return ev.unmarkText(result), nil
 		}
 		placed := locate(at, err)
 		if !errors.Is(placed.kind, ErrMissing) {
@@ -122,7 +122,7 @@ func (p *patcher) patch(node ast.Node) ast.Node {
 		if !slices.Contains([]string{"", "index", "acc"}, n.Name) {
 			return p.refuse(n, "there is no #"+n.Name, "write ."+n.Name+" for a field of the item")
 		}
-		return n
+		return p.native(func(ev *evaluation, args []any) (any, error) { return ev.unmarkText(args[0]), nil }, n)
 	case *ast.IdentifierNode, *ast.MemberNode, *ast.SliceNode, *ast.ChainNode:
 		return p.known(n)
 	case *ast.UnaryNode:
@@ -192,7 +192,8 @@ func (p *patcher) binary(n *ast.BinaryNode) ast.Node {
 		if err := ev.spend(parseStoredSteps(args[0], args[1])); err != nil {
 			return nil, err
 		}
-		result, err := op.apply(ev, args[0], args[1])
+		left, right := unmarkOperands(n.Operator, args[0], args[1])
+		result, err := op.apply(ev, left, right)
 		if errors.Is(err, errOperands) {
 			return nil, operandError(n.Operator, args[0], args[1])
 		}

@@ -1,11 +1,16 @@
-// Package secret keeps a plan's secret inputs out of everything that is stored
-// or shown. A plan works with a reference; the value takes its place only on
-// the wire.
+// Package secret keeps secrets out of everything that is shown. There are two kinds.
+//
+// A secret input or a configured credential has a home outside the run. The
+// run holds only a reference to it, and the value takes its place on the wire.
+//
+// A secret that a tool returned, such as an old password, has no such home.
+// The run holds it in a mark (see value.Mark), which comes off on the wire.
+//
+// Mask hides both.
 package secret
 
 import (
-	"cmp"
-	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,86 +18,59 @@ import (
 	"nmcp/internal/value"
 )
 
-var reference = regexp.MustCompile(`⟦secret [^⟧ ]+ [0-9a-zA-Z]+⟧`)
+const (
+	masked           = "***"
+	referencePrefix  = "⟦secret "
+	referencePattern = referencePrefix + `([^⟧ ]+) ([0-9a-zA-Z]+)⟧`
+	// needsKey is an argument that never reaches the wire; see Needing.
+	needsKey = "⟦needs⟧"
+)
+
+var (
+	reference = regexp.MustCompile(referencePattern)
+	// hidden also finds a mark that a message has cut short.
+	hidden = regexp.MustCompile(referencePattern + `|` + value.MarkPrefix + `[0-9a-f]*⟧?`)
+)
 
 // Reference stands for an environment variable in one run. The run's nonce
 // keeps a tool result from forging one.
 func Reference(variable, nonce string) string {
-	return "⟦secret " + variable + " " + nonce + "⟧"
+	return referencePrefix + variable + " " + nonce + "⟧"
 }
 
-// In reports whether any part of v refers to a secret.
-func In(v any) bool {
-	switch v := v.(type) {
-	case string:
-		return strings.Contains(v, "⟦secret ")
-	case []any:
-		return slices.ContainsFunc(v, In)
-	case map[string]any:
-		for _, field := range v {
-			if In(field) {
-				return true
-			}
-		}
-	}
-	return false
-}
+// In reports whether any part of v refers to a secret, so that its value is not known.
+func In(v any) bool { return value.ContainsText(value.Unmark(v), referencePrefix) }
+
+// Hidden reports whether Mask would hide any part of v.
+func Hidden(v any) bool { return value.HasMark(v) || In(v) }
 
 // Mask is text as it may be shown.
 func Mask(text string) string {
-	return reference.ReplaceAllLiteralString(text, "***")
+	return hidden.ReplaceAllLiteralString(text, masked)
 }
 
-// Vault swaps one run's references for their values and back. The zero Vault has none.
-type Vault struct {
-	reveal, conceal *strings.Replacer
-}
-
-// Open reads the variables from the environment.
-func Open(variables []string, nonce string, getenv func(string) (string, bool)) (Vault, error) {
-	if len(variables) == 0 {
-		return Vault{}, nil
-	}
-	var reveal []string
-	var forms [][2]string
-	for _, variable := range variables {
-		secret, _ := getenv(variable)
-		if secret == "" {
-			return Vault{}, fmt.Errorf("the plan has a secret input that is read from %s, which is not set; set it and try again", variable)
-		}
-		reveal = append(reveal, Reference(variable, nonce), secret)
-		// A result's text is often JSON, where quotes and backslashes are escaped.
-		quoted := value.JSON(secret)
-		for _, form := range []string{secret, quoted[1 : len(quoted)-1]} {
-			forms = append(forms, [2]string{form, Reference(variable, nonce)})
-		}
-	}
-	// The longest first, in case one secret contains another.
-	slices.SortStableFunc(forms, func(a, b [2]string) int { return cmp.Compare(len(b[0]), len(a[0])) })
-	var conceal []string
-	for _, form := range forms {
-		conceal = append(conceal, form[:]...)
-	}
-	return Vault{strings.NewReplacer(reveal...), strings.NewReplacer(conceal...)}, nil
-}
-
-// Reveal puts the values into arguments that are about to be sent.
-func (v Vault) Reveal(args map[string]any) map[string]any {
-	if v.reveal == nil {
+// Needing returns the arguments of a read whose result is to be compared with
+// expected. The read then needs the secrets that expected refers to, as if it
+// sent them: without their values, nothing could tell that the two are the same.
+func Needing(args map[string]any, expected any) map[string]any {
+	if !In(expected) {
 		return args
 	}
-	return value.ReplaceText(args, v.reveal).(map[string]any)
-}
-
-// Conceal takes the values out of what a server sent back.
-func (v Vault) Conceal(result any) any {
-	if v.conceal == nil {
-		return result
+	references := reference.FindAllString(value.JSON(expected), -1)
+	for _, text := range value.Marked(expected) {
+		references = append(references, reference.FindAllString(text, -1)...)
 	}
-	return value.ReplaceText(result, v.conceal)
+	needing := map[string]any{needsKey: strings.Join(slices.Compact(references), "")}
+	maps.Copy(needing, args)
+	return needing
 }
 
-// ConcealText is Conceal for a message.
-func (v Vault) ConcealText(text string) string {
-	return v.Conceal(text).(string)
+// WithoutNeeds returns arguments as they were before Needing.
+func WithoutNeeds(args map[string]any) map[string]any {
+	if _, found := args[needsKey]; !found {
+		return args
+	}
+	args = maps.Clone(args)
+	delete(args, needsKey)
+	return args
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"nmcp/engine"
@@ -42,15 +43,30 @@ func (c Caller) Call(ctx context.Context, call *engine.Call, withdraw <-chan str
 	if !call.Write && tool != nil && tool.IsWrite(call.Args) {
 		return c.fault(engine.FaultUnsent, call.Tool+" was to be called as a read, but it is a write: "+tool.Why, false)
 	}
-	result, err := conn.Call(ctx, connect.Request{Tool: call.Tool, Args: c.Vault.Reveal(call.Args),
+	vault, sent := c.vaultFor(conn).ForCall(call.Args)
+	args, err := vault.Reveal(call.Args)
+	if err != nil {
+		return c.fault(engine.FaultUnsent, err.Error(), false)
+	}
+	conn.Remember(sent)
+	result, err := conn.Call(ctx, connect.Request{Tool: call.Tool, Args: args,
 		Write: call.Write, Urgent: call.Restore, Timeout: call.Timeout, Withdraw: withdraw, Session: call.Session})
 	l.heard(err == nil)
+	// The call may have renewed a login.
+	c.Vault, _ = c.vaultFor(conn).ForCall(call.Args)
 	reply := c.reply(call, tool, result, err)
+	conn.Remember(slices.DeleteFunc(value.Marked(reply.Result), secret.Common))
 	reply.SessionLost = errors.Is(err, connect.ErrSessionLost)
 	if open.Binding.Stateful && call.Write {
 		reply.Session = result.Session
 	}
 	return reply
+}
+
+// vaultFor adds to the run's secrets those that a connection knows.
+func (c Caller) vaultFor(conn *connect.Conn) secret.Vault {
+	credentials, passed := conn.Secrets()
+	return c.Vault.WithCredentials(credentials).WithMarked(slices.DeleteFunc(passed, secret.Common))
 }
 
 // reply puts what came of a call in the engine's terms. The tool is nil if the server no longer lists it.
@@ -63,7 +79,13 @@ func (c Caller) reply(call *engine.Call, tool *schemas.Tool, result connect.Resu
 	case result.IsError:
 		return c.fault(engine.FaultRefused, result.Text, false)
 	}
-	reply := engine.Reply{Result: c.Vault.Conceal(result.Value), Text: c.Vault.ConcealText(result.Text)}
+	marked := secret.Defuse(result.Value)
+	if tool != nil {
+		marked = tool.MarkResult(marked)
+	}
+	// The text, or another field, may repeat a field that is secret.
+	vault := c.Vault.WithMarked(value.Marked(marked))
+	reply := engine.Reply{Result: vault.Conceal(marked), Text: vault.ConcealText(secret.Defuse(result.Text).(string))}
 	if tool != nil {
 		if err := tool.Failure(call.Args, reply.Result); err != nil {
 			return c.fault(engine.FaultRefused, err.Error(), false)

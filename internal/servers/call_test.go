@@ -150,5 +150,5 @@ func TestASecretIsOnlyOnTheWire(t *testing.T) {
 	}
 
 	server.Fail("echo", refusal("wrong code sesame"))
-	wantReply(t, caller.Call(t.Context(), call, nil), engine.FaultRefused, "wrong code "+reference)
+	wantReply(t, caller.Call(t.Context(), call, nil), engine.FaultRefused, "wrong code ***")
 }

@@ -184,8 +184,8 @@ func withoutExponents(v any) any {
 	return v
 }
 
-// Digest is a SHA-256 over the JSON of its parts, in hex.
+// Digest is a SHA-256 over the JSON of its parts, in hex. Marks do not change it.
 func Digest(parts ...any) string {
-	sum := sha256.Sum256([]byte(JSON(parts)))
+	sum := sha256.Sum256([]byte(unmarkJSON(JSON(parts))))
 	return hex.EncodeToString(sum[:])
 }

@@ -187,8 +187,15 @@ func (s *Servers) Caller(pinned *engine.Pinned, bound map[string]engine.Binding)
 	if err != nil {
 		return servers.Caller{}, err
 	}
-	vault, err := s.vault(pinned.Secrets, pinned.Nonce)
-	return servers.Caller{Pool: environment.Pool, Bindings: bound, Vault: vault}, err
+	settings, err := s.Config()
+	if err != nil {
+		return servers.Caller{}, err
+	}
+	// A secret that is not set fails only the calls that need it, so that it prevents no restore.
+	vault, _ := secret.Open(pinned.Secrets, pinned.Nonce, settings.Getenv)
+	// One server may echo another's token. A common one is sought only in its own server's results.
+	vault = vault.WithCredentials(slices.DeleteFunc(settings.Secrets(), secret.Common))
+	return servers.Caller{Pool: environment.Pool, Bindings: bound, Vault: vault}, nil
 }
 
 // Read implements backend.Servers.

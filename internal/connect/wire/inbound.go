@@ -3,6 +3,7 @@ package wire
 import (
 	"context"
 	"encoding/json"
+	"errors"
 
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/mark3labs/mcp-go/mcp"
@@ -11,13 +12,16 @@ import (
 // maxServing bounds the server's requests that are worked on at once.
 const maxServing = 64
 
+// ErrUnanswered stands for the result of a call whose server asked a question that no person answered.
+var ErrUnanswered = errors.New("a question went unanswered")
+
 // receive takes bytes from a stream that all requests share.
 func (p *Peer) receive(data []byte) {
 	for _, m := range parse(data) {
 		switch {
 		case m.JSONRPC != mcp.JSONRPC_VERSION: // a line of the server's log
 		case !m.isResponse():
-			p.handle(m)
+			p.handle(m, nil)
 		case !m.ID.IsNil():
 			p.pending.answer(m.ID.String(), m.callResult())
 		case m.failure() != nil:
@@ -31,19 +35,19 @@ func (p *Peer) receiveFor(asked *call, data []byte) {
 	for _, m := range parse(data) {
 		switch {
 		case !m.isResponse():
-			p.handle(m)
+			p.handle(m, asked)
 		case m.ID.String() == asked.id, m.ID.IsNil() && m.failure() != nil:
 			p.pending.answer(asked.id, m.callResult())
 		}
 	}
 }
 
-// handle takes a notification or a request from the server.
-func (p *Peer) handle(m message) {
+// handle takes a notification or a request from the server. during is the call in whose reply it came, if any.
+func (p *Peer) handle(m message, during *call) {
 	switch {
 	case m.Method == "":
 	case !m.ID.IsNil():
-		p.serve(transport.JSONRPCRequest{JSONRPC: m.JSONRPC, ID: m.ID, Method: m.Method, Params: m.Params})
+		p.serve(transport.JSONRPCRequest{JSONRPC: m.JSONRPC, ID: m.ID, Method: m.Method, Params: m.Params}, during)
 	case m.Method == string(mcp.MethodNotificationCancelled):
 		var params struct{ RequestID mcp.RequestId }
 		if json.Unmarshal(m.Params, &params) == nil {
@@ -61,7 +65,11 @@ func (p *Peer) handle(m message) {
 	}
 }
 
-func (p *Peer) serve(request transport.JSONRPCRequest) {
+func (p *Peer) serve(request transport.JSONRPCRequest, during *call) {
+	waiting := p.waitingOn(request, during)
+	for _, c := range waiting {
+		c.questions.Add(1)
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	id, handler := request.ID.String(), p.onRequest
@@ -76,8 +84,33 @@ func (p *Peer) serve(request transport.JSONRPCRequest) {
 		if err != nil {
 			response = transport.NewJSONRPCErrorResponse(request.ID, mcp.METHOD_NOT_FOUND, err.Error(), nil)
 		}
+		if answeredByPerson(response) {
+			for _, c := range waiting {
+				c.questions.Add(-1)
+			}
+		}
 		_ = p.send(p.life, response, outgoing{}) // if this is lost, the call that caused it times out
 	}()
+}
+
+// waitingOn lists the calls that may depend on a request, if it is a question for
+// a person. On a stream that all calls share, nothing says which one asked.
+func (p *Peer) waitingOn(request transport.JSONRPCRequest, during *call) []*call {
+	switch {
+	case request.Method != string(mcp.MethodElicitationCreate):
+		return nil
+	case during != nil:
+		return []*call{during}
+	}
+	return p.pending.all()
+}
+
+func answeredByPerson(response *transport.JSONRPCResponse) bool {
+	var answer struct{ Action mcp.ElicitationResponseAction }
+	if response == nil || json.Unmarshal(response.Result, &answer) != nil {
+		return false
+	}
+	return answer.Action == mcp.ElicitationResponseActionAccept || answer.Action == mcp.ElicitationResponseActionDecline
 }
 
 func (p *Peer) stopServingOne(id string) {

@@ -139,6 +139,9 @@ func (p *Peer) exchange(ctx context.Context, request transport.JSONRPCRequest) (
 	if p.Idle() {
 		p.stopServing()
 	}
+	if answered && call.callResult.err == nil && request.Method == string(mcp.MethodToolsCall) && call.questions.Load() > 0 {
+		return nil, ErrUnanswered
+	}
 	if answered {
 		return call.callResult.result, call.callResult.err
 	}

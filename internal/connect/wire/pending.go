@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/mark3labs/mcp-go/mcp"
 )
@@ -21,6 +22,8 @@ type call struct {
 	abandoned  bool
 	answered   chan struct{}
 	callResult callResult
+	// questions counts what the server has asked in the course of the call, and no person has answered.
+	questions atomic.Int32
 }
 
 func (c *call) isAnswered() bool {
@@ -71,6 +74,13 @@ func (p *pending) awaited() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return slices.ContainsFunc(p.calls, func(c *call) bool { return !c.abandoned })
+}
+
+// all lists the calls that are not yet answered.
+func (p *pending) all() []*call {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Clone(p.calls)
 }
 
 func (p *pending) noteNotification() {

@@ -1,0 +1,83 @@
+package expression
+
+import (
+	"slices"
+
+	"nmcp/internal/value"
+)
+
+// An expression computes with the values of marks (see value.Mark), so that
+// marking a value changes no verdict and evades no policy. What it works out
+// from one is marked in turn.
+
+// unmarked is a value that an evaluation has taken out of its marks.
+type unmarked struct {
+	plain, marked any
+}
+
+// unmarkText gives the value of text that has marks in it, and any other value as it is.
+func (ev *evaluation) unmarkText(v any) any {
+	text, isText := v.(string)
+	if !isText || !value.HasMark(v) {
+		return v
+	}
+	ev.unmarked = &unmarked{plain: value.Unmark(text), marked: text}
+	return ev.unmarked.plain
+}
+
+// unmarkOperands unmarks the lists and objects whose elements an operator compares.
+func unmarkOperands(operator string, left, right any) (any, any) {
+	if !slices.Contains([]string{"==", "!=", "in"}, operator) {
+		return left, right
+	}
+	const containers = kindList | kindObject
+	searchesList := operator == "in" && kindOf(right)&kindList != 0
+	if searchesList || kindOf(left)&containers != 0 && kindOf(right)&containers != 0 {
+		return value.Unmark(left), value.Unmark(right)
+	}
+	return left, right
+}
+
+// remark marks the result of an expression that has read a marked value.
+func (ev *evaluation) remark(result any) any {
+	if ev.unmarked == nil {
+		return result
+	}
+	if result == ev.unmarked.plain {
+		// Text that is only passed on keeps its unmarked parts readable.
+		return ev.unmarked.marked
+	}
+	return value.Mark(result)
+}
+
+// withoutMarkedValue drops the reason of an error that may quote a marked value.
+func (ev *evaluation) withoutMarkedValue(err *evalError) *evalError {
+	if ev.unmarked != nil && err.reason != "" {
+		err.reason = "the cause is not shown, because it may quote a secret"
+	}
+	return err
+}
+
+// Reads calls visit for each path that the template reads, as in Paths. It
+// also gives the keys that lead to the part of the template that reads it,
+// with "" for an element of a list.
+func (t *Template) Reads(visit func(keys, path []string)) { t.reads(nil, visit) }
+
+func (t *Template) reads(keys []string, visit func(keys, path []string)) {
+	if t == nil {
+		return
+	}
+	if t.form == formExpression || t.form == formText {
+		for _, path := range t.Paths() {
+			visit(keys, path)
+		}
+		return
+	}
+	for i, part := range t.parts {
+		key := ""
+		if t.form != formList {
+			key = t.keys[i]
+		}
+		part.reads(append(slices.Clip(keys), key), visit)
+	}
+}
