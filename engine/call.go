@@ -81,6 +81,7 @@ func (t *task) arguments(env expression.Env) (map[string]any, error) {
 	if err != nil {
 		return nil, fmt.Errorf("argument %w", err)
 	}
+	args = call.Tool.MarkArguments(args)
 	return args, checkArguments(call.Tool, args)
 }
 
@@ -134,6 +135,7 @@ func (t *task) accept(reply *Reply, args map[string]any, end *End) error {
 	if reply.Fault != "" {
 		return errors.New(reply.Error)
 	}
+	reply = t.markSecrets(reply)
 	if err := violationError("the result does not fit returns", t.step.Call.Returns.Validate(reply.Result)); err != nil {
 		return err
 	}
