@@ -25,17 +25,12 @@ func (ev *evaluation) unmarkText(v any) any {
 	return ev.unmarked.plain
 }
 
-// unmarkOperands unmarks the lists and objects whose elements an operator compares.
-func unmarkOperands(operator string, left, right any) (any, any) {
-	if !slices.Contains([]string{"==", "!=", "in"}, operator) {
-		return left, right
+// unmarkScalar leaves lists and objects alone, since a walk through one has to be charged for.
+func unmarkScalar(v any) any {
+	if _, isText := v.(string); isText {
+		return value.Unmark(v)
 	}
-	const containers = kindList | kindObject
-	searchesList := operator == "in" && kindOf(right)&kindList != 0
-	if searchesList || kindOf(left)&containers != 0 && kindOf(right)&containers != 0 {
-		return value.Unmark(left), value.Unmark(right)
-	}
-	return left, right
+	return v
 }
 
 // remark marks the result of an expression that has read a marked value.

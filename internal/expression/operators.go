@@ -161,6 +161,7 @@ func (ev *evaluation) equal(a, b any) (bool, error) {
 
 // Equal is the == of expressions.
 func Equal(a, b any) bool {
+	a, b = unmarkScalar(a), unmarkScalar(b)
 	if x, y, ok := both[[]any](a, b); ok {
 		return slices.EqualFunc(x, y, Equal)
 	}

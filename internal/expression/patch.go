@@ -192,8 +192,7 @@ func (p *patcher) binary(n *ast.BinaryNode) ast.Node {
 		if err := ev.spend(parseStoredSteps(args[0], args[1])); err != nil {
 			return nil, err
 		}
-		left, right := unmarkOperands(n.Operator, args[0], args[1])
-		result, err := op.apply(ev, left, right)
+		result, err := op.apply(ev, args[0], args[1])
 		if errors.Is(err, errOperands) {
 			return nil, operandError(n.Operator, args[0], args[1])
 		}

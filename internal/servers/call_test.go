@@ -152,3 +152,14 @@ func TestASecretIsOnlyOnTheWire(t *testing.T) {
 	server.Fail("echo", refusal("wrong code sesame"))
 	wantReply(t, caller.Call(t.Context(), call, nil), engine.FaultRefused, "wrong code ***")
 }
+
+func TestAnUnsetSecretStopsOnlyItsOwnCall(t *testing.T) {
+	server := start(t, "hvac", "echo")
+	caller := bind(t, server, testserver.Profile)
+	caller.Vault, _ = secret.Open([]string{"CODE"}, "nonce", func(string) (string, bool) { return "", false })
+	call := &engine.Call{Server: "hvac", Tool: "echo", Args: value.Object{"code": secret.Reference("CODE", "nonce")}, Timeout: time.Minute}
+
+	wantReply(t, caller.Call(t.Context(), call, nil), engine.FaultUnsent, "CODE, which is not set")
+	wantReply(t, caller.Call(t.Context(), write("a"), nil), "", "")
+	wantWrites(t, server, 1)
+}
