@@ -94,7 +94,7 @@ func (s *Service) save(ctx context.Context, shared *engine.Pinned, settings *eng
 		return "", err
 	}
 	for i, draft := range drafts {
-		id, err := s.Plans.Create(draft)
+		id, err := s.Plans.CreateMember(draft.pinned, draft.bound)
 		if err != nil {
 			return "", err
 		}
@@ -105,16 +105,23 @@ func (s *Service) save(ctx context.Context, shared *engine.Pinned, settings *eng
 	return s.Plans.Create(shared)
 }
 
+// memberDraft is one server's run before it is stored. It is bound to nothing if the server is down.
+type memberDraft struct {
+	pinned *engine.Pinned
+	bound  map[string]engine.Binding
+}
+
 // checkMembers pins a draft for each server. It fails if the plan is invalid on any, or if none can be reached.
-func (s *Service) checkMembers(ctx context.Context, shared *engine.Pinned, names []string, parallel int) ([]*engine.Pinned, error) {
-	drafts := make([]*engine.Pinned, len(names))
+func (s *Service) checkMembers(ctx context.Context, shared *engine.Pinned, names []string, parallel int) ([]memberDraft, error) {
+	drafts := make([]memberDraft, len(names))
 	bindings := make([]engine.Binding, len(names))
 	errs := backend.InParallel(len(names), parallel, func(i int) error {
 		draft := *shared
 		draft.Server, draft.Used = names[i], maps.Clone(shared.Used)
-		drafts[i] = &draft
+		drafts[i].pinned = &draft
 		checked, err := s.Plans.Pin(ctx, &draft, runs.Inputs{}, nil)
 		if err == nil {
+			drafts[i].bound = checked.Servers
 			bindings[i] = checked.Servers[names[i]]
 		}
 		return err

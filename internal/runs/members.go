@@ -11,6 +11,11 @@ import (
 	"nmcp/internal/invalid"
 )
 
+// CreateMember stores a member of a fleet. It is bound to its server at once, since its wave may come days later.
+func (p *Plans) CreateMember(pinned *engine.Pinned, bound map[string]engine.Binding) (string, error) {
+	return p.createBound(pinned, bound)
+}
+
 // approveFleet chooses from the members' lists as one, and records each grant with its own run.
 func (s *Service) approveFleet(ctx context.Context, run *checkpoints.Run, how string, choice engine.Choice) ([]engine.Event, error) {
 	states, err := s.Records.Members(ctx, run.State)
