@@ -47,9 +47,11 @@ type Client struct {
 	Warn     func(string)
 
 	mu sync.Mutex
-	// watched holds the runs that are being driven here, and have held something.
+	// watched holds the runs that are being driven here, and hold something.
 	watched map[string]bool
 	process *process
+	// resting dismisses a watcher that has had nothing to watch for restAfter.
+	resting *time.Timer
 }
 
 // process is a watcher that is listening.
@@ -73,6 +75,28 @@ func (c *Client) Watch(id string) {
 	}
 	c.watched[id] = true
 	c.send(message{id, driven})
+}
+
+// restAfter lets one watcher serve a loop whose holds follow each other.
+const restAfter = time.Second
+
+// Rest ends the watch over a run that goes on, and holds nothing for now.
+func (c *Client) Rest(id string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.watched[id] || c.process == nil {
+		return
+	}
+	delete(c.watched, id)
+	c.send(message{id, restored})
+	if c.resting != nil {
+		c.resting.Stop()
+	}
+	c.resting = time.AfterFunc(restAfter, func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.dismissIfIdle()
+	})
 }
 
 // Leave ends the watch over a run, or hands it to the watcher if it still holds something.

@@ -72,7 +72,7 @@ func keepTrying(ctx context.Context, run Run) {
 	var next time.Time
 	for run.Held() && time.Now().Before(deadline) {
 		if now := time.Now(); !now.Before(next) {
-			err := run.Restore(context.WithoutCancel(ctx))
+			err := attempt(context.WithoutCancel(ctx), run)
 			if !errors.Is(err, ErrDriven) {
 				if err == nil || !run.Adopt() {
 					return
@@ -86,4 +86,23 @@ func keepTrying(ctx context.Context, run Run) {
 		case <-time.After(pollInterval):
 		}
 	}
+}
+
+// attempt stops waiting for a silent server once the run holds nothing or its database has gone.
+func attempt(ctx context.Context, run Run) error {
+	var looking sync.WaitGroup
+	defer looking.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	looking.Go(func() {
+		defer cancel()
+		for run.Held() {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(pollInterval):
+			}
+		}
+	})
+	return run.Restore(ctx)
 }

@@ -8,8 +8,10 @@ import (
 
 // Watcher restores what runs hold if this process dies or gives up.
 type Watcher interface {
-	// Watch is called before a run's first temporary write is sent, or before what it already holds is restored.
+	// Watch is called before a temporary write is sent, or before what it already holds is restored.
 	Watch(id string)
+	// Rest is called when the run goes on with nothing held.
+	Rest(id string)
 	// Leave is called once the run is no longer driven here.
 	Leave(id string, held bool)
 }
@@ -64,9 +66,12 @@ func (p *protection) observing(next func(engine.Event)) func(engine.Event) {
 
 func (p *protection) update(held bool) {
 	p.keepRunning(held || p.guarded)
-	if held && p.runs.Watcher != nil {
+	switch {
+	case held && p.runs.Watcher != nil:
 		p.watched = true
 		p.runs.Watcher.Watch(p.id)
+	case p.watched:
+		p.runs.Watcher.Rest(p.id)
 	}
 }
 

@@ -63,10 +63,10 @@ func (r *Runs) Attempt(ctx context.Context, rescue *Rescue, reach time.Duration)
 		if err != nil {
 			return err
 		}
-		wanted, stop := whenWanted(store, rescue.ID)
+		wanted, stop := whenWanted(ctx, store, rescue.ID)
 		defer stop()
 		driver.Call = givingWay(wanted, driver.Call)
-		return runner.Drive(ctx, driver)
+		return runner.Drive(context.WithoutCancel(ctx), driver)
 	})
 	if err != nil {
 		return true, err
@@ -113,9 +113,9 @@ func (s *Servers) reachAny(ctx context.Context, state *engine.State, limit time.
 	return err
 }
 
-// whenWanted gives a context that ends once another process has waited giveWayAfter for the run.
-func whenWanted(store *checkpoints.Store, id string) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(context.Background())
+// whenWanted gives a context that also ends once another process has waited giveWayAfter for the run.
+func whenWanted(ctx context.Context, store *checkpoints.Store, id string) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
 	go func() {
 		defer cancel()
 		for waited := time.Duration(0); waited < giveWayAfter && ctx.Err() == nil; {
