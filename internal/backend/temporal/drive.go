@@ -21,6 +21,8 @@ const (
 	queueTimeout = 10 * time.Minute
 	// readGrace is how long reads are held back, and waited for, so that continuing as new need not repeat one.
 	readGrace = 5 * time.Second
+	// usualDelay is what Temporal may add to a call. Any more is time in which no worker watched the run.
+	usualDelay = 5 * time.Second
 	// turnsPerTask keeps a long trace from taking more than a workflow task's time to repeat.
 	turnsPerTask = 4000
 	forever      = 10 * 365 * 24 * time.Hour
@@ -290,6 +292,10 @@ func (d *driver) startCall(e engine.Effect) {
 			got = reply{Fault: engine.FaultLost, Error: "its result is out of date", Transient: true}
 		}
 		got.ID = e.ID
+		unattended := workflow.Now(ctx).Sub(asked) - got.Took
+		if unattended > usualDelay && d.Trace != nil && d.Trace.Version > 0 {
+			got.Unattended = unattended
+		}
 		d.inbox = append(d.inbox, got)
 		d.inFlight = slices.DeleteFunc(d.inFlight, func(other engine.Effect) bool { return other.ID == e.ID })
 	})

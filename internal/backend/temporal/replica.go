@@ -62,6 +62,9 @@ type reply struct {
 	Transient   bool             `json:"transient,omitempty"`
 	Session     string           `json:"session,omitempty"`
 	SessionLost bool             `json:"session_lost,omitempty"`
+	// Took is how long the worker spent on the call, and Unattended how long it waited for a worker, if that was long.
+	Took       time.Duration `json:"took,omitempty"`
+	Unattended time.Duration `json:"unattended,omitempty"`
 	// Size is set on a large one.
 	Size int `json:"size,omitempty"`
 }
@@ -115,6 +118,7 @@ func (c *replica) decide(t *turn, news []entry) (decision engine.Decision) {
 		}
 	}
 	for _, r := range t.Replies {
+		in.Asleep = max(in.Asleep, r.Unattended)
 		in.Replies = append(in.Replies, engine.Reply{ID: r.ID, Result: r.Result.Value, Text: r.Text,
 			Fault: r.Fault, Error: r.Error, Transient: r.Transient, Session: r.Session, SessionLost: r.SessionLost})
 	}

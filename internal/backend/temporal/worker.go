@@ -125,8 +125,9 @@ func heartbeat(ctx context.Context) (stop func()) {
 // call never fails, so that a cancelled activity is always one that did not begin.
 func (a *activities) call(ctx context.Context, call boundCall) (reply, error) {
 	defer heartbeat(ctx)()
+	began := time.Now()
 	made := a.callIfAdmitted(ctx, call)
-	got := reply{Result: value.Some(made.Result), Text: made.Text,
+	got := reply{Took: time.Since(began), Result: value.Some(made.Result), Text: made.Text,
 		Fault: made.Fault, Error: made.Error, Transient: made.Transient, Session: made.Session, SessionLost: made.SessionLost}
 	got.Size = sizeIfLarge(got)
 	if err := within("its result", got.Size, maxResult); err != nil && call.Write {
