@@ -122,7 +122,7 @@ func (s *Servers) Check(ctx context.Context, request backend.CheckRequest) (*bac
 	}
 	if request.ToRun {
 		checked.Site, checked.SiteErr = s.siteFor(ctx, request, environment, used.Up)
-		_, checked.SecretErr = s.vault(plan.Secrets(), pinned.Nonce)
+		checked.SecretErr = s.checkSecrets(plan.Secrets(), pinned.Nonce)
 	}
 	return checked, nil
 }
@@ -172,13 +172,14 @@ func (s *Servers) siteFor(ctx context.Context, request backend.CheckRequest, env
 	return nil, nil
 }
 
-func (s *Servers) vault(secrets []string, nonce string) (secret.Vault, error) {
+// checkSecrets fails if a secret input is not set.
+func (s *Servers) checkSecrets(secrets []string, nonce string) error {
 	settings, err := s.Config()
 	if err != nil {
-		return secret.Vault{}, err
+		return err
 	}
-	vault, err := secret.Open(secrets, nonce, settings.Getenv)
-	return vault, invalid.Wrap(err)
+	_, err = secret.Open(secrets, nonce, settings.Getenv)
+	return invalid.Wrap(err)
 }
 
 // Caller makes the calls of a run on the servers that it is bound to.
@@ -236,8 +237,7 @@ func (s *Servers) Recheck(ctx context.Context, state *engine.State) (*backend.Ch
 	if err := checked.SameServers(state.Servers); err != nil {
 		return nil, err
 	}
-	_, err = s.vault(pinned.Secrets, pinned.Nonce)
-	return checked, err
+	return checked, s.checkSecrets(pinned.Secrets, pinned.Nonce)
 }
 
 // Relist has each real server list its tools again when it is next used.
