@@ -91,7 +91,7 @@ func (ev *evaluation) export(v any) (any, error) {
 }
 
 func (ev *evaluation) text(v any) (string, error) {
-	data, err := ev.export(v)
+	data, err := ev.exportUnmarked(v)
 	return value.Text(data), err
 }
 

@@ -25,6 +25,44 @@ func (ev *evaluation) unmarkText(v any) any {
 	return ev.unmarked.plain
 }
 
+// exportUnmarked is export for a value that is to become text, where a mark would escape its quotes.
+func (ev *evaluation) exportUnmarked(v any) (any, error) {
+	data, err := ev.export(v)
+	if value.HasMark(data) {
+		ev.unmarked = &unmarked{}
+	}
+	return value.Unmark(data), err
+}
+
+// markedText is value.Text for a template. A list or object with a mark in it becomes one mark.
+func markedText(v any) string {
+	if _, isText := v.(string); isText || !value.HasMark(v) {
+		return value.Text(v)
+	}
+	return value.Text(value.Mark(value.Text(value.Unmark(v))))
+}
+
+// comparingFunctions order or add up the elements of a list.
+var comparingFunctions = []string{"sort", "min", "max", "sum", "mean", "median"}
+
+// unmarkElements unmarks the elements of the lists that such a function is given.
+func (ev *evaluation) unmarkElements(function string, args []any) []any {
+	if !slices.Contains(comparingFunctions, function) {
+		return args
+	}
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if list, isList := arg.([]any); isList {
+			plain := make([]any, len(list))
+			for j, element := range list {
+				plain[j] = ev.unmarkText(element)
+			}
+			args[i] = plain
+		}
+	}
+	return args
+}
+
 // unmarkScalar leaves lists and objects alone, since a walk through one has to be charged for.
 func unmarkScalar(v any) any {
 	if _, isText := v.(string); isText {

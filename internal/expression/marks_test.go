@@ -18,12 +18,18 @@ func TestExpressionsComputeWithMarkedValues(t *testing.T) {
 		`upper(key[1:])`:                             value.Mark("USH"),
 		`map(pins, # + 1)`:                           value.Mark([]any{8, 9}),
 		`line ?? ""`:                                 line,
-		`user`:                                       "ann",
+		`sort(pins, "desc")[0] == 8 && sum(pins) == 15 && mean(pins) == 7.5`: true,
+		`fromJSON(toJSON(pins)) == [7, 8] && string(pins) == "[7,8]"`:        true,
+		`user`: "ann",
 	} {
 		got, err := mustCompile(t, source).Eval(env)
 		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s gives %v, %v", source, got, err)
 		}
+	}
+	template, _ := Text("pins: ${{ pins }}")
+	if got, err := template.Eval(env); err != nil || !value.HasMark(got) || value.Unmark(got) != "pins: [7,8]" {
+		t.Errorf("the text is %v, %v", got, err)
 	}
 	if _, err := mustCompile(t, "number(key)").Eval(env); err == nil || strings.Contains(err.Error(), "hush") {
 		t.Errorf("the error is %v", err)

@@ -221,7 +221,7 @@ func (p *patcher) function(node ast.Node) ast.Node {
 		if c.optional && args[0] == nil {
 			return nil, nil
 		}
-		return f.invoke(ev, c, args)
+		return f.invoke(ev, c, ev.unmarkElements(c.name, args))
 	}, args...)
 }
 

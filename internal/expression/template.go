@@ -236,7 +236,7 @@ func (t *Template) text(ev *evaluation) (any, error) {
 		if v == nil {
 			return nil, nullAt(part.expr.tree)
 		}
-		text.WriteString(value.Text(v))
+		text.WriteString(markedText(v))
 	}
 	return text.String(), nil
 }

@@ -86,7 +86,7 @@ func join(ev *evaluation, args []any) (any, error) {
 }
 
 func toJSON(ev *evaluation, args []any) (any, error) {
-	data, err := ev.export(args[0])
+	data, err := ev.exportUnmarked(args[0])
 	if text, ok := data.(string); ok {
 		return value.JSON(text), err
 	}
