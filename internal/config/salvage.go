@@ -13,7 +13,9 @@ import (
 
 // LoadServers reads only the servers, for a restore, which a fault elsewhere in
 // the file must not prevent. A server whose own entry is faulty has a Problem.
-func LoadServers(options Options) (*Config, error) { return loadWith(options, (*loader).salvageServers) }
+func LoadServers(options Options) (*Config, error) {
+	return loadWith(options, (*loader).salvageServers)
+}
 
 func (l *loader) salvageServers(name string) error {
 	text, _ := yamldoc.Decode(l.config.Text) // A bad byte spoils only the part that has it.
