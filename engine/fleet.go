@@ -133,6 +133,9 @@ func (m Member) write(own *approvals.Write) *approvals.Write {
 	if w.Group != "" {
 		w.Group = m.Address(w.Group)
 	}
+	if w.Stretch != "" {
+		w.Stretch = m.Address(w.Stretch)
+	}
 	return &w
 }
 
