@@ -64,6 +64,11 @@ func (s *State) Apply(e Event) {
 	if s.Created.IsZero() {
 		s.Created = e.At
 	}
+	if e.Kind == KindRebound {
+		// The run itself does nothing, so its end and the age of its grants stay as they are.
+		maps.Copy(s.Servers, e.Servers)
+		return
+	}
 	if s.grantsExpired(e) {
 		s.records[""].voidGrants()
 	}
@@ -110,8 +115,6 @@ func (s *State) applyToRun(e Event) {
 	switch e.Kind {
 	case KindPinned:
 		s.Pinned, s.Preview = e.Pinned, nil
-		maps.Copy(s.Servers, e.Servers)
-	case KindRebound:
 		maps.Copy(s.Servers, e.Servers)
 	case KindRollback:
 		s.Rollbacks = append(s.Rollbacks, e.Reason)
