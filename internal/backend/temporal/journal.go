@@ -56,7 +56,7 @@ type position struct {
 	Final       bool             `json:"final,omitempty"`
 }
 
-// Over reports whether the journal will grow no more.
+// Over reports whether no driver will add to the journal again.
 func (p *position) Over() bool { return p.Final && !p.Busy }
 
 func (p *position) retrying() bool { return p.Busy && p.Attempt.Retry }

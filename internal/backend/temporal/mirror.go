@@ -71,6 +71,10 @@ func (r *Runs) readNews(ctx context.Context, id string) (*page, error) {
 	if err != nil || at.Over() {
 		return nil, err
 	}
+	return r.readFrom(ctx, id, at)
+}
+
+func (r *Runs) readFrom(ctx context.Context, id string, at position) (*page, error) {
 	conn, err := r.Client.connect("run " + id)
 	if err != nil {
 		return nil, err
@@ -87,6 +91,20 @@ func (r *Runs) catchUp(ctx context.Context, run *checkpoints.Run) (position, err
 		return position{}, err
 	}
 	at, _, err := copyPage(run, read)
+	return at, err
+}
+
+// catchUpFully is catchUp that also asks about a finished run, whose journal a person's decision can still add to.
+func (r *Runs) catchUpFully(ctx context.Context, run *checkpoints.Run) (position, error) {
+	at, _, err := r.position(run.State.ID)
+	if err != nil {
+		return at, err
+	}
+	read, err := r.readFrom(ctx, run.State.ID, at)
+	if err != nil {
+		return at, err
+	}
+	at, _, err = copyPage(run, read)
 	return at, err
 }
 

@@ -137,7 +137,7 @@ func (r *Runs) Append(ctx context.Context, run *checkpoints.Run, decide backend.
 		return r.Local.Append(ctx, run, decide)
 	}
 	for {
-		at, err := r.catchUp(ctx, run)
+		at, err := r.catchUpFully(ctx, run)
 		if err != nil {
 			return err
 		}
@@ -150,7 +150,7 @@ func (r *Runs) Append(ctx context.Context, run *checkpoints.Run, decide backend.
 		}
 		err = r.submit(ctx, id, at, entry{Events: events})
 		if err == nil {
-			_, err = r.catchUp(ctx, run)
+			_, err = r.catchUpFully(ctx, run)
 		}
 		if !errors.Is(err, errOutdated) {
 			return err
