@@ -21,7 +21,7 @@ const (
 	KindEnded     Kind = "ended"     // End
 	KindReopened  Kind = "reopened"  // a failed or edited step runs again
 	KindRestarted Kind = "restarted" // a block that was restored starts again
-	KindPreviewed Kind = "previewed" // Preview
+	KindPreviewed Kind = "previewed" // Preview, and Servers for a run that is not being driven
 	KindGranted   Kind = "granted"   // Grant
 	KindRejected  Kind = "rejected"  // Reason
 	KindCancelled Kind = "cancelled" // a person asked for the run to end

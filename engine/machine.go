@@ -189,7 +189,7 @@ func never() bool { return false }
 func (m *Machine) main() {
 	defer func() { m.finished = true }()
 	if m.config.Mode == ModePreview {
-		m.emit(Event{Kind: KindPreviewed, Preview: m.preview(m.state, nil)})
+		m.emit(Event{Kind: KindPreviewed, Preview: m.preview(m.state, nil), Servers: m.config.Servers})
 		return
 	}
 	rejection := m.state.rejection

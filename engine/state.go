@@ -114,8 +114,7 @@ func (s *State) Stale(now time.Time) bool {
 func (s *State) applyToRun(e Event) {
 	switch e.Kind {
 	case KindPinned:
-		s.Pinned, s.Preview = e.Pinned, nil
-		maps.Copy(s.Servers, e.Servers)
+		s.applyPinned(e)
 	case KindRollback:
 		s.Rollbacks = append(s.Rollbacks, e.Reason)
 	case KindPaused:
@@ -139,6 +138,7 @@ func (s *State) applyToRun(e Event) {
 		s.applyRejection()
 	case KindPreviewed:
 		s.Preview = e.Preview
+		maps.Copy(s.Servers, e.Servers)
 	case KindGranted:
 		s.record(e.Step).grant = e.Grant
 	case KindRejected:
@@ -147,6 +147,17 @@ func (s *State) applyToRun(e Event) {
 		s.cancelling = true
 		s.records[""].voidGrants()
 	}
+}
+
+func (s *State) applyPinned(e Event) {
+	_, isBound := s.Servers[e.Pinned.Server]
+	if len(s.Servers) > 0 && !isBound && e.Pinned.Server != s.Pinned.Server {
+		// The draft has been moved to another server, where it starts afresh.
+		clear(s.Servers)
+		s.records[""].voidGrants()
+	}
+	s.Pinned, s.Preview = e.Pinned, nil
+	maps.Copy(s.Servers, e.Servers)
 }
 
 func (s *State) reject(e Event) {

@@ -79,7 +79,7 @@ func (p *Plans) prepare(ctx context.Context, target Target) (run *checkpoints.Ru
 	return run, pinned, err
 }
 
-// boundDraft is the state of a draft that is bound to servers already, as a rollback or a retest is. Otherwise it is nil.
+// boundDraft is the state of a draft that is bound to servers already, by a preview or by the run that it undoes or repeats. Otherwise it is nil.
 func boundDraft(draft *checkpoints.Run) *engine.State {
 	if draft == nil || len(draft.State.Servers) == 0 {
 		return nil
@@ -128,7 +128,8 @@ func (p *Plans) draftOf(ctx context.Context, state *engine.State, target Target)
 		return nil, nil
 	}
 	server := p.Records.Selection.Server
-	if server != "" && len(state.Servers) > 0 && !isFor(state, server) {
+	followsRun := state.Pinned.Rollback != nil || state.Pinned.Retest != nil
+	if server != "" && followsRun && !isFor(state, server) {
 		return nil, invalid.Errorf("plan %s keeps to the servers of the run that it undoes or repeats, so --server cannot move it to %s", state.ID, server)
 	}
 	pinned := *state.Pinned
