@@ -155,7 +155,7 @@ func (c *Checked) SameServers(bound map[string]engine.Binding) error {
 	var errs []error
 	for _, name := range slices.Sorted(maps.Keys(c.Servers)) {
 		if first, isBound := bound[name]; isBound {
-			errs = append(errs, servers.SameServer(name, first, c.Servers[name], false))
+			errs = append(errs, servers.SameServer(name, first, c.Servers[name]))
 		}
 	}
 	return errors.Join(errs...)

@@ -122,7 +122,7 @@ func SameAddress(a, b engine.Binding) bool {
 }
 
 // SameServer fails if a name no longer stands for the server that a run is bound to.
-func SameServer(name string, bound, now engine.Binding, _ bool) error {
+func SameServer(name string, bound, now engine.Binding) error {
 	change, err := Compare(name, bound, now)
 	if change != nil {
 		return fmt.Errorf("%s, and this run is bound to what it was before; %s", change, ConfirmAdvice)

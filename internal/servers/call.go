@@ -36,7 +36,7 @@ func (c Caller) Call(ctx context.Context, call *engine.Call, withdraw <-chan str
 	if err != nil {
 		return c.fault(engine.FaultUnsent, err.Error(), connect.Transient(err))
 	}
-	if err := SameServer(call.Server, c.Bindings[call.Server], open.Binding, true); err != nil {
+	if err := SameServer(call.Server, c.Bindings[call.Server], open.Binding); err != nil {
 		return c.fault(engine.FaultUnsent, err.Error(), false)
 	}
 	tool := open.Tool(call.Tool)

@@ -209,7 +209,7 @@ func (s *Servers) Read(ctx context.Context, run *engine.State, server string, ca
 	if err != nil {
 		return nil, err
 	}
-	if err := servers.SameServer(server, run.Servers[server], open.Binding, false); err != nil {
+	if err := servers.SameServer(server, run.Servers[server], open.Binding); err != nil {
 		return nil, err
 	}
 	caller.Bindings = map[string]engine.Binding{server: open.Binding}
