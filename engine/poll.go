@@ -32,6 +32,10 @@ func (t *task) poll() (*End, *exit) {
 		return t.fail(err)
 	}
 	r := t.begin(Start{Role: RoleRead, Fingerprint: fingerprint, Deadline: t.m.after(timeout)})
+	return t.sampleUntilOver(r, every, fingerprint)
+}
+
+func (t *task) sampleUntilOver(r *record, every time.Duration, fingerprint string) (*End, *exit) {
 	truncated := false
 	due := r.began
 	if !r.sampled.IsZero() {
@@ -48,13 +52,8 @@ func (t *task) poll() (*End, *exit) {
 		}
 		// A slow reply is no lapse, but time in which nmcp did not run is.
 		readAt := round.Add(t.m.asleep - asleep)
-		delay := readAt.Sub(due)
-		tooLate := readAt.Sub(r.start.Deadline) > lateTolerance && !t.m.config.Format1
-		sampled := Event{Kind: KindSampled, Step: t.stepAddr, Value: end.Result}
-		if tooLate || missedRound(delay, every) && !t.m.config.Format1 {
-			sampled.Reason = "the poll lapsed: " + notRunning(max(delay, readAt.Sub(r.start.Deadline)))
-		}
-		t.emit(sampled)
+		lapse, tooLate := t.m.lapseOf(readAt.Sub(due), readAt.Sub(r.start.Deadline), every)
+		t.emit(Event{Kind: KindSampled, Step: t.stepAddr, Value: end.Result, Reason: lapse})
 		truncated = truncated || end.Truncated
 		holds, err := t.until(end.Result.Value, r.samples)
 		if err != nil {
@@ -83,6 +82,15 @@ func (t *task) poll() (*End, *exit) {
 			return nil, stop
 		}
 	}
+}
+
+// lapseOf says why a sample leaves a gap, if it does, given how long after its time and after the deadline it was read.
+func (m *Machine) lapseOf(delay, pastDeadline, every time.Duration) (lapse string, tooLate bool) {
+	tooLate = pastDeadline > lateTolerance
+	if m.config.Format1 || !tooLate && !missedRound(delay, every) {
+		return "", false
+	}
+	return "the poll lapsed: " + notRunning(max(delay, pastDeadline)), tooLate
 }
 
 // readsSamples reports whether anything depends on a poll's samples, besides the last.

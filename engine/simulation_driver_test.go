@@ -86,14 +86,15 @@ func (s *schedule) skip(effect engine.Effect) {
 func (s *schedule) dispatch(p *process, r *request) {
 	s.flying = append(s.flying, r)
 	r.session = s.sessionID()
-	if s.lostSession(r.Call) {
+	switch {
+	case s.lostSession(r.Call):
 		s.lostSessions++
 		s.skip(engine.Effect{Call: r.Call})
 		r.answer(sessionLost)
-	} else if p.overruled(r.Call) || s.chance(s.faultOdds) || s.now.Before(s.outageEnds) {
+	case p.overruled(r.Call) || s.chance(s.faultOdds) || s.now.Before(s.outageEnds):
 		s.skip(engine.Effect{Call: r.Call})
 		r.answer(faulted(engine.FaultUnsent))
-	} else if r.Tool != "get" {
+	case r.Tool != "get":
 		s.trace("sent", callName(r.Tool, r.Args))
 		s.landLate(func(late *request) bool { return late.isUndo() && late.key == r.key })
 		s.writes++

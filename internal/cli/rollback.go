@@ -24,7 +24,9 @@ func newRollbackCommand(s *session) *cli.Command {
 			}
 			if rollback.ID == "" {
 				original.Warnings = rollback.Skipped
-				return s.result(original, func(p *view.Printer) { p.Line("Run %s has nothing that can be rolled back: none of its writes stands.", original.ID) })
+				return s.result(original, func(p *view.Printer) {
+					p.Line("Run %s has nothing that can be rolled back: none of its writes stands.", original.ID)
+				})
 			}
 			run, err := s.driveAndAsk(ctx, rollback.ID, command.Bool("yes"))
 			if run != nil && s.json {

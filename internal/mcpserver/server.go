@@ -18,6 +18,7 @@ import (
 
 	"nmcp/internal/assistant"
 	"nmcp/internal/runs"
+	"nmcp/internal/secret"
 	"nmcp/internal/value"
 	"nmcp/schemas"
 )
@@ -124,7 +125,7 @@ func (s *Server) addTool(tool definition, handle handler) error {
 			result, err = handle(ctx, args)
 		}
 		if err != nil {
-			return mcp.NewToolResultError(err.Error()), nil
+			return mcp.NewToolResultError(secret.Mask(err.Error())), nil
 		}
 		return result, nil
 	})
@@ -166,11 +167,11 @@ func (tool definition) read(schema *schemas.Schema, raw json.RawMessage) (args a
 
 // structured gives an object also as text, for clients that read only that. Remarks follow it.
 func structured(object any, remarks ...string) *mcp.CallToolResult {
-	text := value.JSON(object)
+	text := secret.Mask(value.JSON(object))
 	result := &mcp.CallToolResult{Content: []mcp.Content{mcp.NewTextContent(text)}, RawStructuredContent: json.RawMessage(text)}
 	for _, remark := range remarks {
 		if remark != "" {
-			result.Content = append(result.Content, mcp.NewTextContent(remark))
+			result.Content = append(result.Content, mcp.NewTextContent(secret.Mask(remark)))
 		}
 	}
 	return result
