@@ -6,7 +6,6 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"nmcp/engine"
-	"nmcp/internal/invalid"
 )
 
 func newCancelCommand(s *session) *cli.Command {
@@ -15,10 +14,6 @@ func newCancelCommand(s *session) *cli.Command {
 		Action: s.restoringAction(1, 1, func(ctx context.Context, s *session, _ *cli.Command, args []string) error {
 			defer s.warnAbandoned(ctx)
 			run, err := s.app().Runs.Cancel(ctx, args[0], s.unattended())
-			if err != nil && run == nil && ctx.Err() == nil && !invalid.Is(err) {
-				// A cancel that cannot be recorded, as on a full disk, still restores.
-				run, _ = s.app().Runs.Restore(ctx, args[0], s.unattended())
-			}
 			if err == nil && run.Status == engine.Cancelled {
 				return s.decided(run, nil)
 			}

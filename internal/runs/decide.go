@@ -176,6 +176,11 @@ const cancelRetry = 100 * time.Millisecond
 // does so, and Cancel waits for it.
 func (s *Service) Cancel(ctx context.Context, id string, options backend.DriveOptions) (*Run, error) {
 	run, err := s.decide(ctx, id, "", engine.Decider.Cancel)
+	if err != nil && ctx.Err() == nil && !invalid.Is(err) {
+		// A cancel that cannot be recorded, as on a full disk, still restores.
+		run, _ = s.Restore(ctx, id, options)
+		return run, err
+	}
 	if err != nil {
 		return nil, err
 	}

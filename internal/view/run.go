@@ -134,7 +134,7 @@ func (p *Printer) Holding(run *runs.Run) {
 	if len(run.Holding) == 0 {
 		return
 	}
-	headline := fmt.Sprintf("STILL HELD: run %s has %s that nothing is restoring.", run.ID, Count(len(run.Holding), "temporary write"))
+	headline := fmt.Sprintf("STILL HELD: run %s has %s that could not be restored yet.", run.ID, Count(len(run.Holding), "temporary write"))
 	if run.Status == engine.Running {
 		headline = fmt.Sprintf("Run %s is holding %s.", run.ID, Count(len(run.Holding), "temporary write"))
 	}
