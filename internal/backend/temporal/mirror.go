@@ -75,10 +75,6 @@ func (r *Runs) readNews(ctx context.Context, id string) (*page, error) {
 }
 
 func (r *Runs) readFrom(ctx context.Context, id string, at position) (*page, error) {
-	return r.readSince(ctx, id, at)
-}
-
-func (r *Runs) readSince(ctx context.Context, id string, at position) (*page, error) {
 	conn, err := r.Client.connect("run " + id)
 	if err != nil {
 		return nil, err
@@ -110,16 +106,6 @@ func (r *Runs) catchUpFully(ctx context.Context, run *checkpoints.Run) (position
 	}
 	at, _, err = copyPage(run, read)
 	return at, err
-}
-
-// reread is catchUp from a position, even for a finished run, whose journal still takes the notes of its rollbacks.
-func (r *Runs) reread(ctx context.Context, run *checkpoints.Run, at position) error {
-	read, err := r.readSince(ctx, run.State.ID, at)
-	if err != nil {
-		return err
-	}
-	_, _, err = copyPage(run, read)
-	return err
 }
 
 // pull brings the copy of a run up to date, or makes it.
