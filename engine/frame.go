@@ -75,6 +75,8 @@ type frame struct {
 	depth int
 	// subject is the key of the outermost loop item, which checks are reported under.
 	subject string
+	// key is set on a loop's item.
+	key string
 	// plan is set where a plan or playbook begins.
 	plan *steps.Plan
 

@@ -214,6 +214,8 @@ func (l *loop) judgeWave(keys []string) (isSafe bool) {
 			anyFailed = true
 		case verdict.Bad():
 			l.heldBack = cmp.Or(l.heldBack, fmt.Sprintf("item %s has the verdict %s, which ends a rollout", key, verdict))
+		case r.firstUnseen() != "":
+			l.heldBack = cmp.Or(l.heldBack, fmt.Sprintf("item %s was not seen throughout, which ends a rollout", key))
 		case r.end.Status == StepDone && (r.wrote() || verdict != Skipped && verdict != Deferred):
 			isSafe = true
 		}
@@ -262,6 +264,7 @@ func (l *loop) runItem(key string, item any) {
 	l.restartIfRestored(address)
 	f := l.child(address, l.step.ID)
 	f.names[l.step.Loop.As] = item
+	f.key = key
 	if f.subject == "" {
 		f.subject = key
 	}

@@ -67,7 +67,7 @@ func (m *Machine) preview(state *State, blockedWrites map[string]string) *Previe
 		m.rootFrame(state.fork(), p).runPlan()
 	}
 	group(p.result.Writes)
-	m.markStretches(p.result.Writes, p.questions)
+	m.markStretches(&p.result, p.questions)
 	return &p.result
 }
 

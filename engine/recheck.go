@@ -20,14 +20,19 @@ const maxReread = time.Minute
 // noLongerDue is the reason with which a step is skipped when its "if" is judged again.
 const noLongerDue = "its condition no longer held when the run went on"
 
-// readings lists the steps that paths depend on, in order, back to the last write or
-// wait. What was read before that is a baseline, which a fresh reading would not replace.
+// readings lists the steps that paths depend on, in order, back to the last write, or to a wait
+// between two of them. What was read before that is a baseline, which a fresh reading would not replace.
 func (f *frame) readings(paths [][]string) (found []source) {
 	needed, plan := namesIn(paths), f.planFrame()
+	anyRead := false
 	for earlier := range f.earlierSteps() {
 		step, r := earlier.step, earlier.record
 		if len(needed) == 0 || earlier.frame.depth < plan.depth {
 			break
+		}
+		if earlier.item != nil && needed[step.Loop.As] {
+			found = append(found, earlier)
+			needed.add(step.Loop.Items.Paths())
 		}
 		if r == nil || r.end == nil || r.end.Status == StepSkipped && r.end.Role == "" {
 			continue
@@ -40,7 +45,8 @@ func (f *frame) readings(paths [][]string) (found []source) {
 			found = append(found, earlier)
 			needed.add(step.Reads())
 		}
-		if step.Contains(takesTime) {
+		anyRead = anyRead || step.Kind != steps.KindLet && needed.hasAny(provides(step))
+		if anyRead && step.Contains(takesTime) {
 			break
 		}
 	}
@@ -52,18 +58,24 @@ func asks(step *steps.Step) bool { return step.Kind == steps.KindAsk }
 
 func takesTime(step *steps.Step) bool { return step.Kind == steps.KindWait || step.Poll != nil }
 
+// isRead is false for what is only worked out from other steps.
+func (s source) isRead() bool { return s.item == nil && s.step.Kind != steps.KindLet }
+
 // isOld reports whether an earlier process made the reading.
 func (s source) isOld() bool {
-	return s.step.Kind != steps.KindLet && s.record.drive < s.frame.m.state.drives
+	return s.isRead() && s.record.drive < s.frame.m.state.drives
 }
 
 // overwritten reports whether the reading's block has since made a permanent write, which may have changed it.
 func (s source) overwritten() bool {
+	if !s.isRead() {
+		return false
+	}
 	state := s.frame.m.state
 	for _, intent := range slices.Backward(state.permanent) {
 		step := intent.Write.Step
 		if inside(step, s.frame.address) && state.records[step].sequence > s.record.sequence {
-			return s.step.Kind != steps.KindLet
+			return true
 		}
 	}
 	return false
@@ -78,6 +90,12 @@ func (f *frame) reread(readings []source) (*frame, *exit) {
 		fresh.previewer, made = &previewer{}, f.previewer.rereads
 	}
 	for _, reading := range readings {
+		if reading.item != nil {
+			if err := fresh.findItem(reading, made); err != nil {
+				return nil, failure(reading.item.address, err)
+			}
+			continue
+		}
 		// The items of a loop share what was read before it.
 		address, id := reading.record.address, reading.step.ID
 		if result, isMade := made[address]; isMade {
@@ -92,6 +110,30 @@ func (f *frame) reread(readings []source) (*frame, *exit) {
 		}
 	}
 	return fresh, nil
+}
+
+// findItem puts into scope what a loop's item has become in a fresh list. It has no fields if it is gone.
+func (f *frame) findItem(reading source, made map[string]any) error {
+	address := stepAddress(reading.frame.address, reading.step.Key)
+	byKey, isListed := made[address+"[]"].(map[string]any)
+	if !isListed {
+		l := &loop{task: &task{frame: f, step: reading.step, stepAddr: address, env: reading.frame.envAt(address)}}
+		l.env.Names = f.names
+		if err := l.list(); err != nil && !errors.Is(err, expression.ErrLater) {
+			return err
+		}
+		byKey = map[string]any{}
+		for i, key := range l.keys {
+			byKey[key] = l.items[i]
+		}
+		made[address+"[]"] = byKey
+	}
+	item, isThere := byKey[reading.item.key]
+	if !isThere {
+		item = map[string]any{}
+	}
+	f.names[reading.step.Loop.As] = item
+	return nil
 }
 
 // isOutdated reports whether a condition rests on the readings, or the time, of an earlier process.
@@ -120,7 +162,7 @@ func (t *task) stillDue() (bool, *exit) {
 		return false, stop
 	}
 	due, err := t.step.If.Bool(fresh.envAt(t.stepAddr))
-	if err != nil {
+	if err != nil && !errors.Is(err, expression.ErrMissing) {
 		return false, failure(t.stepAddr, fmt.Errorf("if: %w", err))
 	}
 	return due, nil
@@ -220,7 +262,7 @@ func (t *task) recheckBlock(r *record) *exit {
 			return outer.id != "" && outer.id == step.Require.Ends && t.guardsAWrite(outer)
 		})
 	}
-	block := source{t.step, t.frame, r}
+	block := source{step: t.step, frame: t.frame, record: r}
 	if !block.isOld() || r.ended.Sub(r.began) > maxReread || !t.step.Contains(endsOuter) || t.step.Contains(asks) || block.overwritten() {
 		return nil
 	}

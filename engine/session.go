@@ -83,7 +83,9 @@ func (m *Machine) clearStretches(preview *Preview) bool {
 
 // markStretches finds the stretches between the places where the run must halt
 // anyway. questions holds the number of writes before each question.
-func (m *Machine) markStretches(writes []*approvals.Write, questions []int) {
+func (m *Machine) markStretches(preview *Preview, questions []int) {
+	writes := preview.Writes
+	opened := map[string]bool{}
 	start := 0
 	for i, w := range writes {
 		if slices.Contains(questions, i) {
@@ -93,7 +95,12 @@ func (m *Machine) markStretches(writes []*approvals.Write, questions []int) {
 		if w.Digest == "" && w.Ruling.Action == approvals.Ask {
 			m.markStretch(writes[start:i])
 			start = i + 1
+			if opened[w.Server] {
+				preview.Notes = append(preview.Notes, Note{w.Step, "the run halts here, after writing to server " + w.Server +
+					". To keep that session, run the plan on a terminal, or bound the argument with within"})
+			}
 		}
+		opened[w.Server] = opened[w.Server] || !w.Temporary && m.config.Servers[w.Server].Stateful
 	}
 	m.markStretch(writes[start:])
 }

@@ -7,7 +7,7 @@ import (
 	"nmcp/steps"
 )
 
-// names is a set of step results and variables, as in "steps.fan" and "vars.limit".
+// names is a set of step results and variables, as in "steps.fan" and "vars.limit", and of other names whose fields are read.
 type names map[string]bool
 
 func namesIn(paths [][]string) names {
@@ -20,6 +20,8 @@ func (n names) add(paths [][]string) {
 	for _, path := range paths {
 		if len(path) > 1 && (path[0] == "steps" || path[0] == "vars") {
 			n[path[0]+"."+path[1]] = true
+		} else if len(path) > 1 {
+			n[path[0]] = true
 		}
 	}
 }
@@ -45,14 +47,22 @@ type source struct {
 	// frame is the block that it lies in, and record is nil if nothing was recorded of it.
 	frame  *frame
 	record *record
+	// item is set instead of record if the step is a loop, and the walk is inside that item of it.
+	item *frame
 }
 
 // earlierSteps yields the steps before the present one, the latest first, in this block and then in those around it.
 func (f *frame) earlierSteps() iter.Seq[source] {
 	return func(yield func(source) bool) {
+		var inner *frame
 		for _, outer := range f.chain() {
+			step := outer.current()
+			if inner != nil && step != nil && step.Loop != nil && !yield(source{step: step, frame: outer, item: inner}) {
+				return
+			}
+			inner = outer
 			for _, step := range slices.Backward(outer.list[:outer.position]) {
-				if !yield(source{step, outer, f.m.state.records[stepAddress(outer.address, step.Key)]}) {
+				if !yield(source{step: step, frame: outer, record: f.m.state.records[stepAddress(outer.address, step.Key)]}) {
 					return
 				}
 			}

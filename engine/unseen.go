@@ -77,7 +77,7 @@ func (t *task) whyUnseen() string {
 		}
 	}
 	for earlier := range t.earlierSteps() {
-		if !needed.hasAny(provides(earlier.step)) {
+		if earlier.item != nil || !needed.hasAny(provides(earlier.step)) {
 			continue
 		}
 		if why := earlier.record.firstUnseen(); why != "" {
@@ -87,6 +87,9 @@ func (t *task) whyUnseen() string {
 	}
 	return ""
 }
+
+// HasUnseen reports whether a poll or guard of the run lapsed, or a temporary write did not last.
+func (s *State) HasUnseen() bool { return s.records[""].firstUnseen() != "" }
 
 func (r *record) firstUnseen() (why string) {
 	if r != nil {

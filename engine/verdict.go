@@ -65,6 +65,12 @@ func (t *task) require() (*End, *exit) {
 	target := t.enclosing(spec.Ends)
 	holds, err := spec.Holds.Bool(t.env)
 	env := t.env
+	if why := t.whyUnseen(); why != "" && holds && err == nil {
+		check := t.newCheck(t.step, spec.Holds, env)
+		check.Verdict, check.Reason = Inconclusive, why
+		t.emit(Event{Kind: KindReopened, Step: t.stepAddr})
+		return &End{Status: StepDone, Check: check}, t.endBlock(target, why, nil)
+	}
 	if holds && err == nil {
 		fresh, stop := t.recheck(target)
 		if fresh == nil {

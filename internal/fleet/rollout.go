@@ -134,10 +134,13 @@ func stateOf(m backend.Member) memberState {
 	return stopped
 }
 
-// progressOf is stateOf, but tells apart a member that finished without trying the change.
+// progressOf is stateOf, but tells apart a member that finished without trying the change, or without seeing its effect.
 func progressOf(m backend.Member, state *engine.State) memberState {
 	tried := func(step engine.StepRecord) bool {
 		return step.End != nil && (step.End.Role == engine.RoleWrite || step.End.Role == engine.RoleTemporary)
+	}
+	if stateOf(m) == passed && state.HasUnseen() {
+		return faulted
 	}
 	wasSkipped := m.Verdict == engine.Skipped || m.Verdict == engine.Deferred
 	if stateOf(m) == passed && wasSkipped && !slices.ContainsFunc(state.Steps(), tried) {
