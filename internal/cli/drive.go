@@ -218,6 +218,14 @@ func (s *session) finish(ctx context.Context, run *runs.Run, err error) error {
 		return err
 	}
 	code := runExit(run)
+	if err == nil && code == 0 {
+		var open []string
+		open, err = s.app().Records.LeftOpen(ctx, run)
+		if len(open) > 0 {
+			s.err.Warn("this retest did not make the check of every issue, so these are still open: " + strings.Join(open, ", "))
+			code = exitBadVerdict
+		}
+	}
 	if err != nil && ctx.Err() == nil {
 		run.Error = s.printError(err)
 		run.Refused(err)

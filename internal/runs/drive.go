@@ -9,6 +9,7 @@ import (
 	"nmcp/checkpoints"
 	"nmcp/engine"
 	"nmcp/internal/backend"
+	"nmcp/internal/invalid"
 )
 
 // Service drives runs, and records what people decide about them.
@@ -103,7 +104,7 @@ func (s *Service) ResumeDue(ctx context.Context, newOptions func() backend.Drive
 	restoring.Wait()
 	for i, summary := range unfinished {
 		options := newOptions()
-		options.Accept = s.acceptDue
+		options.Accept = func(state *engine.State) error { return s.acceptDue(ctx, state) }
 		if restores[i].Err == nil {
 			resumptions[i] = s.resumeIfDue(ctx, summary, options)
 		}
@@ -130,7 +131,7 @@ func acceptHeld(state *engine.State) error {
 	return nil
 }
 
-func (s *Service) acceptDue(state *engine.State) error {
+func (s *Service) acceptDue(ctx context.Context, state *engine.State) error {
 	now, err := s.Records.Now(state.Pinned.Simulated)
 	if err != nil {
 		return err
@@ -138,5 +139,10 @@ func (s *Service) acceptDue(state *engine.State) error {
 	if state.Status.Final() || state.LeftBehind() || !state.Due(now) {
 		return errNotDue
 	}
-	return nil
+	// Only a person can have a run that was rolled back go again.
+	err = s.Records.checkRollbacks(ctx, state, backend.DriveOptions{})
+	if invalid.Is(err) {
+		return errNotDue
+	}
+	return err
 }

@@ -99,3 +99,21 @@ func confinedLoops(results *report.Report, subjects []string) []string {
 	}
 	return slices.Sorted(maps.Keys(loops))
 }
+
+// LeftOpen lists the subjects that a finished retest was to repeat, and that still have an open issue or no result.
+func (r *Records) LeftOpen(ctx context.Context, run *Run) (subjects []string, err error) {
+	retest := run.State.Pinned.Retest
+	if retest == nil || run.Status != engine.Done {
+		return nil, nil
+	}
+	results, err := r.Report(ctx, run.ID)
+	if err != nil {
+		return nil, err
+	}
+	for _, subject := range results.Subjects {
+		if subject.Result.Open() && slices.Contains(retest.Keys, subject.Name) {
+			subjects = append(subjects, subject.Name)
+		}
+	}
+	return subjects, nil
+}
