@@ -95,14 +95,14 @@ func (l *loop) list() error {
 // filterForRetest leaves out the items that a retest does not repeat.
 func (l *loop) filterForRetest() {
 	retest := l.m.state.Pinned.Retest
-	if retest == nil || !slices.Contains(retest.Loops, l.stepAddr) {
+	if retest == nil {
 		return
 	}
-	wanted := slices.Sorted(slices.Values(retest.Keys))
+	repeats := retest.Filter(l.stepAddr)
 	items, keys := l.items, l.keys
 	l.items, l.keys = nil, nil
 	for i, key := range keys {
-		if _, found := slices.BinarySearch(wanted, key); found {
+		if repeats(key) {
 			l.items = append(l.items, items[i])
 			l.keys = append(l.keys, key)
 		}

@@ -62,7 +62,9 @@ func (r *Run) Actions() []Action {
 	add(Reject, r.Status == engine.Running)
 	add(Cancel, !r.Status.Final())
 	add(Rollback, isSingle && r.Status != engine.Running && slices.ContainsFunc(r.State.Steps(), wrote))
-	add(Retest, isSingle && r.Status.Final() && slices.ContainsFunc(r.Checks, isOpen))
+	// A cancelled run has left something out, and a retest may have left an earlier issue open.
+	mayBeOpen := r.Status == engine.Cancelled || r.State.Pinned.Retest != nil || slices.ContainsFunc(r.Checks, isOpen)
+	add(Retest, isSingle && r.Status.Final() && r.State.Pinned.Rollback == nil && mayBeOpen)
 	return actions
 }
 

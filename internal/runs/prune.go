@@ -12,7 +12,7 @@ import (
 )
 
 // Prune deletes the finished runs that have not changed for that long, and
-// returns their IDs. It keeps the audit trail, and the members of a fleet that stays.
+// returns their IDs. It keeps the audit trail, the members of a fleet that stays, and the rollbacks of an unfinished run.
 func (r *Records) Prune(ctx context.Context, age time.Duration, dryRun bool) ([]string, error) {
 	store, err := r.Store()
 	if err != nil {
@@ -38,6 +38,9 @@ func (r *Records) Prune(ctx context.Context, age time.Duration, dryRun bool) ([]
 			}
 		}
 	}
+	for _, id := range rollbacksOfUnfinished(store, runs) {
+		needed[id] = true
+	}
 	ids := []string{}
 	for _, run := range slices.Backward(runs) {
 		if old(run) && !needed[run.ID] {
@@ -53,4 +56,17 @@ func (r *Records) Prune(ctx context.Context, age time.Duration, dryRun bool) ([]
 	}
 	pruned, err := store.Prune(ids)
 	return orNone(pruned), errors.Join(err, store.ForgetShown(pruned))
+}
+
+// rollbacksOfUnfinished lists the rollbacks that say whether a run may go on. A run that cannot be read goes on in no case.
+func rollbacksOfUnfinished(store *checkpoints.Store, runs []checkpoints.Summary) (ids []string) {
+	for _, summary := range runs {
+		if summary.Status.Final() {
+			continue
+		}
+		if run, err := store.Load(summary.ID); err == nil {
+			ids = append(ids, run.State.Rollbacks...)
+		}
+	}
+	return ids
 }
