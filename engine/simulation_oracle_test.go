@@ -139,6 +139,10 @@ func (o *oracle) receiveWrite(r *request, point *pointHistory) {
 		o.violate("repeated write: %s", callName(r.Tool, r.Args))
 	}
 	o.last[r.note] = r
+	if point.read != point.theirs {
+		// The run has not read the operator's value, so after this write it could pass for the run's own.
+		point.theirs = nil
+	}
 	if slices.ContainsFunc(o.wrote, func(earlier *request) bool { return earlier.applied && earlier.session != r.session }) {
 		o.violate("split session: %s was sent in a new one, and nobody chose that", callName(r.Tool, r.Args))
 	}

@@ -87,6 +87,9 @@ func (wt *writeTask) send(grant *approvals.Grant, retry retryPolicy) (end *End, 
 	events[0].Session = reply.Session
 	events[0].Acknowledged = wt.write.Temporary && reply.Fault == "" && (back.unchanged || back.readErr != nil)
 	m.emit(events...)
+	if events[0].Acknowledged && stop == nil {
+		m.markUnseen(wt.write.Scope, wt.stepAddr, fmt.Sprintf("%q could not be read back, so it was not seen to be in effect", wt.write.Says))
+	}
 	return end, stop, false
 }
 
