@@ -9,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"nmcp/internal/files"
 	"nmcp/internal/invalid"
 	"nmcp/internal/library"
 	"nmcp/internal/view"
@@ -54,7 +55,7 @@ func copyPlaybook(ctx context.Context, s *session, command *cli.Command, args []
 		return err
 	}
 	path := cmp.Or(command.Args().Get(1), ".")
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
+	if files.IsFolder(path) {
 		path = filepath.Join(path, playbook.Name+".yaml")
 	}
 	if err := writeNew(path, []byte(playbook.Source.Text), 0o644); err != nil {

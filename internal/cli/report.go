@@ -11,6 +11,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"nmcp/internal/files"
 	"nmcp/internal/invalid"
 	"nmcp/internal/report"
 )
@@ -64,10 +65,8 @@ func runReport(ctx context.Context, s *session, command *cli.Command, args []str
 	return nil
 }
 
-func isFolder(path string) bool {
-	info, err := os.Stat(cmp.Or(path, "."))
-	return err == nil && info.IsDir()
-}
+// isFolder takes no path for the current folder.
+func isFolder(path string) bool { return files.IsFolder(cmp.Or(path, ".")) }
 
 func reportFormat(name, path string) (report.Format, error) {
 	if name == "" && !isFolder(path) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"runtime"
@@ -81,7 +80,7 @@ func (r *Runner) testedPlaybooks(targets []string) (sources []steps.Source, err 
 	}
 	switch {
 	case len(targets) > 0:
-	case loaded.Playbooks != "" || isFolder(library.Folder(loaded)):
+	case loaded.Playbooks != "" || files.IsFolder(library.Folder(loaded)):
 		targets = []string{library.Folder(loaded)}
 	default:
 		tests, _ := fs.Glob(playbooks.Files, "*"+testSuffix) // The pattern is well formed.
@@ -111,14 +110,9 @@ func (r *Runner) testedPlaybooks(targets []string) (sources []steps.Source, err 
 	return sources, nil
 }
 
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
 // playbooksAt names the playbook that a target means, or all in a folder that have a test.
 func playbooksAt(target string) (names []string, err error) {
-	if !isFolder(target) {
+	if !files.IsFolder(target) {
 		return []string{playbookOfTest(target)}, nil
 	}
 	err = filepath.WalkDir(target, func(file string, _ fs.DirEntry, err error) error {

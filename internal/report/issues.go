@@ -7,9 +7,6 @@ import (
 	"nmcp/engine"
 )
 
-// runsToItsEnd is the check that every test makes without saying so.
-const runsToItsEnd = engine.RunsToItsEnd
-
 // checkKey tells one of a subject's checks from the others, in whichever run. The step is not enough,
 // since a block's timeout and all of its guards give their verdicts under the block's address.
 type checkKey struct{ step, criterion string }
@@ -25,7 +22,7 @@ func (c *Check) key() checkKey {
 func (a *Attempt) findings() []*Check {
 	checks := slices.DeleteFunc(slices.Clone(a.Checks), func(c *Check) bool { return c.isError })
 	if a.Error != "" && a.Result.Open() {
-		checks = append(checks, &Check{Name: runsToItsEnd, Verdict: Error, At: a.Ended, Reason: a.Error, isError: true})
+		checks = append(checks, &Check{Name: engine.RunsToItsEnd, Verdict: Error, At: a.Ended, Reason: a.Error, isError: true})
 	}
 	return checks
 }

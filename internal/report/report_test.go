@@ -278,7 +278,7 @@ func TestAnUnfinishedRunClaimsNoPassAndNamesWhatItHolds(t *testing.T) {
 	for _, text := range []string{render(t, r, HTML), render(t, r, Markdown), fmt.Sprint(sheets(t, r))} {
 		contains(t, text, "This run did not finish", "Open damper1", "auto")
 	}
-	contains(t, fmt.Sprint(csvRows(t, r)), "VAV-1 "+runsToItsEnd+" unfinished")
+	contains(t, fmt.Sprint(csvRows(t, r)), "VAV-1 "+engine.RunsToItsEnd+" unfinished")
 }
 
 func TestOnlyAPassOnRetestClosesAnIssue(t *testing.T) {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"nmcp/engine"
 )
 
 // table is a part of the report in rows, for spreadsheets and Markdown. A cell is text, a number or a boolean.
@@ -105,14 +107,14 @@ func (r *Report) checkTable() table {
 		}
 		isExplained := slices.ContainsFunc(a.Checks, func(c *Check) bool { return c.isError })
 		if !isExplained && !a.Result.clean() && (a.Error != "" || a.Result == Unfinished) {
-			t.add(s.Title(), runsToItsEnd, string(a.Result), "", a.Error, issue(checkKey{}), "", "", "", "", "", stamp(a.Ended), a.Run, "")
+			t.add(s.Title(), engine.RunsToItsEnd, string(a.Result), "", a.Error, issue(checkKey{}), "", "", "", "", "", stamp(a.Ended), a.Run, "")
 		}
 	})
 	// CSV has only this table, which must not look complete if the test is not.
 	isTold := slices.ContainsFunc(r.Subjects, func(s *Subject) bool { return s.Name == "" && s.Result == Unfinished })
 	if r.Incomplete() != "" && !isTold {
 		why := joinText(" Not reached: ", r.Incomplete(), cut(strings.Join(r.NotReached, ", "), longValue))
-		t.add(title("", ""), runsToItsEnd, string(Unfinished), "", why, "", "", "", "", "", "", "", r.ID, "")
+		t.add(title("", ""), engine.RunsToItsEnd, string(Unfinished), "", why, "", "", "", "", "", "", "", r.ID, "")
 	}
 	return t
 }

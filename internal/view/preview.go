@@ -19,9 +19,6 @@ const (
 	longValue = 60
 )
 
-// HoldNotice is said before anything is held.
-const HoldNotice = runs.HoldNotice
-
 // Preview prints every write of a run's preview, and a count of them.
 func (p *Printer) Preview(run *runs.Run) {
 	if len(run.Writes) == 0 {
@@ -31,7 +28,7 @@ func (p *Printer) Preview(run *runs.Run) {
 	p.Writes(run.Writes)
 	p.Line("%s", bold(summary(run.Writes)))
 	if slices.ContainsFunc(run.Writes, func(w runs.Write) bool { return w.Temporary }) {
-		p.Line("%s", yellow(HoldNotice))
+		p.Line("%s", yellow(runs.HoldNotice))
 	}
 }
 

@@ -63,7 +63,7 @@ func (p *Progress) Event(e engine.Event) {
 	case engine.KindIntended:
 		if e.Write.Temporary && !p.Warned {
 			p.Warned = true
-			p.aside(yellow(HoldNotice))
+			p.aside(yellow(runs.HoldNotice))
 		}
 	case engine.KindResolved:
 		p.resolved(e)
