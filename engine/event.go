@@ -172,6 +172,8 @@ type Check struct {
 	Evidence  value.Object `json:"evidence"`
 	Criterion string       `json:"criterion,omitempty"`
 	Reason    string       `json:"reason,omitempty"`
+	// Finding is the plan's wording of a verdict that is no pass. Sentence is what to show.
+	Finding string `json:"finding,omitempty"`
 }
 
 // Preview lists the writes that the rest of the plan would send.

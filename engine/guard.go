@@ -199,10 +199,11 @@ func (f *frame) checkRequirement(step *steps.Step, block *frame) *Check {
 		return nil
 	}
 	check := block.newCheck(step, step.Require.Holds, env)
-	check.Reason = evalText(step.Require.Reason, env, "")
 	if err != nil {
 		check.Reason = "it could not be read: " + err.Error()
+		return check
 	}
+	check.explain(step.Require, env)
 	return check
 }
 

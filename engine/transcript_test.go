@@ -89,6 +89,9 @@ func (s *scenario) reportEnd(state *engine.State) {
 			evidence = " of " + check.Subject + evidence
 		}
 		s.say("- %s %q%s: %s", check.Verdict, check.Name, evidence, check.Reason)
+		if check.Finding != "" {
+			s.say("- reads as: %s", check.Sentence())
+		}
 	}
 	for _, note := range state.Warnings() {
 		s.say("- warning on %s: %s", note.Step, note.Text)

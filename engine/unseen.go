@@ -46,7 +46,7 @@ func (s *State) applyUnseen(e Event) {
 		}
 		// The end is shared with the event that recorded it.
 		end, check := *r.end, *judged
-		check.Verdict, check.Reason = Inconclusive, e.Reason
+		check.overrule(e.Reason)
 		end.Check = &check
 		if end.Role == "" && end.Result.Set {
 			end.Result = value.Some(string(Inconclusive))

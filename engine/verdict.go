@@ -21,16 +21,24 @@ func (t *task) check() (*End, *exit) {
 	spec := t.step.Check
 	check := t.newCheck(t.step, spec.Pass, t.env)
 	check.Verdict, check.Evidence = Fail, available(spec.Evidence, t.env)
-	for _, grade := range []struct {
+	finding := spec.Finding.Fail
+	grades := []struct {
 		when    *expression.Expr
 		verdict Verdict
-	}{{spec.Pass, Pass}, {spec.Inconclusive, Inconclusive}, {spec.Marginal, Marginal}} {
+		finding *expression.Template
+	}{
+		{spec.Pass, Pass, nil},
+		{spec.Inconclusive, Inconclusive, spec.Finding.Inconclusive},
+		{spec.Marginal, Marginal, spec.Finding.Marginal},
+	}
+	for _, grade := range grades {
 		if grade.when == nil {
 			continue
 		}
 		holds, err := grade.when.Bool(t.env)
 		if errors.Is(err, expression.ErrMissing) {
 			check.Verdict, check.Reason = Inconclusive, err.Error()
+			finding = spec.Finding.Missing
 			break
 		}
 		if err != nil {
@@ -38,9 +46,11 @@ func (t *task) check() (*End, *exit) {
 		}
 		if holds {
 			check.Verdict = grade.verdict
+			finding = grade.finding
 			break
 		}
 	}
+	check.Finding = evalText(finding, t.env, "")
 	t.discountUnseen(check)
 	return &End{Status: StepDone, Result: value.Some(string(check.Verdict)), Check: check}, nil
 }
@@ -48,7 +58,7 @@ func (t *task) check() (*End, *exit) {
 // discountUnseen makes a verdict inconclusive if it rests on something that was not watched.
 func (t *task) discountUnseen(check *Check) {
 	if why := t.whyUnseen(); why != "" && check.Verdict.judged() {
-		check.Verdict, check.Reason = Inconclusive, why
+		check.overrule(why)
 	}
 }
 
@@ -98,7 +108,8 @@ func (t *task) require() (*End, *exit) {
 	case err != nil:
 		return t.fail(err)
 	default:
-		check.Verdict, check.Reason = Verdict(spec.Else), evalText(spec.Reason, env, "")
+		check.Verdict = Verdict(spec.Else)
+		check.explain(spec, env)
 		t.discountUnseen(check)
 	}
 	reason := cmp.Or(check.Reason, fmt.Sprintf("%q does not hold", check.Name))
@@ -119,6 +130,9 @@ func (t *task) endBlock(target *frame, reason string, check *Check) *exit {
 	}
 	if target.blockMayNotRun && target != t.frame {
 		target = t.frame
+	}
+	if check != nil {
+		check.Finding = reason
 	}
 	t.noteGap("the rest of its block is skipped: " + reason)
 	return &exit{target: target, endStatus: StepSkipped, reason: reason, check: check}

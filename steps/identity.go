@@ -15,8 +15,8 @@ import (
 const keyDigits = 6
 
 var (
-	// unfingerprintedKeys say what a step is called or how it runs, not what it does.
-	unfingerprintedKeys = []string{"name", "on_error", "retry", "timeout", "parallel", "stagger", "waves", "max_failures", "steps"}
+	// unfingerprintedKeys say how a step is worded or how it runs, not what it does.
+	unfingerprintedKeys = []string{"name", "finding", "on_error", "retry", "timeout", "parallel", "stagger", "waves", "max_failures", "steps"}
 	// bareKeys hold an expression whose braces are optional.
 	bareKeys = []string{"if", "check", "inconclusive", "marginal", "require", "for_each", "key", "until"}
 	padding  = regexp.MustCompile(`(?s)\$\{\{\s*(.*?)\s*\}\}`)

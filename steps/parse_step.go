@@ -189,14 +189,16 @@ func (p parser) body(step *Step) {
 			Pass:         p.expr(n, "check"),
 			Inconclusive: p.expr(keys.node("inconclusive"), "inconclusive"),
 			Marginal:     p.expr(keys.node("marginal"), "marginal"),
+			Finding:      p.finding(keys.node("finding")),
 			Evidence:     p.bindings(keys.node("evidence"), "evidence"),
 		}
 	case KindRequire:
 		step.Require = &Require{
-			Holds:  p.expr(n, "require"),
-			Else:   p.choice(keys.node("else"), "else", "fail", "skipped", "deferred", "inconclusive"),
-			Reason: p.text(keys.node("reason"), "reason"),
-			Ends:   p.ends(step),
+			Holds:   p.expr(n, "require"),
+			Else:    p.choice(keys.node("else"), "else", "fail", "skipped", "deferred", "inconclusive"),
+			Finding: p.text(keys.node("finding"), "finding"),
+			Reason:  p.text(keys.node("reason"), "reason"),
+			Ends:    p.ends(step),
 		}
 	}
 }

@@ -82,7 +82,7 @@ type Step struct {
 	// digest of its content, numbered if an earlier step in the list is identical.
 	Key string
 	// Fingerprint changes when what the step does is edited. It leaves out the
-	// name, comments, layout, nested steps, and the keys that only say how the
+	// name, finding, comments, layout, nested steps, and the keys that only say how the
 	// step runs, such as timeout and parallel.
 	Fingerprint     string
 	Line            int
@@ -200,15 +200,17 @@ type Check struct {
 	Pass         *expression.Expr
 	Inconclusive *expression.Expr
 	Marginal     *expression.Expr
+	Finding      Finding
 	Evidence     []Binding
 }
 
 // Require ends a block, the nearest unless Ends names one, if Holds is false.
 type Require struct {
-	Holds  *expression.Expr
-	Else   string
-	Reason *expression.Template
-	Ends   string
+	Holds   *expression.Expr
+	Else    string
+	Finding *expression.Template
+	Reason  *expression.Template
+	Ends    string
 }
 
 // Walk visits each step, then the steps of its guard, then those of its block.

@@ -58,7 +58,8 @@ var samples = map[string][]string{
 	"max_failures": {"all", "-1", "some"}, "waves": {"[1, 30%]", "[]", "[0]", "5"}, "outputs": {"{a: 1}", "[a]"},
 	"guard": {"{every: 1s, steps: [{name: A, require: true}]}", "{every: 1s}"}, "answer": {"{type: string}", "string"},
 	"inconclusive": {"true", "[a]"}, "marginal": {"true", "[a]"}, "evidence": {"{a: 1}", "[a]"},
-	"else": {"deferred", "pass"}, "reason": {"Cold", "[a]"}, "ends": {"outer", "[a]"}, "record": {"outputs", "nothing"},
+	"finding": {"Cold", "[a]"},
+	"else":    {"deferred", "pass"}, "reason": {"Cold", "[a]"}, "ends": {"outer", "[a]"}, "record": {"outputs", "nothing"},
 	"by": {"model", "llm"},
 }
 

@@ -122,12 +122,14 @@ func (c checker) body(step *Step, in view) expression.Type {
 		for _, key := range []string{"check", "inconclusive", "marginal"} {
 			c.condition(keys, key, in)
 		}
+		c.finding(keys.node("finding"), in)
 		for _, fact := range step.Check.Evidence {
 			c.value(fact.entry.Value, nil, in)
 		}
 		return expression.StringType
 	case KindRequire:
 		c.condition(keys, "require", in)
+		c.freeText(keys.node("finding"), in)
 		c.freeText(keys.node("reason"), in)
 	}
 	return expression.AnyType
