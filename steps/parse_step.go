@@ -200,6 +200,9 @@ func (p parser) body(step *Step) {
 			Reason:  p.text(keys.node("reason"), "reason"),
 			Ends:    p.ends(step),
 		}
+		if step.Require.Reason == nil {
+			step.Require.Reason = step.Require.Finding
+		}
 	}
 }
 

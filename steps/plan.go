@@ -209,8 +209,9 @@ type Require struct {
 	Holds   *expression.Expr
 	Else    string
 	Finding *expression.Template
-	Reason  *expression.Template
-	Ends    string
+	// Reason is Finding, if the plan gives none.
+	Reason *expression.Template
+	Ends   string
 }
 
 // Walk visits each step, then the steps of its guard, then those of its block.
