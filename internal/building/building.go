@@ -22,6 +22,7 @@ func Install() {
 	installed.Do(func() {
 		language := niagara.Language()
 		maps.Copy(language.Functions, percentFunctions())
+		language.Functions["roleWords"] = roleWords
 		expression.Extend(language)
 		// The type is built on first use, which spares most commands from parsing the roles.
 		steps.DeclareSite(sync.OnceValue(func() expression.Type { return expression.TypeOf(site.ValueSchema()) }))
