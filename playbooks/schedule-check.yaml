@@ -5,16 +5,16 @@ inputs:
   equipment: {type: array, items: {type: string}, default: [], description: Only these air handlers; all if empty}
   skip: {type: array, items: {type: string}, default: [], description: Air handlers to leave out}
   ahu: {type: string, default: "", description: Only this air handler}
-  start: {type: string, pattern: '^([01]?\d|2[0-3]):[0-5]\d$', default: "06:00", description: "When occupancy begins, in the site's time zone"}
-  end: {type: string, pattern: '^(([01]?\d|2[0-3]):[0-5]\d|24:00)$', default: "18:00", description: "When it ends, on the same day"}
+  start: {type: string, format: time-of-day, default: "06:00", description: "When occupancy begins, in the site's time zone"}
+  end: {type: string, format: time-of-day, default: "18:00", description: "When it ends, on the same day"}
   weekdays: {type: array, items: {enum: [Mon, Tue, Wed, Thu, Fri, Sat, Sun]}, default: [Mon, Tue, Wed, Thu, Fri], description: The occupied days}
   holidays: {type: array, items: {type: string, format: date}, default: [], description: "Days that are not, as 2026-12-25"}
   days: {type: integer, minimum: 1, maximum: 60, default: 7, description: "How many whole days to review, up to the last midnight before until"}
   until:
     type: string
-    pattern: '^(\d{4}-\d\d-\d\d([T ]\d\d?:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?)?$'
+    format: date-or-time
     default: ""
-    description: "When the period ends, as 2026-03-09 (the start of that day) or 2026-03-09 17:00, in the site's zone; if empty, now or the end of the trend files"
+    description: "When the period ends, as 9 March 2026 (the start of that day) or 2026-03-09 17:00, in the site's zone; if empty, now or the end of the trend files"
   tolerance_minutes: {type: number, minimum: 0, default: 15, description: How far a start or stop may be off}
   optimum_start_minutes: {type: number, minimum: 0, default: 120, description: How much earlier it may start}
   max_unoccupied: {type: number, minimum: 0, default: 40, description: "The share of unoccupied time that the fan may run, %"}

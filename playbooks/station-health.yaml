@@ -20,9 +20,9 @@ inputs:
   days: {type: integer, minimum: 1, maximum: 60, default: 7, description: "On trend exports, how many days to review"}
   until:
     type: string
-    pattern: '^(\d{4}-\d\d-\d\d([T ]\d\d?:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?)?$'
+    format: date-or-time
     default: ""
-    description: "On trend exports, when the period ends, as 2026-03-09 (the start of that day) or 2026-03-09 17:00, in the site's zone; if empty, the end of the files"
+    description: "On trend exports, when the period ends, as 9 March 2026 (the start of that day) or 2026-03-09 17:00, in the site's zone; if empty, the end of the files"
 steps:
   - id: info
     call: nmcp.station.info

@@ -8,9 +8,9 @@ inputs:
   days: {type: integer, minimum: 1, maximum: 60, default: 7, description: How many days of history to review}
   until:
     type: string
-    pattern: '^(\d{4}-\d\d-\d\d([T ]\d\d?:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?)?$'
+    format: date-or-time
     default: ""
-    description: "When the period ends, as 2026-03-09 (the start of that day) or 2026-03-09 17:00, in the site's zone; if empty, now or the end of the trend files"
+    description: "When the period ends, as 9 March 2026 (the start of that day) or 2026-03-09 17:00, in the site's zone; if empty, now or the end of the trend files"
   min_coverage: {type: number, minimum: 1, maximum: 100, default: 80, description: "The share of that time which needs data, in percent"}
   max_gap: {type: string, format: duration, default: 15m, description: A silence between two records that is always believed. Longer ones are judged by how each history records}
   start_minutes: {type: integer, minimum: 0, default: 30, description: Left out after each start of the fan or of occupancy}

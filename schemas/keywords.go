@@ -76,8 +76,8 @@ var (
 	inPlace = []string{"allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependentSchemas"}
 
 	// formats are those that are checked, then those that only describe.
-	formats = strings.Fields(`date date-time duration email hostname ipv4 ipv6 iri iri-reference json-pointer period regex
-		relative-json-pointer semver time uri uri-reference uri-template uuid
+	formats = strings.Fields(`date date-or-time date-time duration email hostname ipv4 ipv6 iri iri-reference json-pointer period regex
+		relative-json-pointer semver time time-of-day uri uri-reference uri-template uuid
 		binary byte double float idn-email idn-hostname int32 int64 password table`)
 
 	// commonMistakes maps words from other languages to the JSON Schema keyword or type that was meant.

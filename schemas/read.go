@@ -21,6 +21,7 @@ func (s *Schema) Read(text string) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	v = s.WithStandardDates(v)
 	if violations := s.Validate(v); len(violations) > 0 {
 		return nil, errors.New(joinViolations(violations))
 	}
@@ -91,7 +92,7 @@ func (s *Schema) ReadYAML(doc *yamldoc.Doc, n *yaml.Node) any {
 		}
 		return list
 	}
-	return yamldoc.Scalar(n, s.Types())
+	return s.WithStandardDates(yamldoc.Scalar(n, s.Types()))
 }
 
 // CompileYAML is Compile for a schema in a file. It reports each fault at its

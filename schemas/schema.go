@@ -88,6 +88,7 @@ func (s *Schema) validator() (*jsonschema.Schema, error) {
 		if s.own {
 			compiler.AssertFormat()
 			compiler.RegisterFormat(&jsonschema.Format{Name: "duration", Validate: checkDuration})
+			registerDateFormats(compiler)
 		}
 		s.err = compiler.AddResource(location, s.Document())
 		if s.err == nil {

@@ -23,7 +23,7 @@ func TestViolations(t *testing.T) {
 		{`{pattern: ^a}`, `b`, `must match ^a, which the string "b" does not`},
 		{`{minLength: 1}`, `""`, `must have at least 1 character, not 0`},
 		{`{maxItems: 2, uniqueItems: true}`, `[1, 2, 1]`, "must have at most 2 items, not 3\nmust not repeat an item, but [0] and [2] are the same"},
-		{`{format: date}`, `2026-13-05`, `must be in the format date, not the string "2026-13-05"`},
+		{`{format: date}`, `2026-13-05`, `"2026-13-05" is not a date; write one such as 2026-03-09 or 9 March 2026`},
 		{`{format: duration}`, `1h30m`, ``},
 		{`{format: duration}`, `soon`, `must be in the format duration, not the string "soon"`},
 		{`{required: [b, a]}`, `{}`, "\"a\" is required\n\"b\" is required"},

@@ -221,7 +221,7 @@ func word(errorKind jsonschema.ErrorKind, got any) (keyword, message string) {
 	case *kind.Const:
 		return keyword, mustBe(value.JSON(k.Want), got)
 	case *kind.Format:
-		return keyword, mustBe("in the format "+k.Want, got)
+		return keyword, wrongFormat(k.Want, got)
 	case *kind.Minimum:
 		return keyword, mustBe("at least "+decimal(k.Want), got)
 	case *kind.Maximum:

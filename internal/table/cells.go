@@ -118,7 +118,7 @@ func (r *reader) valueOf(c *column, at place, one cell) any {
 	return nil
 }
 
-func (r *reader) textIn(c *column, at place, one cell) string {
+func (r *reader) textIn(c *column, at place, one cell) any {
 	const hint = "if it was typed as a name, format the column as text and type it again"
 	switch {
 	case strings.HasPrefix(c.field.format, "date"):
@@ -131,7 +131,11 @@ func (r *reader) textIn(c *column, at place, one cell) string {
 	if i := slices.IndexFunc(choices, func(choice string) bool { return matchesChoice(one.text, choice) }); i >= 0 && !slices.Contains(choices, one.text) {
 		return choices[i]
 	}
-	return cmp.Or(one.date, one.text)
+	text := cmp.Or(one.date, one.text)
+	if c.field.format == "" {
+		return text
+	}
+	return c.field.schema.WithStandardDates(text)
 }
 
 // matchesChoice takes "Hot Water" for hot_water, but not 1-10 for 11-0.
