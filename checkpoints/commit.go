@@ -138,6 +138,9 @@ func (r *Run) append(tx *sql.Tx, events []engine.Event, news func(engine.Event))
 	if err == nil {
 		err = r.updateSummary(tx)
 	}
+	if err == nil {
+		err = addLinks(tx, r.State.ID, events)
+	}
 	if err != nil {
 		return tip{}, err
 	}
@@ -168,6 +171,9 @@ func (r *Run) updateSummary(tx *sql.Tx) (err error) {
 	if state := r.State; state.Status != r.storedStatus || state.Status != engine.Running {
 		_, err = tx.Exec("UPDATE runs SET name = ?, status = ?, updated = ? WHERE id = ?",
 			state.Pinned.Name, state.Status, state.Updated.UnixMilli(), state.ID)
+		if err == nil {
+			err = r.updateDetails(tx)
+		}
 	}
 	if err == nil && r.State.Status.Final() {
 		_, err = tx.Exec("DELETE FROM spares WHERE run = ?", r.State.ID)

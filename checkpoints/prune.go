@@ -11,14 +11,21 @@ import (
 )
 
 // Fleets returns the fleet runs, each of which lists a member run for every server, by ID.
-func (s *Store) Fleets() (map[string]*engine.Fleet, error) {
+func (s *Store) Fleets() (map[string]*engine.Fleet, error) { return s.fleets("") }
+
+// UnfinishedFleets is Fleets without those that are done or cancelled. It reads no finished run's log.
+func (s *Store) UnfinishedFleets() (map[string]*engine.Fleet, error) {
+	return s.fleets("WHERE status NOT IN (?, ?)", engine.Done, engine.Cancelled)
+}
+
+func (s *Store) fleets(clause string, args ...any) (map[string]*engine.Fleet, error) {
 	fleets := map[string]*engine.Fleet{}
 	var id, text string
 	// A fleet is pinned once, by the first line of its first commit.
 	// A damaged commit is passed over, so that it hides no other run.
 	err := database.Each(s.db, `SELECT run, CASE WHEN json_valid(line) THEN coalesce(line ->> '$.pinned.fleet', '') ELSE '' END
 		FROM (SELECT run, substr(events, 1, instr(events || char(10), char(10))) AS line FROM commits
-		WHERE seq IN (SELECT min(seq) FROM commits WHERE run != '' GROUP BY run))`, nil, []any{&id, &text}, func() error {
+		WHERE seq IN (SELECT (SELECT min(seq) FROM commits WHERE run = id) FROM runs `+clause+"))", args, []any{&id, &text}, func() error {
 		if text == "" {
 			return nil
 		}
@@ -46,11 +53,10 @@ func (s *Store) Prune(ids []string) (pruned []string, err error) {
 				AND (seq = (SELECT max(seq) FROM commits) OR audited = (SELECT max(audited) FROM commits WHERE audited > 0))`, id); err != nil {
 				return err
 			}
-			if _, err := tx.Exec("DELETE FROM commits WHERE run = ?", id); err != nil {
-				return err
-			}
-			if _, err := tx.Exec("DELETE FROM abridged WHERE run = ?", id); err != nil {
-				return err
+			for _, table := range []string{"commits", "abridged", "details", "links"} {
+				if _, err := tx.Exec("DELETE FROM "+table+" WHERE run = ?", id); err != nil {
+					return err
+				}
 			}
 			pruned = append(pruned, id)
 		}

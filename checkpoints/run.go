@@ -48,6 +48,8 @@ type Summary struct {
 	Simulated bool          `json:"simulated"`
 	Created   time.Time     `json:"created"`
 	Updated   time.Time     `json:"updated"`
+	// Details is left for the caller to fill in, from Store.Details.
+	Details
 }
 
 // newID is eight letters and digits that are not mistaken for each other. It

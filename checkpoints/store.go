@@ -57,6 +57,23 @@ CREATE TABLE IF NOT EXISTS spares (
 	events TEXT NOT NULL,
 	PRIMARY KEY (run, seq)
 ) STRICT;
+`, `
+CREATE TABLE IF NOT EXISTS details (
+	run     TEXT PRIMARY KEY,
+	details TEXT NOT NULL
+) STRICT;
+CREATE TABLE IF NOT EXISTS links (
+	run      TEXT PRIMARY KEY,
+	kind     TEXT NOT NULL,
+	original TEXT NOT NULL
+) STRICT;
+CREATE INDEX IF NOT EXISTS links_by_original ON links (original);
+INSERT OR IGNORE INTO links
+SELECT run, iif(retest IS NULL, 'rollback', 'retest'), coalesce(retest, undone) FROM (
+	SELECT run, iif(json_valid(line), line ->> '$.pinned.retest.of', NULL) AS retest, iif(json_valid(line), line ->> '$.pinned.rollback.of', NULL) AS undone
+	FROM (SELECT run, substr(events, 1, instr(events || char(10), char(10))) AS line FROM commits
+		WHERE seq IN (SELECT min(seq) FROM commits WHERE run != '' GROUP BY run) AND instr(events, '{"of":'))
+) WHERE coalesce(retest, undone) IS NOT NULL;
 `}
 
 // Store is one database, shared by any number of processes.

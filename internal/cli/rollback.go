@@ -19,6 +19,9 @@ func newRollbackCommand(s *session) *cli.Command {
 				return err
 			}
 			s.markSimulated(original.Simulated)
+			if rollback.Existing {
+				s.hints(s.people()).Line("Run %s has a rollback that has not finished, so this goes on with %s; `nmcp cancel %[2]s` ends it.", original.ID, rollback.ID)
+			}
 			for _, skipped := range rollback.Skipped {
 				s.people().Line("Skipped %s: %s", skipped.Step, skipped.Text)
 			}

@@ -78,6 +78,7 @@ func newShowCommand(s *session) *cli.Command {
 				}
 				if !command.Bool("plan") {
 					p.Steps(run, command.Bool("steps"))
+					p.Links(run.Links)
 					p.Run(run)
 				}
 			})

@@ -61,11 +61,17 @@ func (r *Run) Actions() []Action {
 	isOpen := func(check engine.Check) bool { return report.Explain(check).Verdict.Open() }
 	add(Reject, r.Status == engine.Running)
 	add(Cancel, !r.Status.Final())
-	add(Rollback, isSingle && r.Status != engine.Running && slices.ContainsFunc(r.State.Steps(), wrote))
+	add(Rollback, isSingle && r.Status != engine.Running && !r.rolledBack && slices.ContainsFunc(r.State.Steps(), wrote))
 	// A cancelled run has left something out, and a retest may have left an earlier issue open.
 	mayBeOpen := r.Status == engine.Cancelled || r.State.Pinned.Retest != nil || slices.ContainsFunc(r.Checks, isOpen)
-	add(Retest, isSingle && r.Status.Final() && r.State.Pinned.Rollback == nil && mayBeOpen)
+	add(Retest, r.Retestable() && mayBeOpen)
 	return actions
+}
+
+// Retestable reports whether an item of the run can be tested again from here, whatever its result.
+func (r *Run) Retestable() bool {
+	pinned := r.State.Pinned
+	return r.Status.Final() && pinned.Fleet == nil && pinned.Rollback == nil && r.LatestRetest() == nil
 }
 
 // Can reports whether an action of that kind can be taken now.

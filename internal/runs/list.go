@@ -25,19 +25,64 @@ func (r *Records) List(ctx context.Context, limit int) ([]Summary, error) {
 	}
 	r.Selected().Runs.Sync(ctx, 0)
 	list, err := store.Runs(limit)
-	for i, summary := range list {
-		if summary.Status == engine.Running && !r.driven(summary) {
-			run, err := r.Show(ctx, summary.ID)
-			if err != nil {
-				// One run that cannot be read must not hide the others.
-				notice.Warnf(ctx, "%v", err)
-				list[i].Status = engine.NeedsAttention
-				continue
+	r.complete(ctx, list)
+	return list, err
+}
+
+// complete gives each run its details and its true status. It reads a run's log only if the database's line for it will not do.
+func (r *Records) complete(ctx context.Context, list []Summary) {
+	store, err := r.Store()
+	if err != nil || len(list) == 0 {
+		return
+	}
+	stored, _ := store.Details(list) // The logs have all that these do.
+	var learned []Summary
+	for i := range list {
+		summary := &list[i]
+		details, isStored := stored[summary.ID]
+		summary.Details = details
+		hasDied := summary.Status == engine.Running && !r.driven(*summary)
+		if isStored && !hasDied {
+			continue
+		}
+		state, err := r.listedState(ctx, store, summary.ID)
+		if err != nil {
+			// One run that cannot be read must not hide the others.
+			notice.Warnf(ctx, "%v", err)
+			if hasDied {
+				summary.Status = engine.NeedsAttention
 			}
-			list[i].Status = run.Status
+			continue
+		}
+		summary.Details = checkpoints.DetailsOf(state)
+		if hasDied {
+			summary.Status = state.Status
+		} else if summary.Status.Final() || summary.Status != engine.Running && state.Pinned.Fleet == nil {
+			learned = append(learned, *summary)
 		}
 	}
-	return list, err
+	_ = store.KeepDetails(learned) // Without them the next list is only slower.
+}
+
+// listedState is as much of a run as its line in a list needs.
+func (r *Records) listedState(ctx context.Context, store *checkpoints.Store, id string) (*engine.State, error) {
+	if abridged, _, _ := store.Abridged(id); abridged != nil {
+		return abridged, nil
+	}
+	log, err := store.Load(id)
+	if err != nil {
+		return nil, err
+	}
+	state := log.State
+	r.correctStatus(state)
+	if state.Pinned.Fleet == nil {
+		return state, nil
+	}
+	members, err := r.Members(ctx, state)
+	if err != nil {
+		return nil, err
+	}
+	return state.Merged(members), nil
 }
 
 func (r *Records) driven(summary Summary) bool {
@@ -114,7 +159,7 @@ func (r *Records) Inbox(ctx context.Context) (ids []string, err error) {
 	if err != nil || len(unfinished) == 0 {
 		return nil, err
 	}
-	fleets, err := store.Fleets()
+	fleets, err := store.UnfinishedFleets()
 	if err != nil {
 		return nil, err
 	}
@@ -133,7 +178,7 @@ func (r *Records) Inbox(ctx context.Context) (ids []string, err error) {
 }
 
 func (r *Records) needsPerson(ctx context.Context, summary Summary) bool {
-	waiting := []engine.Status{engine.AwaitingApproval, engine.AwaitingAnswer, engine.InDoubt, engine.NeedsAttention}
+	waiting := []engine.Status{engine.AwaitingApproval, engine.AwaitingAnswer, engine.Interrupted, engine.InDoubt, engine.NeedsAttention}
 	if summary.Status != engine.Running {
 		return slices.Contains(waiting, summary.Status)
 	}

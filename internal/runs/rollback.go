@@ -21,19 +21,29 @@ type RollbackPlan struct {
 	ID string
 	// Skipped lists the writes that it does not undo. For each that may still stand, the plan has a check that fails.
 	Skipped []engine.Note
+	// Existing is set if the plan was made earlier.
+	Existing bool
 }
 
 // RollbackOptions is how a rollback is to be made.
 type RollbackOptions struct {
 	// Confirm has every write wait for a person, whatever policy allows.
 	Confirm bool
+	// Once is for a button, which may be pressed twice. A rollback that has finished is given again, unless more can be undone now.
+	Once bool
 }
 
 // PrepareRollback stores the plan that undoes a run, to be driven and gated like any other.
+// If the run has a rollback that can still go on, it gives that one.
 func (s *Service) PrepareRollback(ctx context.Context, id string, options RollbackOptions) (rollback RollbackPlan, original *Run, err error) {
+	unlock, err := s.Records.lockLinks(ctx, id)
+	if err != nil {
+		return rollback, nil, err
+	}
+	defer unlock()
 	original, err = s.claim(ctx, id, func(run *checkpoints.Run) error {
 		rollback, err = s.Plans.rollback(ctx, run.State, options)
-		if err != nil || rollback.ID == "" {
+		if err != nil || rollback.ID == "" || rollback.Existing {
 			return err
 		}
 		return s.Records.Backend(run.State).Runs.Append(ctx, run, func(state *engine.State) ([]engine.Event, error) {
@@ -51,9 +61,21 @@ func (p *Plans) rollback(ctx context.Context, state *engine.State, options Rollb
 	if state.LeftBehind() {
 		return rollback, invalid.Errorf("run %s holds something or has a write in doubt; `nmcp show %[1]s` says how to clear that first", state.ID)
 	}
+	current, err := p.Records.currentRollback(ctx, state)
+	if err != nil {
+		return rollback, err
+	}
+	isUnfinished := current != nil && !current.Status.Final()
+	// A button only leads to that plan. A command goes on with it, so the servers have to be reached first.
+	if isUnfinished && options.Once {
+		return RollbackPlan{ID: current.ID, Existing: true}, nil
+	}
 	reversals, skipped, err := p.reversals(ctx, state)
 	if err != nil {
 		return rollback, err
+	}
+	if isUnfinished || current != nil && options.Once && len(reversals) == 0 {
+		return RollbackPlan{ID: current.ID, Existing: true}, nil
 	}
 	var standing []engine.Note
 	for _, skip := range skipped {

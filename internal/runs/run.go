@@ -37,6 +37,7 @@ type Run struct {
 	Members []backend.Member `json:"members,omitempty"`
 	// LeftOpen lists the subjects that a finished retest was to repeat, and that still have an open issue or no result.
 	LeftOpen []string `json:"left_open,omitempty"`
+	Links
 	// Next lists the commands that take the run further.
 	Next []string `json:"next"`
 	Plan string   `json:"plan"`
@@ -52,6 +53,8 @@ type Run struct {
 	Notices  []string `json:"-"`
 
 	flags Flags
+	// rolledBack is set if a rollback is under way, or has undone all that the run wrote.
+	rolledBack bool
 }
 
 // Write is a write that is previewed or in doubt.
@@ -170,6 +173,7 @@ func (r *Records) Describe(ctx context.Context, state *engine.State) *Run {
 	}
 	r.noteConfirmed(run)
 	r.addRetestResults(ctx, run)
+	r.addLinks(ctx, run)
 	run.SetFlags(r.Flags)
 	return run
 }
@@ -265,11 +269,11 @@ func (r *Run) RestOfStretch() (count int) {
 
 // Successful reports whether the run is done with no bad verdict and, if it is a retest, has left nothing open.
 func (r *Run) Successful() bool {
-	return r.Status == engine.Done && !r.hasBadVerdict() && len(r.LeftOpen) == 0
+	return r.Status == engine.Done && !hasBadVerdict(r.Checks) && len(r.LeftOpen) == 0
 }
 
-func (r *Run) hasBadVerdict() bool {
-	return slices.ContainsFunc(r.Checks, func(check engine.Check) bool { return check.Verdict.Bad() })
+func hasBadVerdict(checks []engine.Check) bool {
+	return slices.ContainsFunc(checks, func(check engine.Check) bool { return check.Verdict.Bad() })
 }
 
 // NextWrites lists what approving the next write and its stretch would grant.

@@ -274,22 +274,6 @@ func stepRow(step engine.StepRecord) []Styled {
 	return []Styled{paint(string(end.Status)), plain(step.Address), plain(brief(detail, sentenceLimit))}
 }
 
-// Runs prints the list of runs.
-func (p *Printer) Runs(runs []runs.Summary) {
-	if len(runs) == 0 {
-		p.Line("There are no runs yet; `nmcp playbooks` lists what there is to run.")
-	}
-	var rows [][]Styled
-	for _, run := range runs {
-		where := Styled("")
-		if run.Simulated {
-			where = cyan("simulated")
-		}
-		rows = append(rows, []Styled{bold(run.ID), status(run.Status), plain(clock(run.Updated)), plain(brief(run.Name, 60)), where})
-	}
-	p.table("", []string{"id", "status", "updated", "name", ""}, rows)
-}
-
 // Revision prints what an edit keeps and what it runs again.
 func (p *Printer) Revision(revision *engine.Revision) {
 	for _, part := range []struct {

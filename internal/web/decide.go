@@ -181,19 +181,3 @@ func cancel(r request) (reply, error) {
 		return err
 	})
 }
-
-func rollBack(r request) (reply, error) {
-	rollback, _, err := r.app.Runs.PrepareRollback(r.Context(), r.id(), runs.RollbackOptions{Confirm: true})
-	if err != nil {
-		return reply{}, err
-	}
-	var skipped []string
-	for _, note := range rollback.Skipped {
-		skipped = append(skipped, "Skipped "+note.Step+": "+note.Text)
-	}
-	if rollback.ID == "" {
-		return reply{template: "notices", data: append([]string{"There is nothing to roll back."}, skipped...)}, nil
-	}
-	r.notices.keep(rollback.ID, skipped)
-	return r.goOn(rollback.ID)
-}

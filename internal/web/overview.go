@@ -28,6 +28,8 @@ type item struct {
 	// UnderWay is set until it ends, and Doing while it waits or samples.
 	UnderWay bool
 	Doing    string
+	// RetestIn is the run in which it can be tested again, if it can.
+	RetestIn string
 }
 
 // urgency puts what is under way first, and then what did not pass.
@@ -72,6 +74,11 @@ func (r request) overview(run shownRun) (o overview, err error) {
 		return o, err
 	}
 	o.Items = capOf(itemsOf(results, progress, run.Busy()))
+	if run.Retestable() {
+		for i := range o.Items.Shown {
+			o.Items.Shown[i].RetestIn = run.ID
+		}
+	}
 	return o, nil
 }
 
@@ -87,7 +94,7 @@ func itemsOf(results *report.Report, progress runs.Progress, busy bool) (items [
 	for _, subject := range results.Subjects {
 		activity, underWay := doing[subject.Name]
 		if attempt := subject.Latest(); underWay || len(attempt.Checks) > 0 || attempt.Chart != nil || attempt.Error != "" {
-			items = append(items, item{subject, underWay, activity})
+			items = append(items, item{Subject: subject, UnderWay: underWay, Doing: activity})
 		}
 	}
 	slices.SortStableFunc(items, func(a, b item) int { return cmp.Compare(a.urgency(), b.urgency()) })
@@ -100,15 +107,19 @@ type verdictCount struct {
 }
 
 // Verdicts counts the run's checks.
-func (r shownRun) Verdicts() (counts []verdictCount) {
-	byVerdict := map[engine.Verdict]int{}
+func (r shownRun) Verdicts() map[engine.Verdict]int {
+	counts := map[engine.Verdict]int{}
 	for _, check := range r.Checks {
-		byVerdict[check.Verdict]++
-	}
-	for _, verdict := range engine.Verdicts() {
-		if byVerdict[verdict] > 0 {
-			counts = append(counts, verdictCount{verdict, byVerdict[verdict]})
-		}
+		counts[check.Verdict]++
 	}
 	return counts
+}
+
+func worstFirst(counts map[engine.Verdict]int) (list []verdictCount) {
+	for _, verdict := range slices.Backward(engine.Verdicts()) {
+		if counts[verdict] > 0 {
+			list = append(list, verdictCount{verdict, counts[verdict]})
+		}
+	}
+	return list
 }

@@ -7,7 +7,6 @@ import (
 
 	"nmcp/internal/invalid"
 	"nmcp/internal/report"
-	"nmcp/internal/runs"
 )
 
 // reportPolicy lets the report have its own styles and lie in a frame of the workbench, as a page of no origin.
@@ -42,15 +41,4 @@ func (wb *Workbench) sendReport(w http.ResponseWriter, r request) {
 		w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="report-%s.%s"`, built.ID, format))
 	}
 	_, _ = out.WriteTo(w) // The browser has gone.
-}
-
-func retest(r request) (reply, error) {
-	id, err := r.app.Plans.PrepareRetest(r.Context(), r.id(), nil, runs.Inputs{})
-	if err != nil {
-		return reply{}, err
-	}
-	if id == "" {
-		return reply{template: "success", data: "Nothing calls for a retest."}, nil
-	}
-	return r.goOn(id)
 }

@@ -23,6 +23,7 @@ var words = template.FuncMap{
 	"excerpt": excerpt, "sentence": view.Sentence, "span": runs.Span,
 	"asIs":          func(text string) verbatim { return verbatim(text) },
 	"only":          func(w runs.Write) []runs.Write { return []runs.Write{w} },
+	"worstFirst":    worstFirst,
 	"query":         url.QueryEscape,
 	"hasPrefix":     strings.HasPrefix,
 	"restOfStretch": view.RestOfStretch,
