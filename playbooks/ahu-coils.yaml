@@ -4,9 +4,9 @@ description: >-
   On return air alone, shut each air handler's valves and look for a leak, then open each in turn. Ventilation stops for up to
   an hour, so run it in an empty building. Everything is restored.
 inputs:
-  equipment: {type: array, items: {type: string}, default: [], description: The air handlers to test; all if empty}
-  skip: {type: array, items: {type: string}, default: [], description: Air handlers to leave out}
-  ahu: {type: string, default: "", description: Only this air handler}
+  equipment: {type: array, items: {type: string}, format: equipment, among: [ahus], default: [], description: The air handlers to test; all if empty}
+  skip: {type: array, items: {type: string}, format: equipment, default: [], description: Air handlers to leave out}
+  ahu: {type: string, format: equipment, among: [ahus], default: "", description: Only this air handler}
   parallel: {type: integer, minimum: 1, default: 1, description: The most air handlers under test at once}
   longest_minutes: {type: number, minimum: 1, default: 90, description: When a unit's test is given up and restored}
   closed_minutes: {type: number, minimum: 5, default: 20, description: How long both valves stay shut}
@@ -22,7 +22,7 @@ inputs:
   min_hot_water_degF: {type: number, default: 110, description: "The coolest hot water with which to test, °F"}
   max_chilled_water_degF: {type: number, default: 55, description: "The warmest chilled water with which to test, °F"}
   limits: {type: object, additionalProperties: {type: number}, default: {}, description: "Other limits for the standard guards: min_mixed, min_supply, max_supply, min_zone, max_zone, static_percent, max_static"}
-  waive: {type: array, items: {type: string}, default: [], description: "Guards to do without, by role, such as smoke_alarm"}
+  waive: {type: array, items: {type: string}, format: role, default: [], description: "Guards to do without, by role, such as smoke_alarm"}
 steps:
   - id: scope
     use: parts/choose

@@ -4,9 +4,9 @@ description: >-
   Hold each air handler's dampers shut, at minimum, half and fully open, work out the share of outdoor air from the
   temperatures, and try the high limit. It needs mild weather, and a way out for the air. Everything is restored.
 inputs:
-  equipment: {type: array, items: {type: string}, default: [], description: The air handlers to test; all if empty}
-  skip: {type: array, items: {type: string}, default: [], description: Air handlers to leave out}
-  ahu: {type: string, default: "", description: Only this air handler}
+  equipment: {type: array, items: {type: string}, format: equipment, among: [ahus], default: [], description: The air handlers to test; all if empty}
+  skip: {type: array, items: {type: string}, format: equipment, default: [], description: Air handlers to leave out}
+  ahu: {type: string, format: equipment, among: [ahus], default: "", description: Only this air handler}
   parallel: {type: integer, minimum: 1, default: 1, description: The most air handlers under test at once}
   longest_minutes: {type: number, minimum: 1, default: 90, description: When a unit's test is given up and restored}
   step_minutes: {type: number, minimum: 3, default: 10, description: How long each position is held}
@@ -22,7 +22,7 @@ inputs:
   max_humidity: {type: number, default: 70, description: "The most humid, %RH"}
   spread_degF: {type: number, exclusiveMinimum: 0, default: 10, description: "How far apart the outdoor and return air must be, °F"}
   limits: {type: object, additionalProperties: {type: number}, default: {}, description: "Other limits for the standard guards: min_mixed, min_supply, max_supply, min_zone, max_zone, static_percent, max_static"}
-  waive: {type: array, items: {type: string}, default: [], description: "Guards to do without, by role, such as smoke_alarm"}
+  waive: {type: array, items: {type: string}, format: role, default: [], description: "Guards to do without, by role, such as smoke_alarm"}
 steps:
   - id: scope
     use: parts/choose

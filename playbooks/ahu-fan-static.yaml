@@ -4,9 +4,9 @@ description: >-
   See that each air handler holds its duct static and follows a step in its setpoint. If asked, load it with its boxes, and
   stop it to prove its status and the sensors' zero. Everything is restored.
 inputs:
-  equipment: {type: array, items: {type: string}, default: [], description: The air handlers to test; all if empty}
-  skip: {type: array, items: {type: string}, default: [], description: Air handlers to leave out}
-  ahu: {type: string, default: "", description: Only this air handler}
+  equipment: {type: array, items: {type: string}, format: equipment, among: [ahus], default: [], description: The air handlers to test; all if empty}
+  skip: {type: array, items: {type: string}, format: equipment, default: [], description: Air handlers to leave out}
+  ahu: {type: string, format: equipment, among: [ahus], default: "", description: Only this air handler}
   parallel: {type: integer, minimum: 1, default: 1, description: The most air handlers under test at once}
   longest_minutes: {type: number, minimum: 1, default: 90, description: When a unit's test is given up and restored}
   step_percent: {type: number, exclusiveMinimum: 0, maximum: 50, default: 20, description: How far the setpoint is lowered}
@@ -21,7 +21,7 @@ inputs:
   zero_inches: {type: number, minimum: 0, default: 0.1, description: "The most static with the fan off, inches of water"}
   zero_flow_percent: {type: number, minimum: 0, default: 10, description: "The most box flow with the fan off, % of maximum"}
   limits: {type: object, additionalProperties: {type: number}, default: {}, description: "Other limits for the standard guards: min_mixed, min_supply, max_supply, min_zone, max_zone, static_percent, max_static"}
-  waive: {type: array, items: {type: string}, default: [], description: "Guards to do without, by role, such as smoke_alarm"}
+  waive: {type: array, items: {type: string}, format: role, default: [], description: "Guards to do without, by role, such as smoke_alarm"}
 steps:
   - id: scope
     use: parts/choose

@@ -2,9 +2,9 @@ version: 1
 name: ahu-trend-review
 description: Apply Guideline 36's fifteen fault conditions to each air handler's history, and see that its setpoints reset. It writes nothing.
 inputs:
-  equipment: {type: array, items: {type: string}, default: [], description: Only this equipment; all if empty}
-  skip: {type: array, items: {type: string}, default: [], description: Equipment to leave out}
-  ahu: {type: string, default: "", description: Only this air handler and its boxes}
+  equipment: {type: array, items: {type: string}, format: equipment, among: [ahus], default: [], description: Only this equipment; all if empty}
+  skip: {type: array, items: {type: string}, format: equipment, default: [], description: Equipment to leave out}
+  ahu: {type: string, format: equipment, among: [ahus], default: "", description: Only this air handler and its boxes}
   days: {type: integer, minimum: 1, maximum: 60, default: 7, description: How many days of history to review}
   until:
     type: string

@@ -4,9 +4,9 @@ description: >-
   Rank alarm sources, and flag nuisances and neglect. It writes nothing, unless asked to acknowledge, which cannot be undone and
   never covers life safety. It needs no site file.
 inputs:
-  equipment: {type: array, items: {type: string}, default: [], description: Only this equipment; all if empty}
-  skip: {type: array, items: {type: string}, default: [], description: Equipment to leave out}
-  ahu: {type: string, default: "", description: Only this air handler and its boxes}
+  equipment: {type: array, items: {type: string}, format: equipment, among: [devices], default: [], description: Only this equipment; all if empty}
+  skip: {type: array, items: {type: string}, format: equipment, among: [devices], default: [], description: Equipment to leave out}
+  ahu: {type: string, format: equipment, among: [ahus, devices], default: "", description: Only this air handler and its boxes}
   days: {type: number, exclusiveMinimum: 0, default: 7, description: How far back to count}
   classes: {type: array, items: {type: string}, default: [], description: Only these alarm classes; all if empty}
   nuisance_per_day: {type: integer, minimum: 1, default: 10, description: More than this from one source in a day is a nuisance}

@@ -4,9 +4,9 @@ description: >-
   Give each point that the site file binds the Haystack tags of its role. Tags cannot be removed, so review the site file first.
   The station's ruleset is borrowed and put back.
 inputs:
-  equipment: {type: array, items: {type: string}, default: [], description: Only this equipment; all if empty}
-  skip: {type: array, items: {type: string}, default: [], description: Equipment to leave out}
-  ahu: {type: string, default: "", description: Only this air handler and its boxes}
+  equipment: {type: array, items: {type: string}, format: equipment, among: [plants, ahus, boxes], default: [], description: Only this equipment; all if empty}
+  skip: {type: array, items: {type: string}, format: equipment, default: [], description: Equipment to leave out}
+  ahu: {type: string, format: equipment, among: [ahus], default: "", description: Only this air handler and its boxes}
 steps:
   - id: scope
     use: parts/narrow

@@ -51,13 +51,12 @@ cases:
     inputs: {ahu: AHU-1, skip: [VAV-102]}
     expect:
       verdicts: {VAV-101: fail, AHU-1: pass, others: pass}
-  - name: A misspelt name examines nothing
+  - name: A misspelt name is refused
     boxes: 2
-    inputs: {equipment: [VAV-101, VAV101]}
+    inputs: {equipment: [VAV-101, VAV-1O1]}
     expect:
-      verdicts: {others: inconclusive}
-      checks:
-        - {name: There is equipment to examine, verdict: inconclusive, reason: named VAV101}
+      status: invalid
+      error: did you mean "VAV-101"
   - name: A point that cannot be read is inconclusive
     boxes: 2
     canned:

@@ -4,10 +4,10 @@ description: >-
   Find emergency and operator overrides, leftover writes and hand switches. It writes nothing, and needs no site file.
   An override made in a field controller may not show in the station.
 inputs:
-  equipment: {type: array, items: {type: string}, default: [], description: Only this equipment; all if empty}
-  skip: {type: array, items: {type: string}, default: [], description: Equipment to leave out}
-  ahu: {type: string, default: "", description: Only this air handler and its boxes}
-  roots: {type: array, items: {type: string}, default: [], description: "ORDs to search; if empty, the site file's roots or Drivers, Config and Services"}
+  equipment: {type: array, items: {type: string}, format: equipment, among: [devices], default: [], description: Only this equipment; all if empty}
+  skip: {type: array, items: {type: string}, format: equipment, among: [devices], default: [], description: Equipment to leave out}
+  ahu: {type: string, format: equipment, among: [ahus, devices], default: "", description: Only this air handler and its boxes}
+  roots: {type: array, items: {type: string}, format: folder, default: [], description: "Folders to search, such as Drivers/BacnetNetwork; if empty, the site file's roots or Drivers, Config and Services"}
   write_levels:
     {type: array, items: {type: integer, minimum: 2, maximum: 16, not: {const: 8}}, default: [10], description: Levels at which a value with no link behind it is a leftover}
   sanctioned:

@@ -30,9 +30,9 @@ inputs:
         cooling: {type: number, title: Cooling setpoint (°F), examples: [clg sp]}
         heat: {type: number, title: Heating setpoint (°F), examples: [htg sp]}
         row: {type: integer}
-  equipment: {type: array, items: {type: string}, default: [], description: Only this equipment; all if empty}
-  skip: {type: array, items: {type: string}, default: [], description: Equipment to leave out}
-  ahu: {type: string, default: "", description: Only this air handler and its boxes}
+  equipment: {type: array, items: {type: string}, format: equipment, among: [devices], default: [], description: Only this equipment; all if empty}
+  skip: {type: array, items: {type: string}, format: equipment, among: [devices], default: [], description: Equipment to leave out}
+  ahu: {type: string, format: equipment, among: [ahus, devices], default: "", description: Only this air handler and its boxes}
   flow_percent: {type: number, minimum: 0, default: 2, description: "How far a flow may be from the schedule, %"}
   flow_cfm: {type: number, minimum: 0, default: 5, description: "The same in cfm; the larger counts"}
   temperature_degF: {type: number, minimum: 0, default: 0.5, description: "How far a setpoint may be from the schedule, °F"}

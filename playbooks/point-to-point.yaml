@@ -5,12 +5,22 @@ description: >-
   watch. Each output is restored before the next. Motors and electric heat are never driven, and safeties never overridden.
 inputs:
   technician: {type: string, minLength: 1, description: Who is at the equipment}
-  instrument: {type: string, minLength: 1, description: "The reference instruments, with their serial numbers"}
+  instruments: {type: string, required_unless: instrument, default: "", description: "The reference instruments, with their serial numbers"}
+  instrument: {type: string, deprecated: true, default: "", description: The earlier name of instruments}
   calibrated: {type: string, format: date, description: "When they were last calibrated, as 2026-03-02"}
-  equipment: {type: array, items: {type: string}, default: [], description: The equipment to check; all if empty}
-  skip: {type: array, items: {type: string}, default: [], description: Equipment to leave out}
-  ahu: {type: string, default: "", description: Only this air handler and its boxes}
-  roles: {type: array, items: {type: string}, default: [], description: "The points to check, such as zone_temp; all if empty"}
+  equipment: {type: array, items: {type: string}, format: equipment, among: [plants, ahus, boxes], default: [], description: The equipment to check; all if empty}
+  skip: {type: array, items: {type: string}, format: equipment, default: [], description: Equipment to leave out}
+  ahu: {type: string, format: equipment, among: [ahus], default: "", description: Only this air handler and its boxes}
+  roles:
+    type: array
+    items: {type: string}
+    format: role
+    among: [zone_temp, zone_humidity, zone_co2, airflow, discharge_temp, duct_static, supply_temp, mixed_temp, return_temp, outdoor_temp,
+      outdoor_humidity, hot_water_temp, chilled_water_temp, electric_heat_status, box_fan_status, fan_status, return_fan_status, smoke_alarm,
+      freeze_alarm, high_static_alarm, filter_alarm, hot_water_pump_status, chilled_water_pump_status, damper_cmd, reheat_cmd,
+      outdoor_damper_cmd, return_damper_cmd, relief_damper_cmd, cooling_valve_cmd, heating_valve_cmd]
+    default: []
+    description: The points to check, such as zone_temp; all if empty
   parallel: {type: integer, minimum: 1, default: 1, description: How much equipment is checked at once}
   disturb: {type: boolean, default: false, description: "Also have each sensor disturbed and each state changed over, to prove that it is the right one"}
   stroke_seconds: {type: number, minimum: 0, default: 90, description: "An actuator's travel time, where the site file gives none"}
@@ -24,7 +34,7 @@ inputs:
   airflow_percent: {type: number, minimum: 0, default: 10, description: "Tolerance of an airflow, %"}
   position_points: {type: number, minimum: 0, default: 5, description: Tolerance of a position}
   limits: {type: object, additionalProperties: {type: number}, default: {}, description: "Other limits for the standard guards: min_mixed, min_supply, max_supply, min_zone, max_zone, static_percent, max_static"}
-  waive: {type: array, items: {type: string}, default: [], description: "Guards to do without, by role, such as smoke_alarm"}
+  waive: {type: array, items: {type: string}, format: role, default: [], description: "Guards to do without, by role, such as smoke_alarm"}
 steps:
   - let:
       sensors: [zone_temp, zone_humidity, zone_co2, airflow, discharge_temp, duct_static, supply_temp, mixed_temp, return_temp,
@@ -234,4 +244,4 @@ steps:
 outputs:
   conditions: >-
     ${{ merge(steps.scope?.result.conditions ?? {},
-    {Technician: inputs.technician, Instruments: inputs.instrument, Calibrated: inputs.calibrated}) }}
+    {Technician: inputs.technician, Instruments: inputs.instruments + inputs.instrument, Calibrated: inputs.calibrated}) }}

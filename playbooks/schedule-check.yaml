@@ -2,9 +2,9 @@ version: 1
 name: schedule-check
 description: Compare the hours that each air handler really ran, from its history, with the hours intended. It writes nothing.
 inputs:
-  equipment: {type: array, items: {type: string}, default: [], description: Only these air handlers; all if empty}
-  skip: {type: array, items: {type: string}, default: [], description: Air handlers to leave out}
-  ahu: {type: string, default: "", description: Only this air handler}
+  equipment: {type: array, items: {type: string}, format: equipment, among: [ahus], default: [], description: Only these air handlers; all if empty}
+  skip: {type: array, items: {type: string}, format: equipment, default: [], description: Air handlers to leave out}
+  ahu: {type: string, format: equipment, among: [ahus], default: "", description: Only this air handler}
   start: {type: string, format: time-of-day, default: "06:00", description: "When occupancy begins, in the site's time zone"}
   end: {type: string, format: time-of-day, default: "18:00", description: "When it ends, on the same day"}
   weekdays: {type: array, items: {enum: [Mon, Tue, Wed, Thu, Fri, Sat, Sun]}, default: [Mon, Tue, Wed, Thu, Fri], description: The occupied days}

@@ -10,6 +10,19 @@ cases:
       approvals: 1
       outputs: {output: "72.50 {ok} @ 10"}
     again: {writes: 0, approvals: 0}
+  - name: It takes equipment and a role, however they are spelt
+    inputs: {ord: "", equipment: vav 102, role: Cooling SP, value: 73}
+    expect:
+      verdicts: {others: pass}
+      writes: [{tool: nmcp.point.write, with: {ord: "*VAV$2d102/points/CLG$2dSP", value: 73}}]
+  - name: A position is scaled to the point's range
+    boxes: 2
+    site: testdata/ranges.site.yaml
+    inputs: {ord: "", equipment: VAV-101, role: reheat_cmd, value: 50}
+    canned: [{tool: nmcp.wiresheet.links, result: {slotFound: true, linkCount: 0, links: []}}]
+    expect:
+      verdicts: {others: pass}
+      writes: [{tool: nmcp.point.write, with: {value: 0.5}}]
   - name: A healthy building passes
     boxes: 2
     seeds: 20

@@ -4,10 +4,10 @@ description: >-
   Check the station's load and clock, and that its trunks, devices and points answer with plausible values.
   On trend exports, check each sensor's history. It writes nothing, and needs no site file but for the plausible ranges.
 inputs:
-  equipment: {type: array, items: {type: string}, default: [], description: Only this equipment; all if empty}
-  skip: {type: array, items: {type: string}, default: [], description: Equipment to leave out}
-  ahu: {type: string, default: "", description: Only this air handler and its boxes}
-  roots: {type: array, items: {type: string}, default: [], description: "ORDs to search; if empty, the site file's roots or Drivers, Config and Services"}
+  equipment: {type: array, items: {type: string}, format: equipment, among: [devices], default: [], description: Only this equipment; all if empty}
+  skip: {type: array, items: {type: string}, format: equipment, among: [devices], default: [], description: Equipment to leave out}
+  ahu: {type: string, format: equipment, among: [ahus, devices], default: "", description: Only this air handler and its boxes}
+  roots: {type: array, items: {type: string}, format: folder, default: [], description: "Folders to search, such as Drivers/BacnetNetwork; if empty, the site file's roots or Drivers, Config and Services"}
   expected: {type: array, items: {type: string}, default: [], description: "Devices that must be in the station, beside the site file's"}
   recheck: {type: string, format: duration, default: 60s, description: How long a failure must last to count}
   max_cpu: {type: number, minimum: 0, default: 80, description: "Sustained processor load, in percent"}
@@ -15,6 +15,7 @@ inputs:
   plausible:
     description: By role, the lowest and highest believable temperature in °F, in place of the role's own range
     type: object
+    format: role
     additionalProperties: {type: array, items: {type: number}, minItems: 2, maxItems: 2}
     default: {}
   days: {type: integer, minimum: 1, maximum: 60, default: 7, description: "On trend exports, how many days to review"}

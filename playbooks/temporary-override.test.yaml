@@ -36,7 +36,8 @@ cases:
     boxes: 2
     inputs: {equipment: [AHU-1], role: freeze_alarm, value: false}
     expect:
-      verdicts: {others: inconclusive}
+      status: invalid
+      error: does not take freeze_alarm
       writes: 0
   - name: A position past 100% is refused
     boxes: 2

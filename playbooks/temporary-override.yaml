@@ -2,15 +2,15 @@ version: 1
 name: temporary-override
 description: Hold one command or setpoint of some equipment at a value for a while, under the standard guards, and then release it.
 inputs:
-  equipment: {type: array, items: {type: string}, minItems: 1, description: "The boxes or air handlers, by their names in the site file"}
-  role: {type: string, description: "What to hold, such as damper_cmd, reheat_cmd, airflow_sp or enable_cmd"}
+  equipment: {type: array, items: {type: string}, format: equipment, among: [ahus, boxes], minItems: 1, description: "The boxes or air handlers, by their names in the site file"}
+  role: {type: string, format: role, among: [writable, not electric_heat_cmd], description: "What to hold, such as damper_cmd, reheat_cmd, airflow_sp or enable_cmd"}
   value: {type: [number, boolean], description: "The value in the point's unit: 0 to 100 for a position, true or false for a state"}
   minutes: {type: number, exclusiveMinimum: 0, maximum: 90, default: 10, description: How long to hold it}
-  skip: {type: array, items: {type: string}, default: [], description: Equipment to leave out}
-  ahu: {type: string, default: "", description: Only this air handler and its boxes}
+  skip: {type: array, items: {type: string}, format: equipment, default: [], description: Equipment to leave out}
+  ahu: {type: string, format: equipment, among: [ahus], default: "", description: Only this air handler and its boxes}
   parallel: {type: integer, minimum: 1, default: 5, description: The most that are held at once; the rest wait their turn}
   limits: {type: object, additionalProperties: {type: number}, default: {}, description: "Other limits for the standard guards: min_mixed, min_supply, max_supply, min_zone, max_zone, static_percent, max_static"}
-  waive: {type: array, items: {type: string}, default: [], description: "Guards to do without, by role, such as smoke_alarm"}
+  waive: {type: array, items: {type: string}, format: role, default: [], description: "Guards to do without, by role, such as smoke_alarm"}
 steps:
   - name: The role is a command or setpoint
     require: (site.roles[inputs.role].direction ?? "sensor") != "sensor" and inputs.role != "electric_heat_cmd"

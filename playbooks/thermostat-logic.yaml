@@ -5,9 +5,9 @@ description: >-
   so it is safe to run twice. The station does not keep nMCP's links over a restart, and a second run puts them back. No tool
   deletes a component or link. Its commands are linked to no equipment.
 inputs:
-  parent: {type: string, default: "station:|slot:/Drivers/sandbox", description: ORD of the folder to build in}
+  parent: {type: string, format: folder, default: "station:|slot:/Drivers/sandbox", description: "The folder to build in, such as Drivers/sandbox"}
   name: {type: string, minLength: 1, default: Thermostat, description: The new folder}
-  sensor: {type: string, default: "", description: "ORD of a room temperature to link in; if empty, SpaceTemp is set by hand"}
+  sensor: {type: string, format: point, among: [zone_temp], default: "", description: "The equipment whose room temperature to link in, or any point's path or ORD; if empty, SpaceTemp is set by hand"}
   unit: {enum: [°F, °C], default: °F, description: Of the temperatures}
   heating: {type: number, default: 69, description: The first heating setpoint; one that is already set is kept}
   cooling: {type: number, default: 74, description: The first cooling setpoint}

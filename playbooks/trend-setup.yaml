@@ -4,11 +4,12 @@ description: >-
   See that each point's history collects, and list the history extensions to add in Workbench. It writes nothing, since a
   history that nMCP creates never collects and cannot be deleted.
 inputs:
-  equipment: {type: array, items: {type: string}, default: [], description: Only this equipment; all if empty}
-  skip: {type: array, items: {type: string}, default: [], description: Equipment to leave out}
-  ahu: {type: string, default: "", description: Only this air handler and its boxes}
+  equipment: {type: array, items: {type: string}, format: equipment, among: [plants, ahus, zones], default: [], description: Only this equipment; all if empty}
+  skip: {type: array, items: {type: string}, format: equipment, default: [], description: Equipment to leave out}
+  ahu: {type: string, format: equipment, among: [ahus], default: "", description: Only this air handler and its boxes}
   roles:
     type: array
+    format: role
     items: {type: string}
     description: What to trend, where it is bound
     default: [zone_temp, airflow, airflow_sp, damper_cmd, reheat_cmd, discharge_temp, fan_status, fan_speed_cmd, duct_static, duct_static_sp,
@@ -16,7 +17,7 @@ inputs:
   interval_minutes: {type: integer, minimum: 1, maximum: 60, default: 5, description: Between records}
   days: {type: integer, minimum: 1, default: 14, description: How much a new history should keep}
   min_coverage: {type: number, minimum: 0, maximum: 100, default: 95, description: "The share of the last 20 intervals that need a record, %"}
-  on_change: {type: array, items: {type: string}, default: [], description: "Roles that are trended on change of value, and so may have gaps"}
+  on_change: {type: array, items: {type: string}, format: role, default: [], description: "Roles that are trended on change of value, and so may have gaps"}
 steps:
   - name: Every role exists
     require: 'all(inputs.roles, # in site.roles)'

@@ -77,11 +77,12 @@ cases:
       verdicts: {VAV-101: pass, VAV-102: skipped, VAV-103: pass}
       untouched: [VAV-102]
       writes: 10
-  - name: A misspelt name tests nothing
+  - name: A misspelt name is refused
     boxes: 2
-    inputs: {equipment: [VAV101]}
+    inputs: {equipment: [VAV-1O1]}
     expect:
-      verdicts: {others: inconclusive}
+      status: invalid
+      error: did you mean "VAV-101"
       writes: 0
   - name: An airflow and a damper command that nothing polls are read afresh
     boxes: 2

@@ -2,9 +2,9 @@ version: 1
 name: vav-airflow
 description: Stroke each box's damper, then drive it to its maximum and minimum flow, and see that the air follows. Everything is restored.
 inputs:
-  equipment: {type: array, items: {type: string}, default: [], description: The boxes to test; all if empty}
-  skip: {type: array, items: {type: string}, default: [], description: Boxes to leave out}
-  ahu: {type: string, default: "", description: Only the boxes of this air handler}
+  equipment: {type: array, items: {type: string}, format: equipment, among: [boxes], default: [], description: The boxes to test; all if empty}
+  skip: {type: array, items: {type: string}, format: equipment, default: [], description: Boxes to leave out}
+  ahu: {type: string, format: equipment, among: [ahus], default: "", description: Only the boxes of this air handler}
   parallel: {type: integer, minimum: 1, default: 5, description: The most boxes under test at once}
   parallel_percent: {type: number, minimum: 0, maximum: 100, default: 25, description: "The same, as a percentage of an air handler's boxes"}
   longest_minutes: {type: number, minimum: 1, default: 45, description: When a box's test is given up and restored}
@@ -19,7 +19,7 @@ inputs:
   feedback_points: {type: number, minimum: 0, default: 5, description: How far the damper's feedback may be from its command}
   min_static: {type: number, minimum: 0, default: 1, description: "Inches of water below which low flow is not the box's fault"}
   limits: {type: object, additionalProperties: {type: number}, default: {}, description: "Other limits for the standard guards: min_mixed, min_supply, max_supply, min_zone, max_zone, static_percent, max_static"}
-  waive: {type: array, items: {type: string}, default: [], description: "Guards to do without, by role, such as smoke_alarm"}
+  waive: {type: array, items: {type: string}, format: role, default: [], description: "Guards to do without, by role, such as smoke_alarm"}
 steps:
   - id: scope
     use: parts/choose

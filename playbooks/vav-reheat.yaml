@@ -2,9 +2,9 @@ version: 1
 name: vav-reheat
 description: At each box's heating flow, shut its reheat and look for a leak, open it and look for a rise, then shut it again. Everything is restored.
 inputs:
-  equipment: {type: array, items: {type: string}, default: [], description: The boxes to test; all if empty}
-  skip: {type: array, items: {type: string}, default: [], description: Boxes to leave out}
-  ahu: {type: string, default: "", description: Only the boxes of this air handler}
+  equipment: {type: array, items: {type: string}, format: equipment, among: [boxes], default: [], description: The boxes to test; all if empty}
+  skip: {type: array, items: {type: string}, format: equipment, default: [], description: Boxes to leave out}
+  ahu: {type: string, format: equipment, among: [ahus], default: "", description: Only the boxes of this air handler}
   parallel: {type: integer, minimum: 1, default: 5, description: The most boxes under test at once}
   parallel_percent: {type: number, minimum: 0, maximum: 100, default: 25, description: "The same, as a percentage of an air handler's boxes"}
   longest_minutes: {type: number, minimum: 1, default: 45, description: When a box's test is given up and restored}
@@ -20,7 +20,7 @@ inputs:
   min_water_degF: {type: number, default: 110, description: "The coolest hot water with which to test, °F"}
   max_discharge_degF: {type: number, default: 120, description: "The discharge temperature that aborts the test, °F"}
   limits: {type: object, additionalProperties: {type: number}, default: {}, description: "Other limits for the standard guards: min_mixed, min_supply, max_supply, min_zone, max_zone, static_percent, max_static"}
-  waive: {type: array, items: {type: string}, default: [], description: "Guards to do without, by role, such as smoke_alarm"}
+  waive: {type: array, items: {type: string}, format: role, default: [], description: "Guards to do without, by role, such as smoke_alarm"}
 steps:
   - id: scope
     use: parts/choose

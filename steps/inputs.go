@@ -12,6 +12,9 @@ import (
 	"nmcp/internal/yamldoc"
 )
 
+// inputKeys are what an input may have besides the keywords of its schema.
+var inputKeys = []string{"secret", "env", "among", "required_unless"}
+
 func (p parser) inputs(n *yaml.Node) {
 	plan := p.plan
 	if n != nil && n.Kind == yaml.SequenceNode {
@@ -28,6 +31,7 @@ func (p parser) inputs(n *yaml.Node) {
 			plan.secrets[input.Name] = true
 		}
 	}
+	p.checkAlternatives()
 }
 
 func (p parser) input(entry yamldoc.Entry) Input {
@@ -46,8 +50,10 @@ func (p parser) input(entry yamldoc.Entry) Input {
 	if flagged {
 		p.Errorf(keys["required"].Key, "invalid-schema", "remove it: an input is required unless it has a default", "an input does not take required: true or false")
 	}
+	p.format(&input, keys)
+	input.RequiredUnless = p.name(keys.node("required_unless"), "the input")
 	n = without(n, func(key string, _ *yaml.Node) bool {
-		return key == "secret" || key == "env" || key == "required" && flagged
+		return slices.Contains(inputKeys, key) || key == "required" && flagged || key == "format" && input.Format != ""
 	})
 	p.secret(&input, keys)
 	switch {
@@ -135,7 +141,7 @@ func (p *Plan) CheckInputs(given map[string]any) (map[string]any, error) {
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if p.input(name) == nil {
 			nearest, _ := diag.Nearest(name, p.inputNames())
-			meant[nearest] = true
+			meant[nearest] = nearest != ""
 			declared, _ := child(p.file.Root, "inputs")
 			faults = append(faults, inputError{declared.Key, "unknown-input", cmp.Or(diag.Suggest(name, p.inputNames()), "the plan takes no inputs"), fmt.Sprintf("there is no input %q", name)})
 		}
@@ -153,6 +159,11 @@ func (p *Plan) CheckInputs(given map[string]any) (map[string]any, error) {
 			inputs[input.Name] = input.Default
 		case input.required() && !meant[input.Name]:
 			faults = append(faults, inputError{input.at, "missing-input", input.howToGive(), fmt.Sprintf("the input %s is required", input.Name)})
+		}
+	}
+	for _, input := range p.Inputs {
+		if !meant[input.Name] && !meant[input.RequiredUnless] {
+			faults = append(faults, p.checkAlternative(input, inputs)...)
 		}
 	}
 	if len(faults) == 0 {

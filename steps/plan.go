@@ -51,6 +51,11 @@ type Input struct {
 	SecretEnv string
 	// Table is set by format: table.
 	Table bool
+	// Format is one of DeclareFormats, or "". Among narrows the names that it takes, in words that the format defines.
+	Format string
+	Among  []string
+	// RequiredUnless names an input that may be given in place of this one.
+	RequiredUnless string
 
 	at     *yaml.Node
 	secret bool

@@ -23,6 +23,8 @@ func siteType() expression.Type {
 // Site reports whether a checked plan, one that it uses or the undo of one of its
 // writes reads site at all, and whether any such read in a plan has no ?? to fall back on.
 func (p *Plan) Site() (read, needed bool) {
+	// The names in such inputs are looked up in the site.
+	read = slices.ContainsFunc(p.Inputs, func(input Input) bool { return input.Format != "" })
 	note := func(t *expression.Template) {
 		if slices.ContainsFunc(t.Paths(), func(path []string) bool { return path[0] == "site" }) {
 			read = true

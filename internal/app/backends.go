@@ -7,6 +7,7 @@ import (
 	"nmcp/internal/backend"
 	"nmcp/internal/backend/local"
 	"nmcp/internal/backend/temporal"
+	"nmcp/internal/building/names"
 	"nmcp/internal/fleet"
 	"nmcp/internal/invalid"
 	"nmcp/internal/runs"
@@ -70,7 +71,7 @@ func (a *App) wireRuns(store func() (*checkpoints.Store, error), hasStore func()
 		Backends: choose, Store: store, HasStore: hasStore, Now: a.environments.Now,
 		Selection: a.options.Selection, Operator: operator, Version: a.options.Version,
 	}
-	fleets.Plans = &runs.Plans{Records: fleets.Records, Library: a.Library}
+	fleets.Plans = &runs.Plans{Records: fleets.Records, Library: a.Library, Names: names.Resolver{}}
 	fleets.Runs = &runs.Service{Records: fleets.Records, Plans: fleets.Plans}
 	return wiredRuns{Service: fleets, localRuns: localRuns, temporalRuns: temporalRuns}
 }

@@ -154,5 +154,7 @@ func (p *Plans) Needs(run *Run) []steps.Input {
 	if run.Status != engine.Draft || len(run.State.Pinned.Given) > 0 {
 		return nil
 	}
-	return slices.DeleteFunc(p.Declared(run), func(input steps.Input) bool { return input.HasDefault || input.SecretEnv != "" })
+	return slices.DeleteFunc(p.Declared(run), func(input steps.Input) bool {
+		return input.HasDefault && input.RequiredUnless == "" || input.SecretEnv != ""
+	})
 }

@@ -76,6 +76,9 @@ func withHome(path string) string {
 	return filepath.Join(home, rest)
 }
 
+// looksLikeYAML matches the start of a list in YAML or JSON, of a document, or of a comment.
+var looksLikeYAML = regexp.MustCompile(`^\s*(\[|-\s|---|#|/[/*]|$)`)
+
 // readInputFile gives a file's value as it would be typed.
 func readInputFile(path string, schema *schemas.Schema) (string, error) {
 	data, err := files.ReadUpTo(path, yamldoc.MaxSize)
@@ -94,6 +97,8 @@ func readInputFile(path string, schema *schemas.Schema) (string, error) {
 	takesCollection := types == nil || slices.Contains(types, "object") || slices.Contains(types, "array")
 	takesText := types == nil || slices.Contains(types, "string")
 	switch {
+	case schema.IsPlainList() && !isData && !looksLikeYAML.MatchString(text):
+		return text, nil
 	case takesCollection && (isData || !takesText):
 		return parseInputFile(path, data, schema)
 	case types == nil:

@@ -64,7 +64,7 @@ func (p *Plans) PinInputs(ctx context.Context, pinned *engine.Pinned, plan *step
 	if err != nil {
 		return err
 	}
-	typed, err := readPairs("input", pairs, func(name string) *schemas.Schema { return declared[name] })
+	typed, err := readInputPairs(pairs, declared)
 	if err == nil && pinned.Assistant {
 		err = refuseFiles(plan, in, typed)
 	}
@@ -75,6 +75,7 @@ func (p *Plans) PinInputs(ctx context.Context, pinned *engine.Pinned, plan *step
 	if err != nil {
 		return err
 	}
+	values, err := readValues(in.Values, declared)
 	for _, input := range plan.Inputs {
 		if input.Table {
 			err = errors.Join(err, p.readTable(ctx, input, in, saved, typed))
@@ -83,7 +84,7 @@ func (p *Plans) PinInputs(ctx context.Context, pinned *engine.Pinned, plan *step
 	if err != nil {
 		return err
 	}
-	for _, layer := range []map[string]any{saved, typed, in.Values} {
+	for _, layer := range []map[string]any{saved, typed, values} {
 		maps.Copy(given, layer)
 	}
 	pinned.Inputs, err = plan.CheckInputs(given)
@@ -193,6 +194,12 @@ func readInputsFile(path string, declared map[string]*schemas.Schema) (map[strin
 			continue
 		}
 		values[name] = schema.ReadYAML(doc, entry.Value)
+		if text, isText := values[name].(string); isText && schema.IsPlainList() {
+			// What cannot be read as a list is reported below.
+			if list, err := schema.ReadTyped(text); err == nil {
+				values[name] = list
+			}
+		}
 		for _, violation := range schema.Validate(values[name]) {
 			doc.Errorf(entry.Value, "invalid-input", "", "input %s: %s", name, violation)
 		}
@@ -203,8 +210,54 @@ func readInputsFile(path string, declared map[string]*schemas.Schema) (map[strin
 	return values, nil
 }
 
+// readValues takes text where a list is wanted, as if it had been typed.
+func readValues(given map[string]any, declared map[string]*schemas.Schema) (map[string]any, error) {
+	values := maps.Clone(given)
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		text, isText := given[name].(string)
+		if !isText || !declared[name].IsPlainList() {
+			continue
+		}
+		list, err := declared[name].ReadTyped(text)
+		if err != nil {
+			return nil, invalid.Wrap(&steps.InputError{Input: name, Err: err})
+		}
+		values[name] = list
+	}
+	return values, nil
+}
+
+// readInputPairs reads the inputs that were typed as NAME=VALUE.
+func readInputPairs(pairs []string, declared map[string]*schemas.Schema) (map[string]any, error) {
+	return splitPairs("input", pairs, func(name, text string) (any, error) {
+		v, err := declared[name].ReadTyped(text)
+		if err != nil {
+			return nil, &steps.InputError{Input: name, Err: withoutSecret(declared[name], err)}
+		}
+		return v, nil
+	})
+}
+
 // readPairs reads NAME=VALUE, each value as its schema wants it.
 func readPairs(what string, pairs []string, schemaOf func(name string) *schemas.Schema) (map[string]any, error) {
+	return splitPairs(what, pairs, func(name, text string) (any, error) {
+		v, err := schemaOf(name).Read(text)
+		if err != nil {
+			return nil, fmt.Errorf("%s %s: %w", what, name, withoutSecret(schemaOf(name), err))
+		}
+		return v, nil
+	})
+}
+
+// withoutSecret replaces an error that would repeat a secret value.
+func withoutSecret(schema *schemas.Schema, err error) error {
+	if schema.HasSecret() {
+		return errors.New("its secret value does not fit the schema")
+	}
+	return err
+}
+
+func splitPairs(what string, pairs []string, read func(name, text string) (any, error)) (map[string]any, error) {
 	values := map[string]any{}
 	var faults []error
 	for _, pair := range pairs {
@@ -218,13 +271,8 @@ func readPairs(what string, pairs []string, schemaOf func(name string) *schemas.
 			continue
 		}
 		var err error
-		values[name], err = schemaOf(name).Read(text)
-		if err != nil && schemaOf(name).HasSecret() {
-			// The error would repeat the value.
-			faults = append(faults, fmt.Errorf("%s %s: its secret value does not fit the schema", what, name))
-		} else if err != nil {
-			faults = append(faults, fmt.Errorf("%s %s: %w", what, name, err))
-		}
+		values[name], err = read(name, text)
+		faults = append(faults, err)
 	}
 	return values, invalid.Wrap(errors.Join(faults...))
 }

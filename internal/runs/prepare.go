@@ -24,6 +24,7 @@ import (
 type Plans struct {
 	Records *Records
 	Library *library.Library
+	Names   Names
 }
 
 // Target is a plan to run or preview, and what it is given.
@@ -35,6 +36,8 @@ type Target struct {
 	ReadOnly bool
 	// Confirm has every write of a new run wait for a person, whatever policy allows.
 	Confirm bool
+	// Server, if set, confines a new run to that one of the selected servers.
+	Server string
 	// Exports, if set, stands in for the selected servers of a new run.
 	Exports *engine.Exports
 }
@@ -75,6 +78,9 @@ func (p *Plans) prepare(ctx context.Context, target Target) (run *checkpoints.Ru
 	}
 	if pinned == nil || err != nil {
 		return run, nil, err
+	}
+	if target.Server != "" && target.Exports == nil && run == nil {
+		pinned.Server = target.Server
 	}
 	if target.Exports != nil && run == nil {
 		pinned.Simulated, pinned.Exports = false, target.Exports
@@ -196,6 +202,9 @@ func (p *Plans) Pin(ctx context.Context, pinned *engine.Pinned, inputs Inputs, s
 	}
 	if checked.SiteErr != nil {
 		return nil, checked.SiteErr
+	}
+	if err := p.resolveNames(ctx, pinned, checked, started); err != nil {
+		return nil, err
 	}
 	pinned.Site = checked.Site
 	pinned.Name = cmp.Or(checked.Plan.Name, pinned.Name, library.PlanName(pinned.Source.Name))

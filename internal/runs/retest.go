@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"nmcp/engine"
-	"nmcp/internal/diag"
 	"nmcp/internal/invalid"
 	"nmcp/internal/notice"
 	"nmcp/internal/report"
@@ -127,6 +126,10 @@ func (p *Plans) pinRetest(ctx context.Context, first *engine.State, subjects []s
 	if err != nil {
 		return nil, err
 	}
+	subjects, err = p.matchSubjects(subjects, subjectsOf(results))
+	if err != nil {
+		return nil, invalid.Errorf("in what run %s tested, %w", results.ID, err)
+	}
 	retest, err := toRetest(results, subjects)
 	if err != nil || retest == nil {
 		return nil, err
@@ -148,12 +151,6 @@ func toRetest(results *report.Report, named []string) (*engine.Retest, error) {
 			open = append(open, subject.Name)
 		} else {
 			settled = append(settled, subject.Name)
-		}
-	}
-	all := slices.Concat(open, settled, results.NotReached)
-	for _, name := range named {
-		if !slices.Contains(all, name) {
-			return nil, invalid.Errorf("run %s did not test %q; %s", results.ID, name, diag.Suggest(name, all))
 		}
 	}
 	switch {

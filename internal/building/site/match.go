@@ -1,6 +1,9 @@
 package site
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -74,3 +77,37 @@ func (index *nameIndex) find(name string) (found, whyNot string) {
 	}
 	return "", "the site file has no such name"
 }
+
+// ErrNoMatch is wrapped by the error for a name that stands for nothing.
+var ErrNoMatch = errors.New("there is no")
+
+// Match gives the one of names that a person meant. Letter case, separators, leading zeros and a room
+// after the name do not matter. It fails for a name that could be two, and suggests one for a near miss.
+func Match(typed string, names []string) (string, error) {
+	if slices.Contains(names, typed) {
+		return typed, nil
+	}
+	typed = strings.TrimSpace(typed)
+	key := matchKey(typed)
+	isAlike := func(name string) bool {
+		// VAV101 may be VAV-1-01 with its separators left out, but VAV-1-11 is never VAV-11-1.
+		return key != "" && (matchKey(name) == key || matchKey(join(split(name), "")) == key)
+	}
+	for _, fits := range []func(string) bool{
+		func(name string) bool { return strings.EqualFold(name, typed) },
+		isAlike,
+		func(name string) bool { return isAlike(withoutRoom(name)) },
+	} {
+		matches := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !fits(name) })
+		if len(matches) == 1 {
+			return matches[0], nil
+		}
+		if len(matches) > 1 {
+			return "", fmt.Errorf("%q could be %s; write it as one of those", typed, strings.Join(matches, " or "))
+		}
+	}
+	return "", fmt.Errorf("%w %q; %s", ErrNoMatch, typed, cmp.Or(diag.Suggest(typed, names), "there is nothing to choose from"))
+}
+
+// SortedNames lists the keys of a map as a person would, with VAV-2 before VAV-10.
+func SortedNames(byName map[string]any) []string { return sortedKeys(byName) }
