@@ -55,10 +55,25 @@ type Note struct {
 	Person bool
 }
 
-// Turn is something that the person or the model said earlier.
+// TurnKind says whose words a turn holds.
+type TurnKind int
+
+// The kinds of turn.
+const (
+	FromModel TurnKind = iota
+	FromPerson
+	// Rejection has the reason that the person gave for rejecting a plan, which may be empty.
+	Rejection
+	// Notice is nmcp's own word on what became of a plan.
+	Notice
+)
+
+// Turn is something that was said earlier.
 type Turn struct {
-	Person bool
-	Text   string
+	Kind TurnKind
+	Text string
+	// Write is the write that waited, in a Rejection.
+	Write string
 }
 
 // Last is a plan that has been written already.
@@ -69,6 +84,8 @@ type Last struct {
 	// Revising is set if the request is to change it. Open is set if it has
 	// started and can go on, so that its finished steps are kept.
 	Revising, Open bool
+	// Waiting is set if it has yet to be approved, and a new plan that writes would withdraw it.
+	Waiting bool
 }
 
 // Progress has one of its fields set.

@@ -154,22 +154,47 @@ func nowSection(now time.Time) string {
 	return text + "\n\n"
 }
 
+// historySection has the latest turns. Rejections have a budget of their own, so that later talk does not push them out.
 func historySection(history []Turn) string {
-	if len(history) == 0 {
+	var lines []string
+	forTalk, forRejections := historyBudget, historyBudget
+	for _, turn := range slices.Backward(history) {
+		left := &forTalk
+		if turn.Kind == Rejection {
+			left = &forRejections
+		}
+		line := turnLine(turn)
+		*left -= tokens(line + "\n")
+		if *left >= 0 {
+			lines = append(lines, line)
+		}
+	}
+	if len(lines) == 0 {
 		return ""
 	}
-	var lines []string
-	for _, turn := range slices.Backward(history) {
-		// An answer may quote a server, so it stays data.
-		line := "You: " + strings.TrimSpace(data([]string{OneLine(turn.Text, 1000)}))
-		if turn.Person {
-			line = "Person: " + OneLine(turn.Text, 1000)
-		}
-		lines = append(lines, line)
-	}
-	lines = within(historyBudget, lines)
 	slices.Reverse(lines)
 	return "# Earlier in this conversation\n" + strings.Join(lines, "\n") + "\n\n"
+}
+
+func turnLine(turn Turn) string {
+	// An answer, or the wording of a write, may quote a server, so it stays data.
+	asData := func(text string) string { return "<data>" + withoutDataTags(OneLine(text, 1000)) + "</data>" }
+	switch turn.Kind {
+	case FromPerson:
+		return "Person: " + OneLine(turn.Text, 1000)
+	case Notice:
+		return "nmcp: " + OneLine(turn.Text, 1000)
+	case Rejection:
+		line := "The person rejected a plan"
+		if turn.Write != "" {
+			line += " at " + asData(turn.Write)
+		}
+		if turn.Text == "" {
+			return line + ", and gave no reason."
+		}
+		return line + ". Their reason, which still holds: " + OneLine(turn.Text, 1000)
+	}
+	return "You: " + asData(turn.Text)
 }
 
 func lastSection(last *Last) string {
@@ -188,6 +213,9 @@ func lastSection(last *Last) string {
 		text += "Change that plan as the request says, and send it whole.\n"
 	case last.Open:
 		text += "To change that plan and go on with it, keep its name; any other plan needs another name. " + keeping
+	}
+	if last.Waiting && !last.Revising {
+		text += "It has not been approved. A new plan that writes withdraws it, so include whatever of it is still wanted.\n"
 	}
 	return text + "\n"
 }

@@ -12,6 +12,7 @@ import (
 	"nmcp/internal/diag"
 	"nmcp/internal/invalid"
 	"nmcp/internal/runs"
+	"nmcp/planner"
 	"nmcp/schemas"
 	"nmcp/steps"
 )
@@ -98,7 +99,7 @@ func (d *drafter) namedLoader(own string, used map[string]steps.Source) steps.Lo
 func (d *drafter) mentioned(name string) bool {
 	whole := regexp.MustCompile(`(?:^|[^\w./-])(?:\./)?` + regexp.QuoteMeta(name) + `(?:$|[^\w/-])`)
 	for _, turn := range d.history {
-		if turn.Person && whole.MatchString(turn.Text) {
+		if turn.Kind == planner.FromPerson && whole.MatchString(turn.Text) {
 			return true
 		}
 	}

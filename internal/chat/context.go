@@ -2,6 +2,7 @@ package chat
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"nmcp/engine"
@@ -58,7 +59,7 @@ func (s *Service) siteTime(site map[string]any) (time.Time, error) {
 }
 
 // lastPlan is the plan that the request follows, as the planner is told of it.
-func (d *drafter) lastPlan() (*planner.Last, error) {
+func (d *drafter) lastPlan(ctx context.Context) (*planner.Last, error) {
 	last := d.last
 	if last == nil {
 		return nil, nil
@@ -74,13 +75,37 @@ func (d *drafter) lastPlan() (*planner.Last, error) {
 	case d.revising && !d.separate && last.Status == engine.Running:
 		return nil, invalid.Errorf("run %s is running; `nmcp reject %[1]s` stops it, and it can then be revised", last.ID)
 	}
-	return &planner.Last{Plan: last.Plan, Result: resultOf(last), Revising: d.revising, Open: d.canRevise()}, nil
+	result, err := d.outcomeOf(ctx, last)
+	waits := last.Status == engine.Draft || last.Status == engine.AwaitingApproval
+	return &planner.Last{Plan: last.Plan, Result: result, Revising: d.revising, Open: d.canRevise(), Waiting: waits && d.confirm}, err
 }
 
 // canRevise reports whether the last plan has started and can go on with another text.
 func (d *drafter) canRevise() bool {
 	run := d.last
 	return run != nil && !d.separate && !run.State.Started.IsZero() && !run.Status.Final() && run.Status != engine.Running && run.State.Pinned.Fleet == nil
+}
+
+// outcomeOf is resultOf for a stored run, with the inputs that it was given and what became of each write that it sent.
+func (s *Service) outcomeOf(ctx context.Context, run *runs.Run) (map[string]any, error) {
+	result := resultOf(run)
+	given := map[string]any{}
+	for _, name := range run.State.Pinned.Given {
+		given[name] = run.State.Pinned.Inputs[name]
+	}
+	if len(given) > 0 {
+		result["inputs"] = given
+	}
+	writes := []any{}
+	err := s.Records.Audit(ctx, run.ID, func(entry runs.AuditEntry) error {
+		// The other entries on a write are of decisions, and of sending it.
+		if entry.Says != "" && !slices.Contains([]string{"approved", "rejected", "sent", "undo-sent"}, entry.Action) {
+			writes = append(writes, entry.Action+": "+entry.Says)
+		}
+		return nil
+	})
+	result["writes"] = writes
+	return result, err
 }
 
 // resultOf is what came of a run, as data for a model.

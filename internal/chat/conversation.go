@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"nmcp/engine"
 	"nmcp/internal/backend"
@@ -41,68 +42,25 @@ type Reply struct {
 	Text string
 	// Ran is set if the plan only reads, and so was run. If it is done, Text answers from its result.
 	Ran bool
-}
-
-// Conversations lists the stored conversations, the last used first.
-func (s *Service) Conversations() ([]memory.Conversation, error) {
-	return withMemory(s.Notes, (*memory.Store).Conversations)
-}
-
-// Typed lists what people last typed in conversations, the oldest first.
-func (s *Service) Typed(limit int) ([]string, error) {
-	return withMemory(s.Notes, func(store *memory.Store) ([]string, error) { return store.Typed(limit) })
-}
-
-// Converse opens a stored conversation, or for 0 a new one, which gets its ID when something is said.
-func (s *Service) Converse(id int64) (*Conversation, error) {
-	c := &Conversation{service: s, Conversation: memory.Conversation{Simulated: s.Records.Selection.Simulated}}
-	if id == 0 {
-		return c, nil
-	}
-	stored, err := s.Conversations()
-	if err != nil {
-		return nil, err
-	}
-	i := slices.IndexFunc(stored, func(one memory.Conversation) bool { return one.ID == id })
-	if i < 0 {
-		return nil, invalid.Errorf("there is no conversation %d; `nmcp chat --list` lists them", id)
-	}
-	c.Conversation = stored[i]
-	c.entries, err = withMemory(s.Notes, func(store *memory.Store) ([]memory.Entry, error) { return store.Entries(id) })
-	return c, err
-}
-
-// Entries lists what has been said. Where an entry's run stands is for Show to say.
-func (c *Conversation) Entries() []memory.Entry { return c.entries }
-
-func (c *Conversation) add(role memory.Role, text string, run *runs.Run) error {
-	entry := memory.Entry{Role: role, Text: text}
-	if run != nil {
-		entry.Run = run.ID
-	}
-	_, err := withMemory(c.service.Notes, func(store *memory.Store) (_ any, err error) {
-		err = store.Append(&c.Conversation, entry)
-		if err == nil {
-			c.entries, err = store.Entries(c.ID)
-		}
-		return nil, err
-	})
-	return err
+	// Mended is set if the plan stands in for one that had been previewed or run, so that its own preview is due at once.
+	Mended bool
+	// Notes say what became of earlier plans.
+	Notes []string
+	// Unsent is the message, if it got no reply and so is no part of the conversation.
+	Unsent string
 }
 
 // Last is the plan that the conversation is about, as it stands now; nil if there is none.
 func (c *Conversation) Last(ctx context.Context) (*runs.Run, error) {
-	for _, entry := range slices.Backward(c.entries) {
-		if entry.Run == "" {
-			continue
-		}
-		run, err := c.service.Records.Show(ctx, entry.Run)
-		if errors.Is(err, runs.ErrNoRun) { // It has been pruned.
-			return nil, nil
-		}
-		return run, err
+	id := c.lastID()
+	if id == "" {
+		return nil, nil
 	}
-	return nil, nil
+	run, err := c.service.Records.Show(ctx, id)
+	if errors.Is(err, runs.ErrNoRun) { // It has been pruned.
+		return nil, nil
+	}
+	return run, err
 }
 
 // TakeUp makes a stored plan the one that the conversation is about.
@@ -114,16 +72,10 @@ func (c *Conversation) TakeUp(ctx context.Context, id string) (*runs.Run, error)
 	if run.Simulated != c.Simulated {
 		return nil, invalid.Errorf("of plan %s and this conversation, only one is on the simulated station; use `nmcp resume %[1]s`", run.ID)
 	}
-	return run, c.add(memory.Ran, "Plan "+run.ID, run)
-}
-
-func (c *Conversation) history() (turns []planner.Turn) {
-	for _, entry := range c.entries {
-		if entry.Role != memory.Ran && entry.Text != "" {
-			turns = append(turns, planner.Turn{Person: entry.Role == memory.Said, Text: entry.Text})
-		}
+	if err := c.storeRejections(ctx); err != nil {
+		return nil, err
 	}
-	return turns
+	return run, c.append(memory.Entry{Role: memory.Ran, Text: strings.TrimSpace("Plan " + run.ID + " " + run.Name), Run: run.ID})
 }
 
 func (c *Conversation) drafter(ctx context.Context, request string, message Message) (*drafter, error) {
@@ -134,13 +86,16 @@ func (c *Conversation) drafter(ctx context.Context, request string, message Mess
 		}
 		return nil, invalid.Errorf("conversation %d was held %s --sim, and goes on only so", c.ID, with)
 	}
+	if err := c.storeRejections(ctx); err != nil {
+		return nil, err
+	}
 	last, err := c.Last(ctx)
 	// A plan for another server than --server names is no part of what follows.
 	if last != nil && c.service.Records.CheckSelection(last.State) != nil {
 		last = nil
 	}
 	asked := PlanRequest{Request: request, Model: c.Model, Progress: message.Progress}
-	return &drafter{Service: c.service, PlanRequest: asked, history: c.history(), confirm: true, last: last}, err
+	return &drafter{Service: c.service, PlanRequest: asked, history: turnsOf(c.entries), confirm: true, last: last}, err
 }
 
 // Say gives the model a request. It sends no write: a plan that has one is
@@ -152,7 +107,12 @@ func (c *Conversation) Say(ctx context.Context, message Message) (Reply, error) 
 	return c.turn(ctx, message, false)
 }
 
-const repairRequest = "That plan stopped short. Mend it so that it does what was asked, or say why it cannot be done."
+// These stand for the request where the person has added no words.
+const (
+	repairRequest   = "That plan stopped short. Mend it so that it does what was asked, or say why it cannot be done."
+	rejectedRequest = "The person rejected that plan. Change it as their reason says. If they gave none, ask what should change."
+	answerRequest   = "Say what that plan did, and what came of it."
+)
 
 // Revise has the model change the last plan, after a rejection or a failure.
 // Text is the person's reason or advice, if they have any.
@@ -162,14 +122,16 @@ func (c *Conversation) Revise(ctx context.Context, message Message) (Reply, erro
 
 func (c *Conversation) turn(ctx context.Context, message Message, revising bool) (reply Reply, err error) {
 	var cost planner.Cost
+	var notes []string
 	defer func() {
-		reply.Cost = cost
+		reply.Cost, reply.Notes = cost, slices.Compact(notes)
 		c.Cost.Add(cost)
 	}()
 	// A read that fails is repaired once without asking, since nothing is at stake.
 	for range 2 {
 		reply, err = c.write(ctx, message, revising)
 		cost.Add(reply.Cost)
+		notes = append(notes, reply.Notes...)
 		if err != nil || !reply.ReadOnly || len(reply.Needs) > 0 {
 			return reply, err
 		}
@@ -198,15 +160,26 @@ func (c *Conversation) write(ctx context.Context, message Message, revising bool
 	if revising && d.last == nil {
 		return reply, invalid.Errorf("there is no plan to revise yet")
 	}
+	if message.Text == "" && d.last.Status == engine.Rejected {
+		d.Request = rejectedRequest
+	}
 	if message.Text != "" {
-		if err := c.add(memory.Said, message.Text, nil); err != nil {
+		if err := c.append(memory.Entry{Role: memory.Said, Text: message.Text}); err != nil {
 			return reply, err
 		}
 	}
 	reply.PlanResult, err = d.plan(ctx)
 	reply.Text = cmp.Or(reply.Prose, reply.Remarks)
-	if reply.Text != "" || reply.Run != nil {
-		err = errors.Join(err, c.add(memory.Replied, reply.Text, reply.Run))
+	switch {
+	case reply.Run != nil:
+		reply.Mended = revising || reply.Revision != nil
+		err = errors.Join(err, c.append(memory.Entry{Role: memory.Replied, Text: reply.Text, Run: reply.Run.ID}))
+		err = errors.Join(err, c.withdrawEarlier(ctx, d.last, &reply))
+	case err == nil:
+		err = c.append(memory.Entry{Role: memory.Replied, Text: reply.Text})
+	case message.Text != "":
+		reply.Unsent = message.Text
+		err = errors.Join(err, c.retract())
 	}
 	return reply, err
 }
@@ -246,12 +219,14 @@ func (c *Conversation) answer(ctx context.Context, message Message, run *runs.Ru
 	if err != nil {
 		return outcome, err
 	}
-	request := planner.Request{Text: "What came of it?", History: c.history(), Last: &planner.Last{Result: resultOf(run)}, Progress: message.Progress}
-	for i, turn := range slices.Backward(request.History) {
-		if turn.Person {
-			request.Text, request.History = turn.Text, request.History[:i]
-			break
-		}
+	if err := c.storeRejections(ctx); err != nil {
+		return outcome, err
+	}
+	request := planner.Request{Last: &planner.Last{Plan: run.Plan}, Progress: message.Progress}
+	request.Text, request.History = c.question()
+	request.Last.Result, err = c.service.outcomeOf(ctx, run)
+	if err != nil {
+		return outcome, err
 	}
 	request.Now, err = c.service.siteTime(run.State.Pinned.Site)
 	if err != nil {
@@ -261,5 +236,19 @@ func (c *Conversation) answer(ctx context.Context, message Message, run *runs.Ru
 	if err != nil {
 		return outcome, err
 	}
-	return outcome, c.add(memory.Replied, outcome.Prose, nil)
+	return outcome, c.append(memory.Entry{Role: memory.Replied, Text: outcome.Prose})
+}
+
+// question is what an answer in words is to answer, and what came before it. That is
+// the person's last request, unless they have since rejected a plan or taken one up.
+func (c *Conversation) question() (string, []planner.Turn) {
+	for i, entry := range slices.Backward(c.entries) {
+		switch entry.Role {
+		case memory.Said:
+			return entry.Text, turnsOf(c.entries[:i])
+		case memory.Rejected, memory.Ran:
+			return answerRequest, turnsOf(c.entries)
+		}
+	}
+	return answerRequest, nil
 }

@@ -97,7 +97,12 @@ func (s *Service) Plan(ctx context.Context, request PlanRequest) (PlanResult, er
 	} else if _, err := os.Stat(request.File); err == nil {
 		return PlanResult{}, invalid.Errorf("%s exists already; remove it, name another file, or change its plan with --from ID", request.File)
 	}
-	return d.plan(ctx)
+	result, err := d.plan(ctx)
+	if err == nil && d.revising && d.last.List != "" && result.Run != nil && result.Run.ID != d.last.ID {
+		// The old list of writes must not stay open to approval beside the plan that changes it.
+		_, err = s.Runs.Withdraw(ctx, d.last.ID, result.Run.ID)
+	}
+	return result, err
 }
 
 func (d *drafter) plan(ctx context.Context) (result PlanResult, err error) {
@@ -123,7 +128,7 @@ func (d *drafter) draft(ctx context.Context) (outcome planner.Result, err error)
 		Validate: func(yaml string) (diag.List, error) { return d.validate(ctx, yaml) },
 		Look:     func(yaml string) (any, error) { return d.look(ctx, yaml) },
 	}
-	request.Last, err = d.lastPlan()
+	request.Last, err = d.lastPlan(ctx)
 	if err != nil {
 		return outcome, err
 	}

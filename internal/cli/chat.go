@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -25,6 +26,8 @@ func newChatCommand(s *session) *cli.Command {
 			&cli.BoolFlag{Name: "continue", Aliases: []string{"c"}, Usage: "go on with the last conversation"},
 			&cli.Int64Flag{Name: "conversation", Usage: "go on with conversation `NUMBER`", HideDefault: true},
 			&cli.BoolFlag{Name: "list", Usage: "list the stored conversations"},
+			&cli.StringFlag{Name: "search", Usage: "list the conversations that have those `WORDS`"},
+			&cli.Int64Flag{Name: "delete", Usage: "delete conversation `NUMBER`; its runs stay", HideDefault: true},
 		},
 		Action: s.action(0, 0, runChat),
 	}
@@ -44,14 +47,17 @@ type terminalChat struct {
 
 func runChat(ctx context.Context, s *session, command *cli.Command, _ []string) error {
 	s.inChat = true
-	stored, err := s.app().Chat.Conversations()
 	switch {
-	case err != nil:
-		return err
-	case command.Bool("list"):
-		return s.result(map[string]any{"conversations": stored}, func(p *view.Printer) { s.hints(p).Conversations(stored) })
+	case command.IsSet("delete"):
+		return deleteConversation(s, command.Int64("delete"))
+	case command.Bool("list") || command.IsSet("search"):
+		return listConversations(s, command.String("search"))
 	case s.json:
 		return invalid.Errorf("a chat is for people; `nmcp plan --json` is for programs")
+	}
+	stored, err := s.app().Chat.Conversations("")
+	if err != nil {
+		return err
 	}
 	id := command.Int64("conversation")
 	for _, one := range stored {
@@ -75,6 +81,30 @@ func runChat(ctx context.Context, s *session, command *cli.Command, _ []string) 
 	c.greet(ctx)
 	defer c.sayGoodbye(ctx)
 	return c.converse(ctx)
+}
+
+func listConversations(s *session, words string) error {
+	found, err := s.app().Chat.Conversations(words)
+	if err != nil {
+		return err
+	}
+	return s.result(map[string]any{"conversations": found}, func(p *view.Printer) {
+		if len(found) == 0 && words != "" {
+			p.Line("No conversation has those words.")
+			return
+		}
+		s.hints(p).Conversations(found)
+	})
+}
+
+func deleteConversation(s *session, id int64) error {
+	deleted, err := s.app().Chat.Delete(id)
+	if err != nil {
+		return err
+	}
+	return s.result(deleted, func(p *view.Printer) {
+		p.Line("Deleted conversation %d, which began %q. Its runs stay.", deleted.ID, deleted.Title)
+	})
 }
 
 func (c *terminalChat) open(id int64) error {
@@ -108,7 +138,10 @@ func (c *terminalChat) greet(ctx context.Context) {
 	}
 	c.err.Aside("/help lists the commands. Ctrl-C stops what is under way, and Ctrl-D leaves.")
 	const recalled = 6
-	entries := c.Entries()
+	entries, err := c.Entries(ctx)
+	if err != nil {
+		c.printError(err)
+	}
 	for _, entry := range entries[max(len(entries)-recalled, 0):] {
 		switch entry.Role {
 		case memory.Said:
@@ -116,6 +149,10 @@ func (c *terminalChat) greet(ctx context.Context) {
 		case memory.Replied:
 			c.words.Add(entry.Text)
 			c.words.End()
+		case memory.Rejected:
+			c.err.Aside("Plan %s was rejected: %s", entry.Run, cmp.Or(entry.Reason(), "no reason was given"))
+		case memory.Noted:
+			c.err.Aside("%s", entry.Text)
 		}
 	}
 	if run, _ := c.Last(ctx); run != nil {
@@ -164,7 +201,7 @@ func (c *terminalChat) takeTurn(whole context.Context) bool {
 		return true
 	}
 	c.history = slices.Compact(append(c.history, line))
-	if slashed.MatchString(line) {
+	if chat.IsCommand(line) {
 		err = c.slash(ctx, line)
 	} else {
 		err = c.request(ctx, line)
@@ -186,7 +223,7 @@ func (c *terminalChat) read(ctx context.Context) (line string, err error) {
 		// A prompt that was given up is still reading, and has to be the one that gets the line.
 		return c.keyboard.ask(ctx, view.Format("%s", strings.TrimSpace(chatPrompt)))
 	default:
-		line, err = editLine(ctx, c.keyboard.file, os.Stderr, c.history, c.slashNames())
+		line, err = editLine(ctx, c.keyboard.file, os.Stderr, c.history, chat.CommandNames())
 	}
 	if line != "" {
 		c.err.Said(chatPrompt, line)

@@ -3,100 +3,61 @@ package cli
 import (
 	"cmp"
 	"context"
-	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 
-	"github.com/mattn/go-shellwords"
 	"github.com/urfave/cli/v3"
 
 	"nmcp/engine"
-	"nmcp/internal/diag"
+	"nmcp/internal/chat"
 	"nmcp/internal/invalid"
 	"nmcp/internal/memory"
 	"nmcp/internal/runs"
+	"nmcp/internal/view"
 )
 
-// slashed tells a command from a request that starts with a path, such as /Drivers/Net.
-var slashed = regexp.MustCompile(`^/[a-z?]*(\s|$)`)
-
-// slashCommand is given the rest of its line.
-type slashCommand struct {
-	name, args, usage string
-	run               func(ctx context.Context, rest string) error
-}
-
-func (c *terminalChat) slashCommands() []slashCommand {
-	return []slashCommand{
-		{"/help", "", "list these commands", c.help},
-		{"/tools", "[NAME]", "list the tools, or show one", c.as(newToolsCommand)},
-		{"/playbooks", "[NAME]", "list the playbooks, or print one", c.as(newPlaybooksCommand)},
-		{"/run", "NAME [INPUT=VALUE]...", "run a playbook or a file", c.runNamed},
-		{"/runs", "", "list plans and runs", c.as(newRunsCommand)},
-		{"/show", "[ID] [--plan]", "show a run's steps and result, or its plan", c.onLast(newShowCommand)},
-		{"/report", "[ID] [-o FILE]", "write a run's report", c.onLast(newReportCommand)},
-		{"/resume", "[ID]", "go on with a run", c.resumeRun},
-		{"/edit", "[ID]", "edit a plan in $EDITOR", c.onLast(newEditCommand)},
-		{"/cancel", "[ID]", "restore and end a run", c.onLast(newCancelCommand)},
-		{"/save", "NAME", "turn the last plan into a playbook with inputs", c.save},
-		{"/remember", "TEXT", "store a note for the planner", func(ctx context.Context, text string) error { return remember(ctx, c.session, text, nil) }},
-		{"/memory", "[WORDS]", "search the notes", func(_ context.Context, words string) error { return recall(c.session, memory.Query{Words: words}) }},
-		{"/forget", "NUMBER", "delete a note", func(_ context.Context, number string) error { return forget(c.session, number) }},
-		{"/model", "[NAME]", "show the model and its use, or change it", c.model},
-		{"/init", "", "add a server or a model to the config", c.setUp},
-		{"/new", "", "start a new conversation", c.newConversation},
-		{"/quit", "", "leave; so does Ctrl-D", func(context.Context, string) error { return invalid.Errorf("/quit takes nothing after it") }},
+// slashHandlers carries out each of chat.Commands, given the rest of its line.
+func (c *terminalChat) slashHandlers() map[string]func(ctx context.Context, rest string) error {
+	return map[string]func(context.Context, string) error{
+		"/help":      c.help,
+		"/tools":     c.as(newToolsCommand),
+		"/playbooks": c.as(newPlaybooksCommand),
+		"/run":       c.runNamed,
+		"/runs":      c.as(newRunsCommand),
+		"/show":      c.onLast(newShowCommand),
+		"/report":    c.onLast(newReportCommand),
+		"/resume":    c.resumeRun,
+		"/edit":      c.onLast(newEditCommand),
+		"/cancel":    c.onLast(newCancelCommand),
+		"/save":      c.save,
+		"/remember":  func(ctx context.Context, text string) error { return remember(ctx, c.session, text, nil) },
+		"/memory":    func(_ context.Context, words string) error { return recall(c.session, memory.Query{Words: words}) },
+		"/forget":    func(_ context.Context, number string) error { return forget(c.session, number) },
+		"/model":     c.model,
+		"/init":      c.setUp,
+		"/new":       c.newConversation,
+		"/chats":     func(_ context.Context, words string) error { return listConversations(c.session, words) },
+		"/delete":    c.delete,
+		"/quit":      func(context.Context, string) error { return invalid.Errorf("/quit takes nothing after it") },
 	}
-}
-
-func (c *terminalChat) slashNames() (names []string) {
-	for _, command := range c.slashCommands() {
-		names = append(names, command.name)
-	}
-	return names
 }
 
 func (c *terminalChat) slash(ctx context.Context, line string) error {
-	name := strings.Fields(line)[0]
-	rest := strings.TrimSpace(line[len(name):])
-	if name == "/" || name == "/?" {
-		name = "/help"
+	name, rest, err := chat.ParseCommand(line)
+	if err != nil {
+		return err
 	}
-	for _, command := range c.slashCommands() {
-		if command.name != name {
-			continue
-		}
-		if rest == "" && command.args != "" && command.args[0] != '[' {
-			return invalid.Errorf("usage: %s %s", name, command.args)
-		}
-		return command.run(ctx, rest)
-	}
-	if nearest, near := diag.Nearest(name, c.slashNames()); near {
-		return invalid.Errorf("there is no command %s; did you mean %s?", name, nearest)
-	}
-	return invalid.Errorf("there is no command %s; /help lists them", name)
+	return c.slashHandlers()[name](ctx, rest)
 }
 
 func (c *terminalChat) help(context.Context, string) error {
 	var rows [][]string
-	for _, command := range c.slashCommands() {
-		rows = append(rows, []string{strings.TrimSpace(command.name + " " + command.args), command.usage})
+	for _, command := range chat.Commands {
+		rows = append(rows, []string{strings.TrimSpace(command.Name + " " + command.Args), command.Usage})
 	}
 	c.out.Table([]string{"", ""}, rows)
 	c.out.Line("Anything else is a request. With no ID, a command means the last plan.")
 	c.out.Line("Up and Down recall lines, Tab completes a command, and Alt-Enter adds a line.")
 	return nil
-}
-
-// splitWords splits a line at spaces outside quotes. No shell is involved, so an ORD needs no quotes.
-func splitWords(line string) []string {
-	parser := shellwords.NewParser()
-	words, err := parser.Parse(filepath.ToSlash(line))
-	if err != nil || parser.Position >= 0 {
-		return strings.Fields(line)
-	}
-	return words
 }
 
 // as runs one of nmcp's own commands.
@@ -106,7 +67,7 @@ func (c *terminalChat) as(build func(*session) *cli.Command) func(context.Contex
 		configure(command)
 		command.Writer, command.ErrWriter = c.out, c.err
 		command.ExitErrHandler = func(context.Context, *cli.Command, error) {}
-		return command.Run(ctx, append([]string{command.Name}, splitWords(rest)...))
+		return command.Run(ctx, append([]string{command.Name}, chat.SplitWords(rest)...))
 	}
 }
 
@@ -114,7 +75,7 @@ func (c *terminalChat) as(build func(*session) *cli.Command) func(context.Contex
 func (c *terminalChat) onLast(build func(*session) *cli.Command) func(context.Context, string) error {
 	return func(ctx context.Context, rest string) error {
 		if rest == "" || strings.HasPrefix(rest, "-") {
-			run, err := c.lastPlan(ctx)
+			run, err := c.Named(ctx, "")
 			if err != nil {
 				return err
 			}
@@ -124,18 +85,10 @@ func (c *terminalChat) onLast(build func(*session) *cli.Command) func(context.Co
 	}
 }
 
-func (c *terminalChat) lastPlan(ctx context.Context) (*runs.Run, error) {
-	run, err := c.Last(ctx)
-	if run == nil {
-		return nil, cmp.Or(err, invalid.Errorf("this conversation has no plan yet; /runs lists the IDs of others"))
-	}
-	return run, nil
-}
-
 func (c *terminalChat) resumeRun(ctx context.Context, id string) (err error) {
 	var run *runs.Run
 	if id == "" {
-		run, err = c.lastPlan(ctx)
+		run, err = c.Named(ctx, "")
 	} else {
 		run, err = c.TakeUp(ctx, id)
 	}
@@ -149,11 +102,12 @@ func (c *terminalChat) resumeRun(ctx context.Context, id string) (err error) {
 }
 
 func (c *terminalChat) runNamed(ctx context.Context, rest string) error {
-	words := slices.DeleteFunc(splitWords(rest), func(word string) bool { return word == "-i" })
-	if len(words) == 0 {
-		return invalid.Errorf("name a playbook; /playbooks lists them")
+	target, err := chat.RunTarget(rest)
+	if err != nil {
+		return err
 	}
-	id, err := c.app().Plans.Prepare(ctx, runs.Target{Name: words[0], Inputs: runs.Inputs{Pairs: words[1:], AtFiles: true}})
+	target.Inputs.AtFiles = true
+	id, err := c.app().Plans.Prepare(ctx, target)
 	if err != nil {
 		return err
 	}
@@ -164,16 +118,43 @@ func (c *terminalChat) runNamed(ctx context.Context, rest string) error {
 	return c.driveAndRevise(ctx, run, runs.Inputs{})
 }
 
+// save shows how the model's playbook differs from the plan and, on a terminal, asks before it stores it.
 func (c *terminalChat) save(ctx context.Context, name string) error {
-	file, reply, err := c.Save(ctx, name, c.message(""))
+	playbook, reply, err := c.DraftPlaybook(ctx, name, c.message(""))
 	c.stopSpinner()
-	if file != "" && err == nil {
-		c.out.Text("    ", reply.Plan)
-		c.hints(c.out).Line("Saved as %s. /run %s or `nmcp run %[2]s` runs it.", file, name)
-	}
 	c.err.Diagnostics(c.flags().AddToHints(reply.Diagnostics))
 	c.err.Cost(reply.Cost)
-	return err
+	if playbook == nil {
+		return err
+	}
+	c.out.Line("The model has rewritten plan %s as a playbook, which has not been run. It differs so:", playbook.From)
+	c.out.Difference(playbook.Difference())
+	if c.keyboard != nil {
+		// A yes that was typed while the model wrote was not meant for this.
+		c.keyboard.discardTyped()
+		line, _ := c.keyboard.ask(ctx, view.Format("Save it as %s? [y]es or [n]o:", name)) // No answer is a no.
+		if !strings.EqualFold(line, "y") && !strings.EqualFold(line, "yes") {
+			c.out.Line("Nothing was saved.")
+			return nil
+		}
+	}
+	file, err := c.app().Chat.SavePlaybook(playbook)
+	if err != nil {
+		return err
+	}
+	c.hints(c.out).Line("Saved as %s. /run %s or `nmcp run %[2]s` runs it.", file, name)
+	return nil
+}
+
+func (c *terminalChat) delete(ctx context.Context, number string) error {
+	id, err := chat.ConversationNumber(number, c.ID)
+	if err != nil {
+		return err
+	}
+	if err := deleteConversation(c.session, id); err != nil || id != c.ID {
+		return err
+	}
+	return c.newConversation(ctx, "")
 }
 
 func (c *terminalChat) model(_ context.Context, name string) error {

@@ -60,6 +60,12 @@ func (c *terminalChat) request(ctx context.Context, text string) error {
 func (c *terminalChat) present(ctx context.Context, reply chat.Reply, err error) (*runs.Run, error) {
 	c.stopSpinner()
 	defer c.err.Cost(reply.Cost)
+	for _, note := range reply.Notes {
+		c.out.Line("%s", note)
+	}
+	if reply.Unsent != "" && c.keyboard != nil {
+		defer c.err.Aside("Your message got no reply, and is not kept. Up recalls it.")
+	}
 	switch run := reply.Run; {
 	case run == nil:
 	case reply.Ran && err == nil && run.Status == engine.Done:

@@ -132,6 +132,23 @@ func (w *Words) End() {
 	w.blanks, w.begun = 0, false
 }
 
+// Difference prints the lines of a unified diff.
+func (p *Printer) Difference(lines []string) {
+	if len(lines) == 0 {
+		p.Line("    Nothing differs.")
+	}
+	for _, line := range lines {
+		styled := faint(line)
+		switch {
+		case strings.HasPrefix(line, "+"):
+			styled = green(line)
+		case strings.HasPrefix(line, "-"):
+			styled = red(line)
+		}
+		p.Line("    %s", styled)
+	}
+}
+
 // Reach says where a note holds.
 func Reach(note memory.Note) string { return cmp.Or(note.Station, "every station") }
 

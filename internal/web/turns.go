@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 
+	"nmcp/internal/chat"
 	"nmcp/internal/view"
 	"nmcp/planner"
 )
@@ -17,6 +18,10 @@ type modelTurn struct {
 	Notices []string
 	Err     error
 	Cost    planner.Cost
+	// Unsent is the person's message, if it got no reply.
+	Unsent string
+	// Playbook is the model's rewrite of the plan, while it waits to be saved.
+	Playbook *chat.Playbook
 
 	stop context.CancelFunc
 }
@@ -38,6 +43,8 @@ func (t *modelTurn) hear(progress planner.Progress) {
 type turns struct {
 	mu   sync.Mutex
 	byID map[int64]*modelTurn
+	// chosen is the model that /model named, which holds while the config names the one that it replaced.
+	chosen, replaced string
 }
 
 func newTurns() *turns { return &turns{byID: map[int64]*modelTurn{}} }
@@ -61,6 +68,23 @@ func (ts *turns) begin(id int64, t *modelTurn) bool {
 	}
 	ts.byID[id] = t
 	return true
+}
+
+// forget drops what a conversation's latest turn left on the page.
+func (ts *turns) forget(id int64) { ts.update(func() { delete(ts.byID, id) }) }
+
+func (ts *turns) chooseModel(configured, chosen string) {
+	ts.update(func() { ts.replaced, ts.chosen = configured, chosen })
+}
+
+// model names the model to talk to.
+func (ts *turns) model(configured string) string {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	if ts.chosen != "" && ts.replaced == configured {
+		return ts.chosen
+	}
+	return configured
 }
 
 func (ts *turns) update(change func()) {

@@ -36,6 +36,12 @@ function inUse(region) {
   );
 }
 
+// isSuperseded reports whether a region shows something that has been replaced, as a plan in the chat can be.
+function isSuperseded(region, fragment) {
+  const about = (root) => root.querySelector("[data-about]")?.dataset.about;
+  return about(region) !== about(fragment);
+}
+
 addEventListener("htmx:configRequest", (event) => {
   event.detail.headers["Nmcp-Key"] = localStorage.getItem("key") ?? "";
   if (!isPoll(event)) return;
@@ -48,7 +54,7 @@ addEventListener("htmx:oobBeforeSwap", (event) => {
   const region = event.detail.target;
   if (!region.dataset.version) return;
   // A warning of something left held does not wait.
-  if (!insisted && region.id !== "abandoned" && inUse(region)) {
+  if (!insisted && region.id !== "abandoned" && inUse(region) && !isSuperseded(region, event.detail.fragment)) {
     event.detail.shouldSwap = false;
     heldBack = true;
     return;
