@@ -75,6 +75,8 @@ type App struct {
 	Exports   *station.Exports
 	Tests     *playtest.Runner
 
+	ProjectNames *runs.ProjectNames
+
 	options      Options
 	workspace    *workspace.Workspace
 	environments *servers.Environments
@@ -114,6 +116,7 @@ func newApp(options Options, fixed *config.Config) *App {
 	a.Records, a.Plans, a.Runs, a.Fleets = own.Records, own.Plans, own.Runs, own.Service
 	a.localRuns = own.localRuns
 	a.Tools = &runs.Tools{Records: a.Records}
+	a.ProjectNames = &runs.ProjectNames{StateDir: w.StateDir}
 	a.Schedules = temporal.Schedules{Client: a.temporal}
 	a.Notes = &chat.Notes{StateDir: w.StateDir, Selection: options.Selection, ServerNames: a.realServerNames}
 	a.Chat = &chat.Service{

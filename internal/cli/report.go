@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/urfave/cli/v3"
 
@@ -17,14 +18,16 @@ import (
 
 func newReportCommand(s *session) *cli.Command {
 	return &cli.Command{
-		Name: "report", Usage: "write a run's test report, to print and sign", ArgsUsage: "ID",
+		Name: "report", Usage: "write a run's test report to print and sign, or one project report of several runs", ArgsUsage: "ID [ID]...",
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to `FILE`, or to standard output for -", DefaultText: "report-ID.html", TakesFile: true},
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to `FILE`, or to standard output for -", DefaultText: "report-ID.html, or project-report.html", TakesFile: true},
 			&cli.StringFlag{Name: "format", Usage: "write html, csv, xlsx, md or json", DefaultText: "by the file's extension, or html"},
-			&cli.StringFlag{Name: "project", Usage: "put the building's or job's `NAME` at its head"},
+			&cli.StringFlag{Name: "project", Usage: "put the building's or job's `NAME` at its head", DefaultText: "the name saved in the workbench"},
+			&cli.BoolFlag{Name: "open", Usage: "write a project report with only the issues that are still open"},
+			&cli.StringFlag{Name: "trade", Usage: "write a project report with only the issues of one `TRADE`, such as Controls"},
 			&cli.BoolFlag{Name: "full", Usage: "print every item's full record, however many passed"},
 		},
-		Action: s.action(1, 1, runReport),
+		Action: s.action(1, anyNumber, runReport),
 	}
 }
 
@@ -40,28 +43,73 @@ func runReport(ctx context.Context, s *session, command *cli.Command, args []str
 	if s.json && path == "-" && format != report.JSON {
 		return invalid.Errorf("with --json, standard output is for JSON; name a file with -o")
 	}
-	built, err := s.app().Records.Report(ctx, args[0])
+	made, err := makeReport(ctx, s, args, report.Filter{Open: command.Bool("open"), Trade: command.String("trade")})
 	if err != nil {
 		return err
 	}
-	s.markSimulated(built.Simulated)
+	s.markSimulated(slices.ContainsFunc(made.tests, func(test *report.Report) bool { return test.Simulated }))
 	options := report.Options{Format: format, Project: command.String("project"), Full: command.Bool("full")}
-	if path == "-" {
-		return built.Write(s.out, options)
+	if !command.IsSet("project") {
+		options.Project, err = s.app().ProjectNames.Get(made.tests...)
+		if err != nil {
+			return err
+		}
 	}
-	path, err = saveReport(built, path, options)
+	if path == "-" {
+		return made.document.Write(s.out, options)
+	}
+	path, err = saveReport(made.document, path, options)
 	if err != nil {
 		return err
 	}
 	if s.json {
-		return s.out.JSON(map[string]any{"id": built.ID, "status": built.Status, "format": format, "report": path})
+		made.fields["format"] = format
+		made.fields["report"] = path
+		return s.out.JSON(made.fields)
 	}
-	for _, line := range []string{built.Incomplete(), built.Headline(), built.Aftermath(), "Report: " + path} {
+	for _, line := range append(made.lines, "Report: "+path) {
 		if line != "" {
 			s.out.Line("%s", line)
 		}
 	}
 	return nil
+}
+
+// madeReport is a report, and what the command says of it once it is saved: lines for people, or fields for --json.
+type madeReport struct {
+	document report.Document
+	tests    []*report.Report
+	lines    []string
+	fields   map[string]any
+}
+
+// makeReport makes a project's report for several runs or for picked issues, and otherwise the run's own.
+func makeReport(ctx context.Context, s *session, ids []string, filter report.Filter) (*madeReport, error) {
+	if len(ids) == 1 && filter == (report.Filter{}) {
+		built, err := s.app().Records.Report(ctx, ids[0])
+		if err != nil {
+			return nil, err
+		}
+		return &madeReport{
+			document: built,
+			tests:    []*report.Report{built},
+			lines:    append([]string{built.Incomplete(), built.Headline(), built.Aftermath()}, built.Sequels()...),
+			fields:   map[string]any{"id": built.ID, "status": built.Status},
+		}, nil
+	}
+	project, err := s.app().Records.Project(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	if err := project.Pick(filter); err != nil {
+		return nil, invalid.Wrap(err)
+	}
+	return &madeReport{
+		document: project,
+		tests:    project.Tests,
+		lines:    append(project.Cautions(), project.Headline(), project.Picked()),
+		fields:   map[string]any{"tests": len(project.Tests), "issues": len(project.Issues)},
+	}, nil
 }
 
 // isFolder takes no path for the current folder.
@@ -79,9 +127,9 @@ func reportFormat(name, path string) (report.Format, error) {
 }
 
 // saveReport writes to a file or into a folder, and only once there is a whole report to put there.
-func saveReport(built *report.Report, path string, options report.Options) (saved string, err error) {
+func saveReport(built report.Document, path string, options report.Options) (saved string, err error) {
 	if isFolder(path) {
-		path = filepath.Join(path, fmt.Sprintf("report-%s.%s", built.ID, options.Format))
+		path = filepath.Join(path, built.FileName(options.Format))
 	}
 	var whole bytes.Buffer
 	if err := built.Write(&whole, options); err != nil {

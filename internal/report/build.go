@@ -22,7 +22,9 @@ type Record struct {
 	State *engine.State
 	// Server is set for a member of a fleet.
 	Server string
-	events []engine.Event
+	// Retests and Rollbacks are the runs that were made from it.
+	Retests, Rollbacks []Link
+	events             []engine.Event
 }
 
 // Add takes the log's next event. It drops those whose facts State already holds.
@@ -37,16 +39,17 @@ func (r *Record) Add(event engine.Event) {
 
 // Build makes the report of the run whole. For a fleet, records are those of its
 // members. Otherwise they are the runs that it retests, the oldest first, then its own.
-func Build(whole *engine.State, records []*Record) *Report {
+func Build(whole *engine.State, records []*Record, zone *time.Location) *Report {
 	pinned := whole.Pinned
 	r := &Report{ID: whole.ID, Name: pinned.Name, Request: pinned.Request, Status: whole.Status, Error: whole.Error,
 		Simulated: pinned.Simulated, Fleet: pinned.Fleet != nil, Tally: newTally(),
 		Holding: []Held{}, Issues: []Issue{}, Subjects: []*Subject{}, Warnings: []engine.Note{}}
 	r.Description = parse(pinned).Description
+	r.TimeZone = zoneName(zone, whole)
 	known := map[[2]string]*Subject{}
 	order := subjectOrder()
 	for _, record := range records {
-		reading := read(record)
+		reading := read(record, zone)
 		r.Runs = append(r.Runs, reading.run)
 		r.Holding = append(r.Holding, reading.held()...)
 		for _, note := range record.State.Warnings() {
@@ -62,9 +65,15 @@ func Build(whole *engine.State, records []*Record) *Report {
 		}
 	}
 	slices.SortStableFunc(r.Subjects, order)
+	r.Criteria = criteria(r.Subjects)
 	slices.SortStableFunc(r.Subjects, func(a, b *Subject) int { return a.Result.rank() - b.Result.rank() })
-	for _, subject := range r.Subjects {
+	for i, subject := range r.Subjects {
+		subject.anchor = fmt.Sprintf("%s-%d", r.ID, i+1)
 		r.count(subject.Name, subject.Result, subject.checks())
+	}
+	for i := range r.Issues {
+		issue := &r.Issues[i]
+		issue.isPassedOver = issue.Retest == "" && !r.Fleet && issue.Run != r.ID
 	}
 	shareScales(r.Subjects)
 	return r
@@ -90,6 +99,7 @@ func (r *Report) addAttempts(rd *reading, known map[[2]string]*Subject) (tested 
 		}
 		if subject == nil {
 			subject = &Subject{Name: name, Server: rd.Server, Place: rd.site.place(name), decisive: attempt, issues: map[checkKey]int{}}
+			subject.room = rd.site.room(name)
 			known[key] = subject
 			r.Subjects = append(r.Subjects, subject)
 		}
@@ -152,6 +162,14 @@ func (rd *reading) describeRun() {
 	if retest := state.Pinned.Retest; retest != nil {
 		run.RetestOf = retest.Of
 	}
+	if rollback := state.Pinned.Rollback; rollback != nil {
+		run.RollbackOf = rollback.Of
+	}
+	run.Retests = rd.localLinks(rd.Retests)
+	run.Rollbacks = rd.localLinks(rd.Rollbacks)
+	run.StationKey = stationKey(state)
+	run.created = state.Created
+	run.simulated = state.Pinned.Simulated
 	for name, binding := range state.Servers {
 		run.Stations[name] = binding.Identity
 	}
@@ -163,6 +181,31 @@ func (rd *reading) describeRun() {
 	conditions, declared := state.Outputs()["conditions"].(map[string]any)
 	run.Conditions = fields(conditions)
 	run.Outputs = slices.DeleteFunc(fields(state.Outputs()), func(f Field) bool { return declared && f.Name == "conditions" })
+	run.notePeople()
+}
+
+func stationKey(state *engine.State) string {
+	var parts []string
+	for _, binding := range state.Servers {
+		parts = append(parts, binding.Identity+" "+binding.Address)
+	}
+	slices.Sort(parts)
+	if exports := state.Pinned.Exports; exports != nil {
+		parts = []string{exports.Path}
+	}
+	if len(parts) == 0 {
+		// Nothing ties it to another run.
+		parts = []string{state.ID}
+	}
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, state.Pinned.Simulated, parts)))
+}
+
+func (rd *reading) localLinks(links []Link) []Link {
+	links = slices.Clone(links)
+	for i := range links {
+		links[i].Created = rd.local(links[i].Created)
+	}
+	return links
 }
 
 var decisionActions = map[engine.Kind]string{

@@ -1,8 +1,8 @@
 package report
 
 import (
-	"cmp"
-	_ "embed"
+	"embed"
+	"fmt"
 	"html/template"
 	"io"
 	"slices"
@@ -10,13 +10,12 @@ import (
 	"sync"
 	"time"
 
-	"nmcp/engine"
 	"nmcp/internal/inert"
 )
 
 var (
-	//go:embed report.html
-	pageText string
+	//go:embed *.html
+	templateFiles embed.FS
 	//go:embed report.css
 	styleText string
 )
@@ -24,24 +23,48 @@ var (
 const (
 	// maxInFull is how many subjects of one result are printed in full unless Options.Full is set.
 	maxInFull = 25
-	// maxFindings keeps the first page to one page.
+	// maxFindings subjects, with maxReasons findings each, keep the first page to one page.
 	maxFindings = 6
+	maxReasons  = 3
 )
 
-var pageTemplate = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("report").Funcs(template.FuncMap{
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
 		"style":  func() template.CSS { return template.CSS(styleText) },
-		"period": period, "plural": plural, "display": display, "total": total, "cut": cut,
-		"clock": func(at time.Time) string { return at.Format(time.TimeOnly) },
-		"next":  func(i int) int { return i + 1 },
-	}).Parse(pageText))
+		"period": period, "plural": plural, "display": display, "total": total, "join": strings.Join, "hasLongWord": hasLongWord,
+		"clock":         func(at time.Time) string { return at.Format(time.TimeOnly) },
+		"next":          func(i int) int { return i + 1 },
+		"subjectAnchor": func(s *Subject) string { return s.anchor },
+		"issueAnchor":   func(i Issue) string { return i.subject.anchor },
+		"issueDay":      func(i Issue) string { return i.At.Format(time.DateOnly) },
+		"simulated":     func(i Issue) bool { return i.run.simulated },
+	}).ParseFS(templateFiles, "*.html"))
 })
+
+func writeHTML(w io.Writer, name string, data any) error {
+	var text strings.Builder
+	if err := templates().ExecuteTemplate(&text, name, data); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, inert.Document(strings.TrimSpace(text.String())+"\n"))
+	return err
+}
+
+// frame is what a document has around its content.
+type frame struct {
+	Title  string
+	Footer string
+	// Simulated and OnExports mark every printed page.
+	Simulated, OnExports bool
+}
 
 // page is the report as the template wants it.
 type page struct {
 	*Report
 	Options
-	Notice string
+	Frame   frame
+	Log     issueLog
+	Signing signing
 	// First is the run that the first page describes; a fleet has none.
 	First    *Run
 	Findings []*entry
@@ -49,17 +72,34 @@ type page struct {
 	MoreFindings int
 	Sections     []*section
 	Exclusions   []*exclusion
-	Procedure    []*procedure
 	// Lasting holds the changes that are not known to be undone.
 	Lasting []lasting
-	anchors map[*Subject]int
+	Data    []dataTable
 }
+
+// issueLog is the table of issues.
+type issueLog struct {
+	Issues []Issue
+	// Linked is set if the subjects' records are in the document, and NamesTests if it has several tests.
+	Linked, NamesTests bool
+}
+
+// Open counts the issues that no retest has closed.
+func (l issueLog) Open() int { return countOpen(l.Issues) }
 
 type entry struct {
 	*Subject
-	Anchor int
 	// Open is set for a subject that is printed in full.
 	Open bool
+}
+
+// FirstReasons is as many of the subject's findings as the first page has room for.
+func (e *entry) FirstReasons() []string {
+	reasons := e.Reasons()
+	if len(reasons) <= maxReasons {
+		return reasons
+	}
+	return append(reasons[:maxReasons-1], fmt.Sprintf("And %d more, in the issue log", len(reasons)-maxReasons+1))
 }
 
 // section is the subjects of one result.
@@ -76,37 +116,46 @@ type exclusion struct {
 	Subjects []string
 }
 
-// procedure is one check of the plan, over all subjects.
-type procedure struct {
-	Name, Criterion, Source string
-	Made, Passed            int
-}
-
 type lasting struct {
 	Subject string
 	*Change
 }
 
-func (r *Report) writeHTML(w io.Writer, options Options) error {
-	p := &page{Report: r, Options: options, Notice: simulatedNotice, anchors: map[*Subject]int{}}
+// dataTable is an output or an input that holds rows.
+type dataTable struct {
+	Name   string
+	Header []string
+	Rows   [][]any
+}
+
+func newPage(r *Report, options Options) *page {
+	p := &page{Report: r, Options: options, Log: issueLog{Issues: r.Issues, Linked: true}, Signing: signingOf(r.Runs)}
+	p.Frame = frame{Title: "Test report: " + r.Name + ", " + r.ID, Footer: "Plan " + r.ID, Simulated: r.Simulated, OnExports: r.OnExports()}
+	if r.Incomplete() != "" {
+		p.Frame.Footer += ", not finished"
+	}
+	p.Frame.Footer += ". Times are in " + r.TimeZone + "."
 	if !r.Fleet {
 		p.First = r.Runs[len(r.Runs)-1]
 	}
 	p.arrange()
-	p.summarise()
-	var text strings.Builder
-	if err := pageTemplate().Execute(&text, p); err != nil {
-		return err
+	r.attempts(func(s *Subject, a *Attempt) {
+		for _, change := range a.Changes {
+			if !change.Fate.routine() {
+				p.Lasting = append(p.Lasting, lasting{s.Title(), change})
+			}
+		}
+	})
+	for _, t := range r.dataTables() {
+		p.Data = append(p.Data, dataTable{t.name, t.header, t.rows})
 	}
-	_, err := io.WriteString(w, inert.Document(text.String()))
-	return err
+	return p
 }
 
 func (p *page) arrange() {
 	excluded := map[[2]string]*exclusion{}
-	for i, subject := range p.Subjects {
-		e := &entry{Subject: subject, Anchor: i + 1, Open: true}
-		p.anchors[subject] = e.Anchor
+	for _, subject := range p.Subjects {
+		e := &entry{Subject: subject, Open: true}
 		if len(p.Sections) == 0 || p.Sections[len(p.Sections)-1].Result != subject.Result {
 			p.Sections = append(p.Sections, &section{Result: subject.Result})
 		}
@@ -133,43 +182,6 @@ func (p *page) arrange() {
 	}
 }
 
-func (p *page) summarise() {
-	listed := map[string]*procedure{}
-	p.attempts(func(s *Subject, a *Attempt) {
-		for _, check := range a.Checks {
-			// A name may hold its subject's, so one step's checks are told by their place in the plan.
-			key := engine.Path(check.Step) + "\n" + check.Criterion
-			if listed[key] == nil {
-				listed[key] = &procedure{Name: check.Name, Criterion: check.Criterion}
-				p.Procedure = append(p.Procedure, listed[key])
-			}
-			step := listed[key]
-			step.Source, step.Made = cmp.Or(step.Source, check.Source), step.Made+1
-			if check.Verdict == pass {
-				step.Passed++
-			}
-		}
-		for _, change := range a.Changes {
-			if !change.Fate.routine() {
-				p.Lasting = append(p.Lasting, lasting{s.Title(), change})
-			}
-		}
-	})
-}
-
-// Anchor finds an issue's subject on the page.
-func (p *page) Anchor(issue Issue) int { return p.anchors[issue.subject] }
-
-// OpenIssues counts those that no retest has closed.
-func (p *page) OpenIssues() (open int) {
-	for _, issue := range p.Issues {
-		if !issue.Closed {
-			open++
-		}
-	}
-	return open
-}
-
 // Settings lists the runs whose inputs are worth a table: a fleet's all have the same.
 func (p *page) Settings() []*Run {
 	var runs []*Run
@@ -180,4 +192,33 @@ func (p *page) Settings() []*Run {
 		}
 	}
 	return runs
+}
+
+// projectPage is a project's report as the template wants it.
+type projectPage struct {
+	*Project
+	Name    string
+	Frame   frame
+	Log     issueLog
+	Signing signing
+	// Pages holds each test's own report, unless only some issues are picked.
+	Pages []*page
+}
+
+func newProjectPage(project *Project, options Options) *projectPage {
+	isWhole := project.Filter == Filter{}
+	p := &projectPage{Project: project, Name: options.Project, Signing: signingOf(project.runs())}
+	p.Log = issueLog{Issues: project.Issues, Linked: isWhole, NamesTests: true}
+	p.Frame = frame{
+		Title:     joinText(": ", "Project report", options.Project),
+		Footer:    "Project report. Times are in " + project.TimeZone + ".",
+		Simulated: slices.ContainsFunc(project.Tests, func(test *Report) bool { return test.Simulated }),
+		OnExports: !slices.ContainsFunc(project.Tests, func(test *Report) bool { return !test.OnExports() }),
+	}
+	if isWhole {
+		for _, test := range project.Tests {
+			p.Pages = append(p.Pages, newPage(test, options))
+		}
+	}
+	return p
 }

@@ -22,7 +22,7 @@ func (c *Check) key() checkKey {
 func (a *Attempt) findings() []*Check {
 	checks := slices.DeleteFunc(slices.Clone(a.Checks), func(c *Check) bool { return c.isError })
 	if a.Error != "" && a.Result.Open() {
-		checks = append(checks, &Check{Name: engine.RunsToItsEnd, Verdict: Error, At: a.Ended, Reason: a.Error, isError: true})
+		checks = append(checks, &Check{Name: engine.RunsToItsEnd, Verdict: Error, At: a.Ended, Reason: a.Error, Finding: a.cutShort(), isError: true})
 	}
 	return checks
 }
@@ -38,7 +38,7 @@ func (r *Report) addIssues(rd *reading, subject *Subject) {
 		case isListed:
 			r.Issues[number-1].retested(attempt, check)
 		case check.Verdict != pass && check.Verdict != skipped:
-			r.openIssue(subject, attempt, check)
+			r.openIssue(rd.run, subject, check)
 		}
 	}
 	for key, number := range subject.issues {
@@ -49,10 +49,12 @@ func (r *Report) addIssues(rd *reading, subject *Subject) {
 	}
 }
 
-func (r *Report) openIssue(subject *Subject, attempt *Attempt, check *Check) {
+func (r *Report) openIssue(run *Run, subject *Subject, check *Check) {
+	attempt := subject.Latest()
 	issue := Issue{Number: len(r.Issues) + 1, Run: attempt.Run, Server: subject.Server, Subject: subject.Name,
 		Check: check.Name, Verdict: check.Verdict, At: check.At, Advice: check.Advice,
-		Expected: cmp.Or(check.Expected, check.Criterion), Observation: check.Observation(), subject: subject}
+		Test: r.Name, Room: subject.room, Finding: check.Finding, Expected: check.Expects(), Observation: check.Observation(),
+		subject: subject, first: check, run: run}
 	issue.keepOpen(attempt, check)
 	subject.issues[check.key()] = issue.Number
 	r.Issues = append(r.Issues, issue)

@@ -19,36 +19,31 @@ func literal(text string) string {
 	})
 }
 
-func (r *Report) writeMarkdown(w io.Writer, options Options) error {
+func writeMarkdown(w io.Writer, marks []string, summary table, tables []table) error {
 	var out strings.Builder
-	out.WriteString("# Test report: " + literal(r.Name) + "\n\n")
-	if r.Simulated {
-		out.WriteString("> **" + simulatedNotice + "**\n\n")
+	out.WriteString("# " + joinText(": ", summary.header[0], literal(summary.header[1])) + "\n\n")
+	for _, mark := range marks {
+		out.WriteString("> **" + literal(mark) + "**\n\n")
 	}
-	for _, row := range r.summaryTable(options).rows {
+	for _, row := range summary.rows {
 		out.WriteString("- **" + literal(value.Text(row[0])) + ":** " + literal(value.Text(row[1])) + "\n")
 	}
-	if r.Fleet {
-		r.serverTable().markdown(&out)
+	for _, t := range tables {
+		t.markdown(&out)
 	}
-	r.issueTable().markdown(&out, "run", "time")
-	r.subjectTable().markdown(&out)
-	r.checkTable().markdown(&out, "suspected cause", "action", "step")
-	r.changeTable().markdown(&out)
-	r.answerTable().markdown(&out)
-	r.runTable().markdown(&out)
 	_, err := io.WriteString(w, out.String())
 	return err
 }
 
-// markdown writes a table that has rows, without the named columns and the empty ones.
-func (t table) markdown(out *strings.Builder, without ...string) {
+// markdown writes a table that has rows. Of its empty columns, it keeps only the contractor's.
+func (t table) markdown(out *strings.Builder) {
 	if len(t.rows) == 0 {
 		return
 	}
 	var shown []int
 	for i, name := range t.header {
-		if !slices.Contains(without, name) && slices.ContainsFunc(t.rows, func(row []any) bool { return row[i] != "" }) {
+		isUsed := slices.ContainsFunc(t.rows, func(row []any) bool { return row[i] != "" })
+		if isUsed && !slices.Contains(t.notInMarkdown, name) || slices.Contains(contractorColumns, name) {
 			shown = append(shown, i)
 		}
 	}
@@ -58,8 +53,8 @@ func (t table) markdown(out *strings.Builder, without ...string) {
 		}
 		out.WriteString("|\n")
 	}
-	out.WriteString("\n## " + t.name + "\n\n")
-	line(func(i int) string { return t.header[i] })
+	out.WriteString("\n## " + literal(t.name) + "\n\n")
+	line(func(i int) string { return literal(t.header[i]) })
 	line(func(int) string { return "---" })
 	for _, row := range t.rows {
 		line(func(i int) string { return literal(value.Text(row[i])) })

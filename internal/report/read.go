@@ -52,8 +52,8 @@ type loop struct {
 	tests bool
 }
 
-func read(record *Record) *reading {
-	rd := &reading{Record: record, site: newSite(record.State.Pinned.Site), attempts: map[string]*Attempt{},
+func read(record *Record, zone *time.Location) *reading {
+	rd := &reading{Record: record, site: newSite(record.State.Pinned.Site, zone), attempts: map[string]*Attempt{},
 		loops: map[string]*loop{}, approvals: map[approvalKey]int{}, plots: map[string]*plot{},
 		waited: map[string]time.Duration{}, questions: map[string]string{},
 		plan: parse(record.State.Pinned), isSubject: map[string]bool{},
@@ -176,6 +176,7 @@ func (a *Attempt) noteEnd(address string, end *engine.End) {
 func (rd *reading) check(subject string, step engine.StepRecord) *Check {
 	check := Explain(*step.End.Check)
 	check.isError = step.End.Status == engine.StepFailed && strings.HasSuffix(step.Address, "]")
+	check.isGraded = step.End.Result.Set && step.End.Role == ""
 	check.Step = step.Address
 	check.At = rd.local(step.Ended)
 	check.Waited = rd.waited[subject].Round(time.Second).Seconds()
@@ -191,7 +192,7 @@ func (rd *reading) check(subject string, step engine.StepRecord) *Check {
 
 // Explain sorts a check's evidence into what was expected, what was measured and, unless it passed, what to do.
 func Explain(recorded engine.Check) *Check {
-	check := &Check{Name: recorded.Name, Verdict: Result(recorded.Verdict), Criterion: recorded.Criterion, Reason: recorded.Reason, Evidence: []Field{}}
+	check := &Check{Step: recorded.Step, Name: recorded.Name, Verdict: Result(recorded.Verdict), Criterion: recorded.Criterion, Reason: recorded.Reason, Evidence: []Field{}}
 	words := map[string]*string{"expected": &check.Expected, "source": &check.Source,
 		"cause": &check.Cause, "severity": &check.Severity, "trade": &check.Trade, "action": &check.Action}
 	for _, field := range fields(recorded.Evidence) {
@@ -203,7 +204,10 @@ func Explain(recorded engine.Check) *Check {
 	}
 	if check.Verdict == pass {
 		check.Advice = Advice{}
+		return check
 	}
+	recorded.Name = check.Title()
+	check.Finding = recorded.Sentence()
 	return check
 }
 

@@ -58,6 +58,8 @@ type Report struct {
 	// Version is that of the nmcp that wrote the report.
 	Version string `json:"version,omitempty"`
 	Fleet   bool   `json:"fleet"`
+	// TimeZone names the zone of every time in the report.
+	TimeZone string `json:"time_zone,omitempty"`
 	// Runs holds a run and its retests, the oldest first, or a run for each server of a fleet.
 	Runs []*Run `json:"runs"`
 	// StoppedShort names a run that left part of the plan out, if no retest has made up for that.
@@ -66,6 +68,7 @@ type Report struct {
 	Holding  []Held        `json:"holding"`
 	Issues   []Issue       `json:"issues"`
 	Subjects []*Subject    `json:"subjects"`
+	Criteria []*Criterion  `json:"criteria,omitempty"`
 	Warnings []engine.Note `json:"warnings"`
 	// NotReached names those of the items that were not reached whose names are known.
 	NotReached []string `json:"not_reached,omitempty"`
@@ -81,11 +84,20 @@ type Tally struct {
 
 // Run says who ran what, where and when.
 type Run struct {
-	ID       string        `json:"id"`
-	RetestOf string        `json:"retest_of,omitempty"`
-	Server   string        `json:"server,omitempty"`
-	Status   engine.Status `json:"status"`
-	Error    string        `json:"error,omitempty"`
+	ID         string        `json:"id"`
+	RetestOf   string        `json:"retest_of,omitempty"`
+	Server     string        `json:"server,omitempty"`
+	Status     engine.Status `json:"status"`
+	Error      string        `json:"error,omitempty"`
+	RollbackOf string        `json:"rollback_of,omitempty"`
+	Retests    []Link        `json:"retests,omitempty"`
+	Rollbacks  []Link        `json:"rollbacks,omitempty"`
+	// Exports says which trend exports it was run on, if not on a live station.
+	Exports string `json:"exports,omitempty"`
+	// Technician, Instruments and Calibrated are the inputs or outputs of those names.
+	Technician  string   `json:"technician,omitempty"`
+	Instruments []string `json:"instruments,omitempty"`
+	Calibrated  string   `json:"calibrated,omitempty"`
 	// Stations holds each server's identity, by name.
 	Stations map[string]string `json:"stations"`
 	// Digest is the SHA-256 of the plan's text.
@@ -101,6 +113,13 @@ type Run struct {
 	Tally
 	// ShortLoops holds the addresses of the loops that left items out.
 	ShortLoops []string `json:"-"`
+	// StationKey is the same for all runs on the same servers or exports.
+	StationKey string `json:"-"`
+	// OtherConditions is Conditions without the technician and the instruments.
+	OtherConditions []Field `json:"-"`
+
+	created   time.Time
+	simulated bool
 }
 
 // Decision is something that a person, or policy, decided.
@@ -146,8 +165,11 @@ type Subject struct {
 	// carried, which holds the checks of other attempts whose issues are still open.
 	decisive *Attempt
 	carried  []*Check
-	// issues holds the numbers of its issues.
+	// issues holds the places of its issues in the report's list, from 1.
 	issues map[checkKey]int
+	room   string
+	// anchor is its ID on a page.
+	anchor string
 }
 
 // Latest is the subject's last attempt.
@@ -182,6 +204,8 @@ type Check struct {
 	At        time.Time `json:"at"`
 	Criterion string    `json:"criterion,omitempty"`
 	Reason    string    `json:"reason,omitempty"`
+	// Finding is what was found, as a sentence. A pass has none.
+	Finding string `json:"finding,omitempty"`
 	// Expected, Source and Advice are the evidence of those names; Evidence and Charts are the rest.
 	Expected string `json:"expected,omitempty"`
 	Source   string `json:"source,omitempty"`
@@ -193,6 +217,8 @@ type Check struct {
 
 	// isError is set on a check that only says that an error ended an item.
 	isError bool
+	// isGraded is set for a check step, which records a pass too. A requirement or a guard does not.
+	isGraded bool
 }
 
 // Advice is what a playbook says of a check that does not pass.
@@ -247,8 +273,11 @@ type Issue struct {
 	Number      int       `json:"number"`
 	Run         string    `json:"run"`
 	Server      string    `json:"server,omitempty"`
+	Test        string    `json:"test,omitempty"`
 	Subject     string    `json:"subject"`
+	Room        string    `json:"room,omitempty"`
 	Check       string    `json:"check"`
+	Finding     string    `json:"finding,omitempty"`
 	Verdict     Result    `json:"verdict"`
 	At          time.Time `json:"at,omitzero"`
 	Expected    string    `json:"expected,omitempty"`
@@ -260,6 +289,11 @@ type Issue struct {
 	Closed    bool   `json:"closed"`
 
 	subject *Subject
+	// first is the check that opened it, and run the run that made that.
+	first *Check
+	run   *Run
+	// isPassedOver is set if a retest came after it, and did not make its check.
+	isPassedOver bool
 	// cause is the check that keeps it open, and causedIn the attempt that made it. steps holds the addresses that it is about.
 	cause    *Check
 	causedIn *Attempt

@@ -65,7 +65,7 @@ func (s *script) override(box, point string) {
 }
 
 func (s *script) check(box string, check engine.Check) {
-	s.end(item(box)+"/flow", engine.End{Status: engine.StepDone, Check: &check})
+	s.end(item(box)+"/flow", engine.End{Status: engine.StepDone, Result: value.Some(string(check.Verdict)), Check: &check})
 }
 
 // test overrides a box's point, makes one check, and restores the point.
@@ -86,7 +86,7 @@ func flow(verdict engine.Verdict) engine.Check {
 	return engine.Check{Name: "Airflow rises", Verdict: verdict, Evidence: value.Object{"flow": 120, "expected": "over 400", "cause": "Stuck damper"}}
 }
 
-func build(records ...*Record) *Report { return Build(records[len(records)-1].State, records) }
+func build(records ...*Record) *Report { return Build(records[len(records)-1].State, records, Zone(records)) }
 
 // twoBoxes is a simulated run in which VAV-1 passes and VAV-2 fails.
 func twoBoxes() *Record {
@@ -96,7 +96,7 @@ func twoBoxes() *Record {
 	return s.finish()
 }
 
-func render(t *testing.T, r *Report, format Format) string {
+func render(t *testing.T, r Document, format Format) string {
 	t.Helper()
 	var out strings.Builder
 	if err := r.Write(&out, Options{Format: format, Project: "North wing"}); err != nil {
@@ -130,7 +130,7 @@ func lacks(t *testing.T, text string, parts ...string) {
 	}
 }
 
-func csvRows(t *testing.T, r *Report) [][]string {
+func csvRows(t *testing.T, r Document) [][]string {
 	t.Helper()
 	text, marked := strings.CutPrefix(render(t, r, CSV), "\uFEFF")
 	equal(t, "has a byte order mark", marked, true)
@@ -142,7 +142,7 @@ func csvRows(t *testing.T, r *Report) [][]string {
 }
 
 // sheets reads the workbook's rows by sheet, and fails the test if any cell is a formula.
-func sheets(t *testing.T, r *Report) map[string][][]string {
+func sheets(t *testing.T, r Document) map[string][][]string {
 	t.Helper()
 	book, err := excelize.OpenReader(strings.NewReader(render(t, r, XLSX)))
 	if err != nil {
@@ -180,15 +180,15 @@ func TestEachFormatTellsTheRun(t *testing.T) {
 	})
 	t.Run("markdown", func(t *testing.T) {
 		contains(t, render(t, r, Markdown), "# Test report: Box test\n", "> **SIMULATED", headline, asLeft,
-			"| 1 | VAV-2 | Airflow rises | fail | over 400 | flow: 120 | Stuck damper | open |\n", "| VAV-2 | damper2 | 40 | 80 | 40 | restored |")
+			"| 1 | VAV-2 | Not true: Airflow rises | Unassigned | open |  |  |  | fail | Stuck damper | over 400 | flow: 120 |", "| VAV-2 | damper2 | 40 | 80 | 40 | restored |")
 	})
 	t.Run("csv", func(t *testing.T) {
 		var got []string
 		for _, row := range csvRows(t, r) {
-			got = append(got, strings.Join(append(row[:7], row[len(row)-1]), "|"))
+			got = append(got, strings.Join(append(row[:8], row[len(row)-1]), "|"))
 		}
-		equal(t, "rows", got, []string{"subject|check|verdict|expected|observation|issue|suspected cause|simulated",
-			"VAV-2|Airflow rises|fail|over 400|flow: 120|1|Stuck damper|true", "VAV-1|Airflow rises|pass|over 400|flow: 120|||true"})
+		equal(t, "rows", got, []string{"subject|check|verdict|finding|expected|observation|issue|suspected cause|simulated",
+			"VAV-2|Airflow rises|fail|Not true: Airflow rises|over 400|flow: 120|1|Stuck damper|true", "VAV-1|Airflow rises|pass||over 400|flow: 120|||true"})
 	})
 	t.Run("xlsx", func(t *testing.T) {
 		all := sheets(t, r)
@@ -198,7 +198,7 @@ func TestEachFormatTellsTheRun(t *testing.T) {
 			}
 		}
 		contains(t, fmt.Sprint(all["Summary"]), "North wing", headline, asLeft)
-		equal(t, "the issue", all["Issues"][2][:4], []string{"1", "VAV-2", "Airflow rises", "fail"})
+		equal(t, "the issue", all["Issues"][2][:4], []string{"1", "VAV-2", "", "Not true: Airflow rises"})
 	})
 	t.Run("json", func(t *testing.T) {
 		var got struct {
@@ -219,7 +219,7 @@ func TestHostileTextStaysText(t *testing.T) {
 	const hostile = "=1+1 <img src=x> \"><b id=x> | [link](http://host.invalid) `code`\n# forged \u202e\x1b"
 	const shown = "=1+1 <img src=x> \"><b id=x> | [link](http://host.invalid) `code`\\n# forged \\u202e\\u001b"
 	s := start("first234", engine.Pinned{Name: hostile, Request: hostile}, 1)
-	s.test("@SUM(1)<img>", hostile, engine.Check{Name: hostile, Verdict: engine.Fail, Reason: hostile, Criterion: hostile,
+	s.test("@SUM(1)<img>", hostile, engine.Check{Name: hostile, Verdict: engine.Fail, Reason: hostile, Finding: hostile, Criterion: "false",
 		Evidence: value.Object{hostile: hostile, "expected": "-5", "cause": hostile, "action": hostile, "source": hostile}})
 	r := build(s.finish())
 
@@ -236,7 +236,7 @@ func TestHostileTextStaysText(t *testing.T) {
 	})
 	t.Run("csv", func(t *testing.T) {
 		rows := csvRows(t, r)
-		equal(t, "cells", rows[1][:4], []string{"'@SUM(1)<img>", "'" + shown, "fail", "-5"})
+		equal(t, "cells", rows[1][:5], []string{"'@SUM(1)<img>", "'" + shown, "fail", "'" + shown, "-5"})
 		equal(t, "has a formula", slices.ContainsFunc(rows[1], func(cell string) bool { return strings.HasPrefix(cell, "=") }), false)
 	})
 	t.Run("xlsx", func(t *testing.T) {
@@ -255,11 +255,11 @@ func TestHostileTextStaysText(t *testing.T) {
 	})
 }
 
-func TestSecretsAreMaskedEvenWhereTextIsCut(t *testing.T) {
+func TestSecretsAreMasked(t *testing.T) {
 	reference := secret.Reference("PIN", "n0nce")
 	s := start("first234", engine.Pinned{Name: "Box test"}, 1)
 	s.test("VAV-1", "damper1", engine.Check{Name: "Logs in with " + reference, Verdict: engine.Fail,
-		Evidence: value.Object{"reply": strings.Repeat("x", longValue-12) + reference + strings.Repeat("x", 50)}})
+		Evidence: value.Object{"reply": strings.Repeat("x", maxCellText-12) + reference + strings.Repeat("x", 50)}})
 	r := build(s.finish())
 	for _, text := range []string{render(t, r, HTML), render(t, r, Markdown), render(t, r, CSV), render(t, r, JSON), fmt.Sprint(sheets(t, r))} {
 		contains(t, text, "Logs in with ")
@@ -308,7 +308,7 @@ func TestOneGuardDoesNotAnswerForAnother(t *testing.T) {
 	records := []*Record{tripped("first234", "fan", nil), tripped("again234", "smoke", &engine.Retest{Of: "first234", Keys: []string{"VAV-1"}})}
 	r := build(records...)
 	equal(t, "issues", len(r.Issues), 2)
-	equal(t, "the first guard's retest", r.RetestText(r.Issues[0]), "not retested")
+	equal(t, "the first guard's retest", r.Issues[0].RetestText(), "not retested")
 
 	last := start("third234", engine.Pinned{Retest: &engine.Retest{Of: "again234", Keys: []string{"VAV-1"}}}, 1)
 	last.test("VAV-1", "damper1", flow(engine.Pass))
@@ -322,7 +322,7 @@ func TestAFleetKeepsItsServersApart(t *testing.T) {
 	north.Server, south.Server = "north", "south"
 	south.State.ID = "other234"
 	whole := start("fleet234", engine.Pinned{Name: "Box test", Fleet: &engine.Fleet{}}, 0).finish()
-	r := Build(whole.State, []*Record{north, south})
+	r := Build(whole.State, []*Record{north, south}, time.UTC)
 
 	equal(t, "headline", r.Headline(), "Of 4 items, 2 failed, 2 passed.")
 	contains(t, render(t, r, Markdown), "## Servers", "| 1 | north / VAV-2 |", "| 2 | south / VAV-2 |")

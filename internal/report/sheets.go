@@ -3,7 +3,11 @@ package report
 import (
 	"encoding/csv"
 	"errors"
+	"fmt"
 	"io"
+	"regexp"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/xuri/excelize/v2"
@@ -12,17 +16,15 @@ import (
 	"nmcp/internal/value"
 )
 
-// writeCSV writes every check, the worst subjects first.
-func (r *Report) writeCSV(w io.Writer) error {
+func writeCSV(w io.Writer, t table) error {
 	// Without the mark, Excel takes UTF-8 for the local code page.
 	if _, err := io.WriteString(w, "\uFEFF"); err != nil {
 		return err
 	}
-	t := r.checkTable()
-	rows := [][]string{append(t.header, "simulated")}
+	rows := [][]string{t.header}
 	for _, cells := range t.rows {
 		var row []string
-		for _, cell := range append(cells, r.Simulated) {
+		for _, cell := range cells {
 			row = append(row, inert.Cell(value.Text(cell)))
 		}
 		rows = append(rows, row)
@@ -33,12 +35,13 @@ func (r *Report) writeCSV(w io.Writer) error {
 // workbook is a file being written, and its styles.
 type workbook struct {
 	*excelize.File
-	simulated             bool
+	// marks head every sheet.
+	marks                 []string
 	heading, body, moment int
 }
 
-func (r *Report) writeXLSX(w io.Writer, options Options) error {
-	book := &workbook{File: excelize.NewFile(), simulated: r.Simulated}
+func writeXLSX(w io.Writer, marks []string, summary table, tables []table) error {
+	book := &workbook{File: excelize.NewFile(), marks: marks}
 	defer book.Close()
 	top, layout := &excelize.Alignment{Vertical: "top", Horizontal: "left", WrapText: true}, "yyyy-mm-dd hh:mm:ss"
 	var errs [4]error
@@ -46,16 +49,14 @@ func (r *Report) writeXLSX(w io.Writer, options Options) error {
 		Fill: excelize.Fill{Type: "pattern", Pattern: 1, Color: []string{"E8ECF1"}}})
 	book.body, errs[1] = book.NewStyle(&excelize.Style{Alignment: top})
 	book.moment, errs[2] = book.NewStyle(&excelize.Style{Alignment: top, CustomNumFmt: &layout})
-	tables := []table{r.summaryTable(options)}
-	errs[3] = book.SetSheetName("Sheet1", tables[0].name)
-	if r.Fleet {
-		tables = append(tables, r.serverTable())
-	}
-	tables = append(tables, r.issueTable(), r.subjectTable(), r.checkTable(), r.changeTable(), r.answerTable(), r.sampleTable(), r.runTable())
+	errs[3] = book.SetSheetName("Sheet1", summary.name)
 	err := errors.Join(errs[:]...)
+	if err == nil {
+		err = book.addSheet(summary.name, summary)
+	}
 	for _, t := range tables {
-		if err == nil && (len(t.rows) > 0 || t.name == "Issues") {
-			err = book.addSheet(t)
+		if err == nil && (len(t.rows) > 0 || t.name == issuesName) {
+			err = book.addSheet(book.freeName(t.name), t)
 		}
 	}
 	if err != nil {
@@ -64,18 +65,38 @@ func (r *Report) writeXLSX(w io.Writer, options Options) error {
 	return book.Write(w)
 }
 
+var notInSheetName = regexp.MustCompile(`[^A-Za-z0-9 ,()._-]+`)
+
+// freeName makes a table's name one that Excel takes for a sheet, and that no other sheet has.
+func (b *workbook) freeName(name string) string {
+	name = notInSheetName.ReplaceAllString(inert.Line(name), " ")
+	for n := 1; ; n++ {
+		suffix := ""
+		if n > 1 {
+			suffix = fmt.Sprintf(" %d", n)
+		}
+		free := strings.TrimSpace(name[:min(len(name), excelize.MaxSheetNameLength-len(suffix))]) + suffix
+		if index, _ := b.GetSheetIndex(free); index < 0 {
+			return free
+		}
+	}
+}
+
 // addSheet writes text as text cells, which are never read as formulas.
-func (b *workbook) addSheet(t table) error {
-	if _, err := b.NewSheet(t.name); err != nil {
+func (b *workbook) addSheet(name string, t table) error {
+	if _, err := b.NewSheet(name); err != nil {
 		return err
 	}
-	sheet, err := b.NewStreamWriter(t.name)
+	sheet, err := b.NewStreamWriter(name)
 	if err != nil {
 		return err
 	}
 	var rows [][]any
-	if b.simulated {
-		rows = append(rows, []any{simulatedNotice})
+	if len(b.marks) > 0 {
+		rows = append(rows, []any{inert.Line(strings.Join(b.marks, " "))})
+	}
+	if name != t.name {
+		rows = append(rows, []any{inert.Line(t.name)})
 	}
 	var header []any
 	for i, name := range t.header {
@@ -85,11 +106,11 @@ func (b *workbook) addSheet(t table) error {
 	rows = append(rows, header)
 	below, _ := excelize.CoordinatesToCellName(1, len(rows)+1)
 	err = errors.Join(err, sheet.SetPanes(&excelize.Panes{Freeze: true, YSplit: len(rows), TopLeftCell: below, ActivePane: "bottomLeft"}))
-	if len(t.rows)+len(rows) > excelize.TotalRows {
-		return errors.New("the " + t.name + " do not fit on one sheet; the JSON report has them all")
-	}
 	for _, cells := range t.rows {
-		rows = append(rows, b.row(cells))
+		rows = append(rows, b.rows(cells)...)
+	}
+	if len(rows) > excelize.TotalRows {
+		return errors.New("the " + t.name + " do not fit on one sheet; the JSON report has them all")
 	}
 	for i := 0; i < len(rows) && err == nil; i++ {
 		first, _ := excelize.CoordinatesToCellName(1, i+1)
@@ -98,22 +119,36 @@ func (b *workbook) addSheet(t table) error {
 	return errors.Join(err, sheet.Flush())
 }
 
-func (b *workbook) row(cells []any) (row []any) {
-	for _, v := range cells {
-		cell := excelize.Cell{StyleID: b.body, Value: v}
+// maxCellText is half of what Excel keeps in a cell, since it counts some characters twice.
+const maxCellText = excelize.TotalCellChars / 2
+
+// rows gives one row of a table. Text that is too long for a cell goes on in the cells below.
+func (b *workbook) rows(cells []any) [][]any {
+	rows := [][]any{make([]any, len(cells))}
+	for x, v := range cells {
 		switch v := v.(type) {
 		case string:
-			cell.Value = inert.Line(v)
+			for y, part := range slices.Collect(slices.Chunk([]rune(inert.Line(v)), maxCellText)) {
+				if y == len(rows) {
+					rows = append(rows, make([]any, len(cells)))
+				}
+				rows[y][x] = excelize.Cell{StyleID: b.body, Value: string(part)}
+			}
 		case time.Time:
-			cell.StyleID = b.moment
+			rows[0][x] = excelize.Cell{StyleID: b.moment, Value: v}
+		default:
+			rows[0][x] = excelize.Cell{StyleID: b.body, Value: v}
 		}
-		row = append(row, cell)
 	}
-	return row
+	return rows
 }
 
 func (t table) width(column int) float64 {
 	widest := len(t.header[column])
+	if slices.Contains(contractorColumns, t.header[column]) {
+		// There is room to write in it.
+		widest *= 2
+	}
 	for _, row := range t.rows[:min(len(t.rows), 200)] {
 		widest = max(widest, len(value.Text(row[column])))
 	}

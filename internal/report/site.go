@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"strings"
 	"time"
 
@@ -35,11 +34,8 @@ func word(v any) string {
 	return text
 }
 
-func newSite(pinned map[string]any) *site {
-	s := &site{zone: time.Local, equipment: object(pinned["equipment"]), byOrd: map[string]binding{}}
-	if zone, err := time.LoadLocation(cmp.Or(word(pinned["timezone"]), "Local")); err == nil {
-		s.zone = zone
-	}
+func newSite(pinned map[string]any, zone *time.Location) *site {
+	s := &site{zone: zone, equipment: object(pinned["equipment"]), byOrd: map[string]binding{}}
 	for _, equipment := range fields(s.equipment) {
 		entry := object(equipment.Value)
 		for _, role := range fields(object(entry["points"])) {
@@ -53,9 +49,10 @@ func newSite(pinned map[string]any) *site {
 	return s
 }
 
+func (s *site) room(subject string) string { return word(object(s.equipment[subject])["room"]) }
+
 func (s *site) place(subject string) string {
-	entry := object(s.equipment[subject])
-	return joinText(", ", word(entry["room"]), word(entry["ahu"]))
+	return joinText(", ", s.room(subject), word(object(s.equipment[subject])["ahu"]))
 }
 
 // point names an ORD, or any other address, for the reader of a subject's pages.

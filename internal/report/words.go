@@ -14,20 +14,20 @@ import (
 	"nmcp/internal/value"
 )
 
-const (
-	simulatedNotice = "SIMULATED: these results come from nmcp's simulated station, not from real equipment."
-	// longValue is where a value is cut. The JSON report has it whole.
-	longValue = 400
-)
-
 func joinText(separator string, parts ...string) string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
 }
 
 func label(name string) string { return strings.ReplaceAll(name, "_", " ") }
 
-// cut masks secrets first, because half a reference would no longer be recognised as one.
-func cut(text string, limit int) string { return value.Shorten(secret.Mask(text), limit) }
+// appendNew adds an element, unless it is empty or in the list already.
+func appendNew[T comparable](list []T, element T) []T {
+	var empty T
+	if element == empty || slices.Contains(list, element) {
+		return list
+	}
+	return append(list, element)
+}
 
 func plural(n int, noun string) string {
 	if n == 1 {
@@ -75,7 +75,7 @@ func display(v any) string {
 func (f Field) Label() string { return label(f.Name) }
 
 // Text is the field's value for people.
-func (f Field) Text() string { return cut(display(f.Value), longValue) }
+func (f Field) Text() string { return display(f.Value) }
 
 func stamp(at time.Time) string {
 	if at.IsZero() {
@@ -114,22 +114,47 @@ func (i Issue) Status() string {
 	return "open"
 }
 
+// Assignee is the trade that the issue goes to.
+func (i Issue) Assignee() string { return cmp.Or(strings.TrimSpace(i.Trade), Unassigned) }
+
+// Measured is the evidence of the check that opened the issue.
+func (i Issue) Measured() string { return i.first.Measured() }
+
 // RetestText is what retests made of the issue's check. It is "" if none has come after it.
-func (r *Report) RetestText(issue Issue) string {
-	if issue.Retest == "" && !r.Fleet && issue.Run != r.ID {
+func (i Issue) RetestText() string {
+	switch {
+	case i.isPassedOver:
 		return "not retested"
+	case !i.Closed && i.cause.Verdict == i.Retest && i.cause.Finding != i.Finding:
+		return string(i.Retest) + ": " + i.cause.Finding
 	}
-	return string(issue.Retest)
+	return string(i.Retest)
 }
 
-// Observation is what the check saw, on one line.
-func (c *Check) Observation() string {
-	parts := []string{c.Reason}
+// Observation is the check's reason and evidence, on one line.
+func (c *Check) Observation() string { return joinText("; ", c.Reason, c.evidence()) }
+
+// Measured is what the check saw that its finding does not say, on one line.
+func (c *Check) Measured() string { return joinText("; ", c.Aside(), c.evidence()) }
+
+// Aside is the check's reason, unless its finding has that.
+func (c *Check) Aside() string {
+	if strings.Contains(c.Finding, c.Reason) {
+		return ""
+	}
+	return c.Reason
+}
+
+func (c *Check) evidence() string {
+	var parts []string
 	for _, field := range c.Evidence {
 		parts = append(parts, field.Label()+": "+field.Text())
 	}
-	return joinText("; ", parts...)
+	return strings.Join(parts, "; ")
 }
+
+// Sentence is the finding, or for a pass the check's title.
+func (c *Check) Sentence() string { return cmp.Or(c.Finding, c.Title()) }
 
 // Wait is how long the check waited for a response, if it did.
 func (c *Check) Wait() string {
@@ -148,7 +173,7 @@ func (c *Change) display(v value.Optional) string {
 	if _, isNumber := value.Float(v.Value); isNumber && c.point.unit != stateUnit {
 		return joinText(" ", display(v.Value), c.point.unit)
 	}
-	return cut(display(v.Value), longValue)
+	return display(v.Value)
 }
 
 // AsFound is the target's value before the first write.
@@ -166,7 +191,7 @@ func (c *Change) Written() string {
 	for _, write := range c.Writes {
 		text := c.display(write.Value)
 		if !write.Value.Set {
-			text = cut(write.Says, longValue)
+			text = write.Says
 		}
 		if write.Outcome != engine.Applied {
 			text += " (" + joinText(": ", string(write.Outcome), write.Reason) + ")"
@@ -209,9 +234,12 @@ func (r *Run) Station() string {
 
 // Facts says who ran what, where and when.
 func (r *Run) Facts() []Field {
-	facts := []Field{{Name: "Plan ID", Value: joinText(", a retest of ", r.ID, r.RetestOf)},
+	facts := []Field{{Name: "Plan ID", Value: r.ID},
 		{Name: "Status", Value: joinText(": ", label(string(r.Status)), r.Error)}, {Name: "Station", Value: r.Station()},
-		{Name: "Time", Value: period(r.Started, r.Ended)}, {Name: "Operator", Value: strings.Join(r.Operators, ", ")}}
+		{Name: "Time", Value: period(r.Started, r.Ended)}, {Name: "Operator", Value: strings.Join(r.Operators, ", ")},
+		{Name: "Technician", Value: r.Technician}, {Name: "Instruments", Value: strings.Join(r.Instruments, "; ")},
+		{Name: "Calibrated", Value: r.Calibrated}}
+	facts = append(facts, r.Links()...)
 	for _, decision := range r.Decisions {
 		name := "Decision"
 		if decision.Writes > 0 {
@@ -296,39 +324,48 @@ func (r *Report) Coverage() []Field {
 		{Name: "Deferred", Value: n[deferred]}, {Name: "Skipped", Value: n[skipped]}, {Name: "Not reached", Value: r.Unreached}}
 }
 
+// cutShort says why the attempt did not come to its end, if no check does.
+func (a *Attempt) cutShort() string {
+	switch {
+	case a.Error == "" && a.Result == Unfinished:
+		return "The run has not finished with it"
+	case a.Error != "" && a.Result.Open():
+		return "The test did not run to its end: " + a.Error
+	}
+	return a.Error
+}
+
+func (c *Check) withCause(finding string) string {
+	if c.Cause == "" || strings.Contains(finding, c.Cause) {
+		return finding
+	}
+	return strings.TrimSuffix(finding, ".") + ". Suspected cause: " + c.Cause
+}
+
 func (a *Attempt) reasons() (parts []string) {
 	for _, check := range a.Checks {
-		if check.Verdict == a.Result && a.Result != pass {
-			parts = append(parts, joinText(": ", check.Name, cmp.Or(check.Cause, check.Reason)))
+		if check.Verdict == a.Result && a.Result != pass && !check.isError {
+			parts = appendNew(parts, check.withCause(check.Finding))
 		}
 	}
-	if a.Error != "" {
-		parts = append(parts, a.Error)
-	}
-	if len(parts) == 0 && a.Result == Unfinished {
-		return []string{"The run has not finished with it"}
+	if a.Error != "" || len(parts) == 0 {
+		parts = appendNew(parts, a.cutShort())
 	}
 	return parts
 }
 
-// Reasons lists the first few things that keep the subject from passing.
-func (s *Subject) Reasons() []string {
-	const most = 3
-	var reasons []string
+// Reasons lists the findings that give the subject its result.
+func (s *Subject) Reasons() (reasons []string) {
 	for _, check := range s.carried {
 		if check.Verdict == s.Result {
-			reasons = append(reasons, joinText(": ", check.Name+" (still open)", cmp.Or(check.Cause, check.Reason)))
+			reasons = append(reasons, check.withCause(check.Finding+" (still open)"))
 		}
 	}
-	reasons = append(reasons, s.decisive.reasons()...)
-	if len(reasons) > most {
-		return append(reasons[:most-1], fmt.Sprintf("And %d more", len(reasons)-most+1))
-	}
-	return reasons
+	return append(reasons, s.decisive.reasons()...)
 }
 
 // Why is Reasons on one line.
-func (s *Subject) Why() string { return cut(strings.Join(s.Reasons(), "; "), longValue) }
+func (s *Subject) Why() string { return strings.Join(s.Reasons(), "; ") }
 
 // History lists the results of a subject that was retested.
 func (s *Subject) History() string {
@@ -341,3 +378,6 @@ func (s *Subject) History() string {
 	}
 	return "first " + strings.Join(results, ", on retest ")
 }
+
+// cut fits a label to a chart. It masks secrets first, because half a reference would no longer be recognised as one.
+func cut(text string, limit int) string { return value.Shorten(secret.Mask(text), limit) }

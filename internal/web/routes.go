@@ -21,6 +21,7 @@ var pages = map[string]func(request) (page, error){
 	"/runs/{id}/plan":   planPage,
 	"/runs/{id}/report": reportPage,
 	"/runs/{id}/audit":  runAuditPage,
+	"/reports":          projectPage,
 	"/audit":            auditPage,
 	"/plans/new":        newPlanPage,
 	"/chat":             chatPage,
@@ -48,6 +49,8 @@ var actions = map[string]func(request) (reply, error){
 	"/runs/{id}/retest":     retest,
 	"/runs/{id}/rollback":   rollBack,
 	"/runs/{id}/plan":       savePlan,
+	"/runs/{id}/project":    nameRunsProject,
+	"/reports/project":      nameProject,
 	"/plans":                saveNewPlan,
 	"/plans/check":          checkPlan,
 	"/audit/verify":         verifyAudit,
@@ -81,6 +84,7 @@ func (wb *Workbench) routes() http.Handler {
 	}
 	mux.HandleFunc("GET /audit.csv", wb.handling(wb.sendAudit))
 	mux.HandleFunc("GET /runs/{id}/report/{format}", wb.handling(wb.sendReport))
+	mux.HandleFunc("GET /reports/{format}", wb.handling(wb.sendProject))
 	return mux
 }
 
