@@ -61,6 +61,38 @@ type Change struct {
 	UndoUndecided bool `json:"undo_undecided,omitempty"`
 	// NoUndo says why an undo that depends on the write's result is missing.
 	NoUndo string `json:"no_undo,omitempty"`
+	// Shown is nil unless the profile says how to show the change.
+	Shown *schemas.Shown `json:"shown,omitempty"`
+}
+
+// Shown is the write's change in people's words, if it has one change and the profile gives words for it.
+func (w *Write) Shown() *schemas.Shown {
+	if len(w.Changes) != 1 {
+		return nil
+	}
+	return w.Changes[0].Shown
+}
+
+// WithoutShown is the write without the words for its changes.
+func (w *Write) WithoutShown() *Write {
+	if !slices.ContainsFunc(w.Changes, func(change Change) bool { return change.Shown != nil }) {
+		return w
+	}
+	bare := *w
+	bare.Changes = slices.Clone(w.Changes)
+	for i := range bare.Changes {
+		bare.Changes[i].Shown = nil
+	}
+	return &bare
+}
+
+// Sentence is what to call the write: its change in people's words, or else what the profile says of the call.
+func (w *Write) Sentence() string {
+	shown := w.Shown()
+	if shown == nil {
+		return w.Says
+	}
+	return shown.Name() + " " + shown.Change()
 }
 
 // WriteBack is the stage at which the undo waits for a value that it has written back to be fetched again, or nil.

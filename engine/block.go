@@ -40,7 +40,7 @@ func (f *frame) runPlan() *exit {
 	f.restartIfRestored("")
 	body := f.plan.Body
 	if f.previewer != nil {
-		body = steps.Block{Steps: upToLastPreviewed(body.Steps)}
+		body.Outputs = nil
 	}
 	_, stop := f.runBlock(body)
 	return stop
@@ -57,6 +57,9 @@ func (t *task) block() (*End, *exit) {
 	inner := t.child(t.stepAddr, t.step.ID)
 	end, stop := inner.runBody(t.step, t.env)
 	t.readsStale = t.readsStale || inner.readsStale
+	if t.previewer != nil {
+		t.spend(inner.takesAtMost())
+	}
 	return end, stop
 }
 
@@ -115,7 +118,11 @@ func (f *frame) restartIfRestored(address string) {
 // does not make finished work run again.
 func (f *frame) runBlock(block steps.Block) (*End, *exit) {
 	stop := f.watch.start(f)
-	if stop == nil {
+	switch {
+	case stop != nil:
+	case f.previewer != nil && f.parent == nil:
+		stop = f.previewSteps(block.Steps)
+	default:
 		stop = f.runSteps(block.Steps)
 	}
 	f.awaitLateGuards()

@@ -39,7 +39,14 @@ type Choice struct {
 var ErrListChanged = errors.New("the list of writes has changed since it was shown")
 
 // Digest changes whenever the list does. It is short enough to be part of a command.
-func (p *Preview) Digest() string { return value.Digest(p)[:12] }
+// What only explains the list is left out, since it holds live readings.
+func (p *Preview) Digest() string {
+	bare := Preview{Writes: slices.Clone(p.Writes), Notes: p.Notes, Gap: p.Gap, Unchanged: p.Unchanged}
+	for i, w := range bare.Writes {
+		bare.Writes[i] = w.WithoutShown()
+	}
+	return value.Digest(&bare)[:12]
+}
 
 // Offers reports whether the run waits for a decision on the list with that digest.
 func (s *State) Offers(list string) bool {

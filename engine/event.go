@@ -184,6 +184,10 @@ type Preview struct {
 	Gap string `json:"gap,omitempty"`
 	// Unchanged has the sentence of each write that will not be sent, because its targets have their new values already.
 	Unchanged []Note `json:"unchanged,omitempty"`
+	// LeftOut says why subjects have no write in the list.
+	LeftOut []Check `json:"left_out,omitempty"`
+	// Takes is the longest that the waits and polls can take, or zero if that is known only later.
+	Takes time.Duration `json:"takes,omitempty"`
 }
 
 // Note is something that an approver should know about a step.

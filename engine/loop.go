@@ -40,6 +40,8 @@ type loop struct {
 	leaving *exit
 	// anyReadsStale and anyStatusUnknown gather, in a preview, what the items leave unknown.
 	anyReadsStale, anyStatusUnknown bool
+	// timetable is set in a preview that knows the items.
+	timetable *timetable
 }
 
 func (t *task) loop() (*End, *exit) {
@@ -57,6 +59,9 @@ func (t *task) loop() (*End, *exit) {
 	t.begin(Start{Role: RoleLoop, Items: len(l.items)})
 	l.loadProgress()
 	unstarted := l.runItems()
+	if l.timetable != nil {
+		t.spend(l.timetable.length())
+	}
 	t.readsStale = t.readsStale || l.anyReadsStale
 	return l.loopEnd(unstarted)
 }
@@ -141,6 +146,7 @@ func (l *loop) configure() error {
 		l.note(l.stepAddr, "its items run one at a time, since they would share a server's session")
 	}
 	if l.previewer != nil {
+		l.timetable = &timetable{stagger: l.stagger, free: make([]time.Duration, max(l.parallel, 1))}
 		// A preview lists every item, in order.
 		l.parallel, l.stagger = 1, 0
 		l.budget, l.waves = math.MaxInt, nil
@@ -282,6 +288,9 @@ func (l *loop) runItem(key string, item any) {
 	}
 	l.leaving = mostUrgent(l.leaving, stop)
 	l.anyReadsStale = l.anyReadsStale || f.readsStale
+	if l.timetable != nil {
+		l.timetable.add(f.takesAtMost())
+	}
 	if end == nil {
 		return
 	}

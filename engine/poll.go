@@ -26,6 +26,7 @@ func (t *task) poll() (*End, *exit) {
 		return end, nil
 	}
 	if t.previewer != nil {
+		t.spend(lengthOf(spec.Timeout, t.env, defaultPollTimeout))
 		return t.knownLater(), nil
 	}
 	if err := errors.Join(err, timeoutErr); err != nil {

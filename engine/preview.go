@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
 	"nmcp/approvals"
 	"nmcp/internal/value"
@@ -22,6 +23,8 @@ type previewer struct {
 	listed overlaps
 	// questions holds the number of writes before each question that is yet to be answered.
 	questions []int
+	// subjects holds those of the writes so far.
+	subjects map[string]bool
 	// rereads is as in Machine.
 	rereads map[string]any
 	// comparison is set when the walk only compares an edited plan with the log, and makes no call.
@@ -33,6 +36,8 @@ type pendingValue struct {
 	// value is unset if it is known later.
 	value value.Optional
 	held  bool
+	// read is the target as the preview found it, if the profile words its changes from that.
+	read any
 }
 
 func (p *previewer) comparing() bool { return p != nil && p.comparison != nil }
@@ -52,6 +57,8 @@ type previewScope struct {
 	temporaryWrites []*approvals.Write
 	// restoresTo holds, by target, the pending value to go back to then; nil if there was none.
 	restoresTo map[string]*pendingValue
+	// takes is the longest that the steps so far can take.
+	takes time.Duration
 }
 
 func (o previewScope) inherit() previewScope {
@@ -61,7 +68,7 @@ func (o previewScope) inherit() previewScope {
 // preview walks the rest of the plan without writing, waiting, polling or asking.
 func (m *Machine) preview(state *State, blockedWrites map[string]string) *Preview {
 	p := &previewer{blockedWrites: blockedWrites, pending: map[string]pendingValue{}, result: Preview{Writes: []*approvals.Write{}}}
-	p.rereads = map[string]any{}
+	p.rereads, p.subjects = map[string]any{}, map[string]bool{}
 	for _, hold := range state.Holds() {
 		p.pending[hold.Change.Target] = pendingValue{value: hold.Change.Before}
 	}
@@ -89,16 +96,27 @@ func group(writes []*approvals.Write) {
 	}
 }
 
+// leftOut gives the first verdict of each subject that has no write in the list, because it is not going to be tested.
+func (p *previewer) leftOut(state *State) (checks []Check) {
+	named := p.subjects
+	named[""] = true
+	wasTested := func(address string) bool {
+		r := state.records[address]
+		return isItem(address) && r != nil && r.wrote()
+	}
+	for _, check := range state.Checks() {
+		untested := slices.Contains([]Verdict{Skipped, Deferred, Inconclusive}, check.Verdict)
+		if untested && !named[check.Subject] && !slices.ContainsFunc(append(ancestry(check.Step), check.Step), wasTested) {
+			named[check.Subject] = true
+			check.Evidence = nil
+			checks = append(checks, check)
+		}
+	}
+	return checks
+}
+
 // isPreviewed reports whether a step has something for a preview to list.
 func isPreviewed(step *steps.Step) bool { return step.MayWrite || step.MayAskModel }
-
-// upToLastPreviewed spares a preview the reads that no write, and no question for a model, depends on.
-func upToLastPreviewed(list []*steps.Step) []*steps.Step {
-	for len(list) > 0 && !isPreviewed(list[len(list)-1]) {
-		list = list[:len(list)-1]
-	}
-	return list
-}
 
 func (f *frame) uncertain() bool {
 	return slices.ContainsFunc(f.chain(), func(outer *frame) bool { return outer.blockMayNotRun || outer.stepMayNotRun || outer.unknownItems })
@@ -158,6 +176,9 @@ func (l *loop) previewUnknownItems() *End {
 		l.unknownItems = true
 		l.runItem("?", value.Later{})
 		l.unknownItems = unknownItems
+	}
+	if mayTakeTime(l.step) {
+		l.spend(unknownTime)
 	}
 	l.readsStale = l.readsStale || l.anyReadsStale
 	return l.knownLater()

@@ -16,6 +16,7 @@ func (t *task) wait() (*End, *exit) {
 		r := t.state.records[t.stepAddr]
 		over := r != nil && r.start != nil && !r.start.Deadline.After(t.m.now)
 		t.readsStale = t.readsStale || !over
+		t.spend(lengthOf(t.step.Wait, t.env, 0))
 	}
 	if err != nil {
 		return t.fail(err)

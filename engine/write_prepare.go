@@ -27,6 +27,9 @@ func (wt *writeTask) prepare() *exit {
 	if wt.unchangedEnd() != nil {
 		return nil
 	}
+	for i := range wt.write.Changes {
+		wt.show(i, wt.found[i].Result, false)
+	}
 	if wt.write.Temporary && wt.readErr != nil {
 		return failure(wt.stepAddr, wt.unreadable())
 	}
@@ -69,6 +72,13 @@ func (wt *writeTask) readOldValue(i int) bool {
 	return ok
 }
 
+// show words one change, from a read of its target. If earlier is set, another write of the preview comes after that read.
+func (wt *writeTask) show(i int, read any, earlier bool) {
+	change, found := &wt.write.Changes[i], wt.profileScope(i)
+	found.Result = read
+	change.Shown = wt.tool.Show(wt.write.Args, change.Probe, change.Before, found, earlier)
+}
+
 // checkForbid applies the profile's forbid rule. If the rule cannot be evaluated, the write is not sent either.
 func (wt *writeTask) checkForbid() error {
 	for i, change := range wt.write.Changes {
@@ -77,6 +87,8 @@ func (wt *writeTask) checkForbid() error {
 		case errors.Is(err, expression.ErrLater):
 		case err != nil:
 			return fmt.Errorf("not sent, because the profile could not tell that it is safe: %w", cmp.Or(wt.readErr, err))
+		case reason != "" && wt.readErr != nil && !wt.m.config.Format1:
+			return fmt.Errorf("not sent, because %s: %w", reason, wt.readErr)
 		case reason != "":
 			return errors.New("not sent, because " + reason)
 		}
@@ -88,6 +100,7 @@ func (wt *writeTask) checkForbid() error {
 func (wt *writeTask) profileScope(i int) schemas.Found {
 	found := wt.found[i]
 	found.Site = wt.m.state.Pinned.Site
+	found.Rollback = wt.m.state.Pinned.Rollback != nil
 	switch before := wt.write.Changes[i].Before; {
 	case before.Set:
 		found.Before = before.Value

@@ -29,6 +29,7 @@ func (wt *writeTask) preview() (*End, *exit) {
 			wt.write.Changes[i].Before, wt.found[i].Result = value.Optional{}, value.Later{}
 		}
 	}
+	reads := wt.previewShow(awaitsChange)
 	if stop := wt.checkRefuseIf(func(target string) bool { return wt.previewer.pending[target].held }); stop != nil {
 		return wt.skippedEnd(stop), stop
 	}
@@ -58,9 +59,12 @@ func (wt *writeTask) preview() (*End, *exit) {
 	if wt.unknownItems {
 		wt.write.Digest, wt.write.Blocker = "", "its loop's items are known only later, so it asks when it is reached"
 	}
-	wt.recordPending()
+	wt.recordPending(reads)
 	wt.blockEnclosingHolds()
 	wt.previewer.result.Writes = append(wt.previewer.result.Writes, wt.write)
+	if !wt.previewer.comparing() {
+		wt.previewer.subjects[wt.subject] = true
+	}
 	wt.state.writes++
 	wt.readsStale = true
 	return wt.knownLater(), nil
@@ -85,19 +89,39 @@ func (wt *writeTask) previewOldValue(i int) bool {
 	if !wt.readOldValue(i) {
 		return false
 	}
-	if !change.Before.Set && wt.readsStale {
-		// An earlier write may yet create it.
+	if !change.Before.Set && wt.readsStale && wt.mayBeCreated(*change) {
 		wt.found[i].Result = value.Later{}
 	}
 	return true
 }
 
+// mayBeCreated reports whether a target that cannot be read now may be there by the time of the write.
+// Writes that only set other targets of the same kind create nothing.
+func (wt *writeTask) mayBeCreated(change approvals.Change) bool {
+	listed := &wt.previewer.listed
+	return wt.m.config.Format1 || !wt.tool.HasForbid() || len(listed.readers) == 0 || listed.mayChange(wt.write.Server, change)
+}
+
+// previewShow words each change, and gives the read of each target that it used.
+func (wt *writeTask) previewShow(awaitsChange bool) []any {
+	reads := make([]any, len(wt.write.Changes))
+	for i, change := range wt.write.Changes {
+		earlier, written := wt.previewer.pending[change.Target]
+		reads[i] = wt.found[i].Result
+		if written {
+			reads[i] = earlier.read
+		}
+		wt.show(i, reads[i], written || awaitsChange)
+	}
+	return reads
+}
+
 // recordPending records what the write will leave in its targets, for later writes of the preview.
-func (wt *writeTask) recordPending() {
+func (wt *writeTask) recordPending(reads []any) {
 	if wt.write.Temporary {
 		wt.owner.temporaryWrites = append(wt.owner.temporaryWrites, wt.write)
 	}
-	for _, change := range wt.write.Changes {
+	for i, change := range wt.write.Changes {
 		wt.previewer.listed.add(wt.write.Server, change)
 		if change.Probe == nil {
 			continue
@@ -110,6 +134,9 @@ func (wt *writeTask) recordPending() {
 			}
 		}
 		next := pendingValue{held: wt.write.Temporary}
+		if change.Shown != nil {
+			next.read = reads[i]
+		}
 		// A write that may not happen, or may fail and be passed over, leaves either value.
 		if !wt.mayBeSkipped() && !value.HasLater(change.Probe.Becomes.Value) {
 			next.value = change.Probe.Becomes

@@ -148,7 +148,11 @@ func (l *loader) tool(tool yamldoc.Entry, keys map[string]*yaml.Node) rules {
 	}
 	r.related = l.related(keys["related"], undoing)
 	undoing = undoing.and(types{"site": expression.AnyType, "related": expression.AnyType})
-	r.forbid = l.forbid(keys["forbid"], undoing)
+	forbidding := undoing.and(types{"rollback": expression.BoolType})
+	if _, hasState := undoing["found"]; hasState {
+		forbidding["target"] = expression.AnyType
+	}
+	r.forbid = l.forbid(keys["forbid"], forbidding)
 	r.undo = l.undo(keys["undo"], undoing.and(types{"result": l.resultOf(name)}))
 	r.readsSite = l.readsSite
 	r.argumentsUsed = appendNew(l.argumentsUsed)
@@ -179,7 +183,7 @@ func (l *loader) state(n *yaml.Node, outer types) *stateRule {
 	if n == nil {
 		return nil
 	}
-	keys := l.Mapping(n, "state", "for_each", "call", "with", "value", "absent_if", "becomes", "tolerance", "within", "skip_unchanged")
+	keys := l.Mapping(n, "state", "for_each", "call", "with", "value", "absent_if", "becomes", "tolerance", "within", "skip_unchanged", "show")
 	forEach, inner := l.expression(keys["for_each"], "for_each", outer, "array"), outer
 	if keys["for_each"] != nil {
 		inner = outer.and(types{"item": expression.AnyType})
@@ -187,6 +191,7 @@ func (l *loader) state(n *yaml.Node, outer types) *stateRule {
 	state := l.reading(n, "state", keys, inner)
 	state.forEach = forEach
 	state.becomes = l.expression(keys["becomes"], "becomes", inner.and(types{"before": expression.AnyType}))
+	state.show = l.show(keys["show"], inner.and(types{"target": expression.AnyType, "before": expression.AnyType, "found": l.resultOf(state.read.tool), "site": expression.AnyType}))
 	state.absentIf = l.condition(keys["absent_if"], "absent_if", types{"error": expression.AnyType})
 	state.skipUnchanged = l.Bool(keys["skip_unchanged"], "skip_unchanged")
 	if state.skipUnchanged && keys["becomes"] == nil {
@@ -280,10 +285,17 @@ func (l *loader) forbid(n *yaml.Node, names types) (forbidden []forbidRule) {
 			l.Errorf(node, "missing-key", "say when, and why", "forbid needs `if` and `reason`")
 			continue
 		}
-		_, seesState := names["found"]
-		forbidden = append(forbidden, forbidRule{condition: l.condition(keys["if"], "if", names), reason: l.text(keys["reason"], names), seesState: seesState})
+		rule := forbidRule{condition: l.condition(keys["if"], "if", names), reason: l.text(keys["reason"], names)}
+		if rule.condition != nil && rule.reason != nil {
+			rule.seesState = slices.ContainsFunc(slices.Concat(rule.condition.Paths(), rule.reason.Paths()), isOfState)
+		}
+		forbidden = append(forbidden, rule)
 	}
 	return forbidden
+}
+
+func isOfState(path []string) bool {
+	return slices.Contains([]string{"before", "found", "item", "target", "related"}, path[0])
 }
 
 func (l *loader) call(n *yaml.Node, what string, keys map[string]*yaml.Node, names types) callRule {

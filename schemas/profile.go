@@ -61,6 +61,7 @@ type stateRule struct {
 	within time.Duration
 	// skipUnchanged is set if a write that would leave the value as it is does nothing else either.
 	skipUnchanged bool
+	show          *showRule
 }
 
 type callRule struct {
@@ -84,7 +85,7 @@ type relatedRule struct {
 type forbidRule struct {
 	condition *expression.Expr
 	reason    *expression.Template
-	// seesState is set if it was written for a tool with a state.
+	// seesState is set if it reads what only a state gives.
 	seesState bool
 }
 

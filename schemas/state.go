@@ -162,6 +162,9 @@ func (c callRule) resolve(t *Tool, names object, eval func(*expression.Template,
 	return Call{Tool: t.Name, Args: marked}, nil
 }
 
+// HasForbid reports whether the profile forbids any call to the tool.
+func (t *Tool) HasForbid() bool { return len(t.rules.forbid) > 0 }
+
 // Forbids gives the reason why the profile never lets this call be sent, or "".
 // The found Result is nil if the target could not be read.
 func (t *Tool) Forbids(args map[string]any, p *Probe, found Found) (string, error) {

@@ -18,15 +18,18 @@ type Found struct {
 	Related map[string]any
 	// Site is the site that is pinned with the run, if there is one.
 	Site value.Object
+	// Rollback is set if the write puts back what an earlier run found.
+	Rollback bool
 }
 
-// names are what forbid, related and undo see. The probe is nil for a tool that has no state.
+// names are what show, forbid, related and undo see. The probe is nil for a tool that has no state.
 func (f Found) names(args object, p *Probe) object {
-	names := object{"args": args, "site": object(f.Site), "related": f.Related, "result": f.WriteResult}
+	names := object{"args": args, "site": object(f.Site), "related": f.Related, "result": f.WriteResult, "rollback": f.Rollback}
 	if p != nil {
 		names["before"] = f.Before
 		names["found"] = f.Result
 		names["item"] = p.Item.Value
+		names["target"] = object(p.Call.Args)
 	}
 	return names
 }

@@ -45,6 +45,7 @@ func newDemoCommand(s *session) *cli.Command {
 			s.close()
 			s.options = app.Options{Home: home, Selection: servers.Selection{Simulated: true}}
 			defer s.close()
+			s.inDemo = true
 			s.markSimulated(true)
 			return runDemo(ctx, s, command.Bool("yes") || s.keyboard == nil, cmp.Or(path, os.TempDir()), format)
 		}),

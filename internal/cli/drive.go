@@ -42,6 +42,8 @@ func (s *session) drive(ctx context.Context, id string, yes bool) error {
 func (s *session) driveAndAsk(ctx context.Context, id string, yes bool) (*runs.Run, error) {
 	c := &driver{session: s, id: id, progress: view.NewProgress(s.err, s.keyboard != nil), seen: map[string]bool{},
 		withdraw: map[*engine.Question]context.CancelFunc{}}
+	// The demo has shown its preview, and should fit two screens.
+	c.progress.Brief, c.progress.Warned = s.inDemo, s.inDemo
 	for {
 		run, err := c.driveOnce(ctx, yes)
 		if err != nil || s.keyboard == nil || ctx.Err() != nil {
@@ -185,6 +187,8 @@ func (c *driver) approve(ctx context.Context, run *runs.Run) (*runs.Run, error) 
 				reason = c.askReason(ctx)
 			}
 			return c.app().Runs.RejectList(ctx, c.id, run.List, reason)
+		case "e", "exact":
+			view.Calls(c.err, run.Writes)
 		case "q", "quit":
 			return run, errLater
 		}
@@ -205,10 +209,13 @@ func (c *driver) show(run *runs.Run, next []runs.Write) {
 		return
 	}
 	c.err.Preview(run)
-	c.err.Notes(run.State.Preview.Notes)
+	c.err.Notes(run.OtherWarnings())
 	c.progress.Warned = c.progress.Warned || slices.ContainsFunc(run.Writes, func(w runs.Write) bool { return w.Temporary })
 	if len(next) < len(run.Writes) {
-		c.err.Line("Next: %s, starting with %s", view.Count(len(next), "write"), next[0].Says)
+		c.err.Line("Next: %s, starting with %s", view.Count(len(next), "write"), next[0].Detail.Sentence())
+	}
+	if runs.AnyInWords(run.Writes) {
+		c.err.Line("Type e to see the exact calls.")
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"nmcp/internal/runs"
 	"nmcp/internal/view"
 )
 
@@ -12,10 +13,20 @@ func newPreviewCommand(s *session) *cli.Command {
 	return &cli.Command{
 		Name: "preview", Usage: "list the writes that a run would make, and send none", ArgsUsage: "TARGET",
 		Flags: inputFlags(
-			readOnlyFlag(),
+			readOnlyFlag(), exactFlag(),
 			&cli.BoolFlag{Name: "exit-code", Usage: "exit 3 if writes are due, 0 if none is, and 1 if that cannot be told"},
 		),
 		Action: s.action(1, 1, runPreview),
+	}
+}
+
+func exactFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "exact", Usage: "also print the exact call of each write that is put in words"}
+}
+
+func printExact(p *view.Printer, command *cli.Command, run *runs.Run) {
+	if command.Bool("exact") {
+		view.Calls(p, run.Writes)
 	}
 }
 
@@ -37,10 +48,9 @@ func runPreview(ctx context.Context, s *session, command *cli.Command, args []st
 		}
 	}
 	err = s.result(run, func(p *view.Printer) {
+		printExact(p, command, run)
 		p.Preview(run)
-		if run.State.Preview != nil {
-			p.Notes(run.State.Preview.Notes)
-		}
+		p.Notes(run.OtherWarnings())
 		if run.ID != "" {
 			p.Status(run)
 		}

@@ -76,6 +76,8 @@ type session struct {
 	holdsUnknown error
 	// inChat is set while a chat runs its own plans and its slash commands.
 	inChat bool
+	// inDemo is set while the demo runs.
+	inDemo bool
 	// askReason is set in a chat, where a rejection's reason goes back to the model.
 	askReason func(context.Context) string
 }

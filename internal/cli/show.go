@@ -51,6 +51,7 @@ func newShowCommand(s *session) *cli.Command {
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "steps", Usage: "list every step; with --json, each with its result"},
 			&cli.BoolFlag{Name: "plan", Usage: "print only the plan's text"},
+			exactFlag(),
 		},
 		Action: s.action(1, 1, func(ctx context.Context, s *session, command *cli.Command, args []string) error {
 			read := s.app().Records.Glance
@@ -78,6 +79,7 @@ func newShowCommand(s *session) *cli.Command {
 				}
 				if !command.Bool("plan") {
 					p.Steps(run, command.Bool("steps"))
+					printExact(p, command, run)
 					p.Links(run.Links)
 					p.Run(run)
 				}

@@ -81,7 +81,10 @@ func question(run *runs.Run) string {
 	printer.Line("An assistant's run, %s, waits for your approval of %s.", run.ID, view.Count(run.Count(runs.Waiting), "write"))
 	printer.Line("")
 	printer.Preview(run)
-	printer.Notes(run.State.Preview.Notes)
+	printer.Notes(run.OtherWarnings())
+	// A client's form has no second step, so the exact calls follow.
+	printer.Line("")
+	view.Calls(printer, run.Writes)
 	return text.String()
 }
 

@@ -240,7 +240,7 @@ func (t *Tracker) Progress(now time.Time) Progress {
 		progress.Loops = append(progress.Loops, summary)
 	}
 	for _, write := range t.holds.InEffect() {
-		progress.Held = append(progress.Held, write.Says)
+		progress.Held = append(progress.Held, write.Sentence())
 	}
 	return progress
 }

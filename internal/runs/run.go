@@ -112,6 +112,10 @@ type Holding struct {
 	Undo   []schemas.Call `json:"undo"`
 	// Problem is why restoring it last failed.
 	Problem string `json:"problem,omitempty"`
+
+	// Sentence and Back say, in people's words, what is held and what restoring it does.
+	Sentence string `json:"-"`
+	Back     string `json:"-"`
 }
 
 func describeWrite(w *approvals.Write, approval ApprovalState) Write {
@@ -169,6 +173,7 @@ func (r *Records) Describe(ctx context.Context, state *engine.State) *Run {
 		run.Holding = append(run.Holding, Holding{
 			Step: w.Step, Server: w.Server, Tool: w.Tool, Args: w.Args, Says: w.Says,
 			Before: hold.Change.Before.Value, Since: hold.Since, Undo: hold.Change.Undo, Problem: hold.Problem,
+			Sentence: w.Sentence(), Back: GoesBack(hold.Change),
 		})
 	}
 	r.noteConfirmed(run)

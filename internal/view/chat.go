@@ -189,6 +189,6 @@ func (p *Printer) Conversations(list []memory.Conversation) {
 // Verdicts prints the checks that did not pass, if there are any.
 func (p *Printer) Verdicts(checks []engine.Check) {
 	if slices.ContainsFunc(checks, func(check engine.Check) bool { return check.Verdict != engine.Pass }) {
-		p.checks(slices.DeleteFunc(slices.Clone(checks), func(check engine.Check) bool { return check.Verdict == engine.Pass }))
+		printChecks(p, slices.DeleteFunc(slices.Clone(checks), func(check engine.Check) bool { return check.Verdict == engine.Pass }))
 	}
 }

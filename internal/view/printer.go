@@ -15,6 +15,7 @@ import (
 	"github.com/charmbracelet/colorprofile"
 
 	"nmcp/internal/inert"
+	"nmcp/internal/runs"
 	"nmcp/internal/secret"
 	"nmcp/internal/value"
 )
@@ -160,15 +161,7 @@ func (p *Printer) Write(b []byte) (int, error) {
 }
 
 // Count is a number and its noun.
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	if strings.HasSuffix(noun, "x") {
-		noun += "e"
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
+func Count(n int, noun string) string { return runs.Count(n, noun) }
 
 func join(parts []Styled, separator string) Styled {
 	var texts []string

@@ -16,6 +16,8 @@ type Progress struct {
 	*Printer
 	// Warned is set once HoldNotice has been shown.
 	Warned bool
+	// Brief leaves out the temporary writes of a loop's items, as the footer does on a terminal.
+	Brief bool
 
 	live    bool
 	tracker *runs.Tracker
@@ -68,7 +70,7 @@ func (p *Progress) Event(e engine.Event) {
 	case engine.KindResolved:
 		p.resolved(e)
 	case engine.KindStuck:
-		p.say(alarm("not restored"), e.Hold.Write.Says+": "+e.Reason)
+		p.say(alarm("not restored"), e.Hold.Write.Sentence()+": "+e.Reason)
 	case engine.KindReleased:
 		p.released(e)
 	case engine.KindBegan:
@@ -90,23 +92,23 @@ func (p *Progress) resolved(e engine.Event) {
 	switch e.Outcome {
 	case engine.Applied:
 		if !e.Write.Temporary || !p.summarises(e) {
-			p.say(green("written"), e.Write.Says)
+			p.say(green("written"), e.Write.Sentence())
 		}
 	case engine.WriteInDoubt:
-		p.say(alarm("in doubt"), e.Write.Says+": "+e.Reason)
+		p.say(alarm("in doubt"), e.Write.Sentence()+": "+e.Reason)
 	default:
-		p.say(alarm(string(e.Outcome)), e.Write.Says+": "+e.Reason)
+		p.say(alarm(string(e.Outcome)), e.Write.Sentence()+": "+e.Reason)
 	}
 }
 
 func (p *Progress) released(e engine.Event) {
-	says := e.Hold.Write.Says
+	says := e.Hold.Write.Sentence()
 	switch e.Outcome {
 	case engine.Left:
 		p.say(yellow("left"), says+": someone else has changed it to "+value.JSON(e.Value.Value))
 	case engine.Restored:
 		if !p.summarises(e) {
-			p.say(cyan("restored"), "what was there before: "+says)
+			p.say(cyan("restored"), runs.Restored(e.Hold))
 		}
 	}
 }
@@ -114,5 +116,5 @@ func (p *Progress) released(e engine.Event) {
 // summarises reports whether the footer and an item's own line tell enough of a temporary write.
 func (p *Progress) summarises(e engine.Event) bool {
 	columns, _ := p.size()
-	return p.live && columns > 0 && strings.Contains(e.Step, "[")
+	return (p.Brief || p.live && columns > 0) && strings.Contains(e.Step, "[")
 }

@@ -1,16 +1,12 @@
 package view
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"nmcp/engine"
-	"nmcp/internal/report"
 	"nmcp/internal/runs"
 	"nmcp/internal/value"
 )
@@ -51,8 +47,11 @@ func verdict(v engine.Verdict) Styled {
 
 // Run prints where a run stands, and what to type next.
 func (p *Printer) Run(run *runs.Run) {
-	if len(run.Writes) > 0 && (run.Status == engine.AwaitingApproval || run.Status == engine.Draft) {
+	if (len(run.Writes) > 0 || len(run.LeftOut()) > 0) && run.List != "" {
 		p.Preview(run)
+		if runs.AnyInWords(run.Writes) {
+			p.Line("%s", faint("Add --exact to `nmcp show` for the exact calls."))
+		}
 		p.Line("")
 	} else {
 		printUnchanged(p, run.Unchanged)
@@ -61,10 +60,10 @@ func (p *Printer) Run(run *runs.Run) {
 		p.Line("%s Look at the system, then settle it; nmcp will not send it again by itself.", alarm("No reply came, so this may or may not have been applied."))
 		p.Writes(doubts)
 	}
-	p.checks(run.Checks)
+	printChecks(p, run.OtherChecks())
 	p.members(run.Members)
-	p.outputs(run.Outputs)
-	p.Notes(run.Warnings)
+	printOutputs(p, run.Outputs)
+	p.Notes(run.OtherWarnings())
 	for _, question := range run.Questions {
 		p.Question(question)
 	}
@@ -151,11 +150,11 @@ func (p *Printer) Holding(run *runs.Run) {
 	}
 	p.Line("%s", alarm(headline))
 	for _, hold := range run.Holding {
-		p.Line("  %s, since %s", brief(hold.Says, sentenceLimit), clock(hold.Since))
+		p.Line("  %s, since %s", brief(hold.Sentence, sentenceLimit), clock(hold.Since))
 		for _, call := range hold.Undo {
-			p.field("undo", Format("%s %s on %s", call.Tool, value.JSON(call.Args), hold.Server))
+			printField(p, "undo", Format("%s %s on %s", call.Tool, value.JSON(call.Args), hold.Server))
 		}
-		p.field("problem", plain(hold.Problem))
+		printField(p, "problem", plain(hold.Problem))
 	}
 }
 
@@ -163,63 +162,6 @@ func (p *Printer) Holding(run *runs.Run) {
 func (p *Printer) Abandoned(run *runs.Run) {
 	p.Holding(run)
 	p.Line("  Restore it with `nmcp resume %s` or `nmcp cancel %[1]s`; if you have done so by hand, `nmcp settle %[1]s released`.", run.ID)
-}
-
-func (p *Printer) checks(checks []engine.Check) {
-	if len(checks) == 0 {
-		return
-	}
-	counts := map[engine.Verdict]int{}
-	var rows [][]Styled
-	for _, check := range checks {
-		counts[check.Verdict]++
-		if check.Verdict != engine.Pass || len(checks) <= listLimit {
-			rows = append(rows, checkRows(check)...)
-		}
-	}
-	p.table("", make([]string, 4), rows)
-	var totals []Styled
-	for _, v := range engine.Verdicts() {
-		if counts[v] > 0 {
-			totals = append(totals, Format("%d %s", counts[v], verdict(v)))
-		}
-	}
-	p.Line("%s: %s\n", Count(len(checks), "check"), join(totals, ", "))
-}
-
-func checkRows(check engine.Check) [][]Styled {
-	explained := report.Explain(check)
-	measured := brief(explained.Observation(), sentenceLimit)
-	if check.Verdict == engine.Pass {
-		return [][]Styled{{verdict(check.Verdict), plain(check.Subject), plain(check.Name), faint(measured)}}
-	}
-	rows := [][]Styled{{verdict(check.Verdict), plain(check.Subject), plain(check.Name), plain(measured)}}
-	for _, note := range [][2]string{{"expected: ", explained.Expected}, {"suspect: ", explained.Cause}} {
-		if note[1] != "" {
-			rows = append(rows, []Styled{"", "", "", faint(note[0] + brief(note[1], sentenceLimit))})
-		}
-	}
-	return rows
-}
-
-func (p *Printer) outputs(outputs map[string]any) {
-	for _, name := range slices.Sorted(maps.Keys(outputs)) {
-		text, isText := outputs[name].(string)
-		if line := value.JSON(outputs[name]); len(line) <= 100 && !strings.Contains(text, "\n") {
-			p.Line("%s: %s", bold(name), line)
-			continue
-		}
-		p.Line("%s:", bold(name))
-		if !isText {
-			var indented bytes.Buffer
-			_ = json.Indent(&indented, []byte(value.JSON(outputs[name])), "", "  ") // It has just been encoded.
-			text = indented.String()
-		}
-		p.Text("  ", text)
-	}
-	if len(outputs) > 0 {
-		p.Line("")
-	}
 }
 
 // Steps prints what a run has reached. Unless all is set, the inside of an item that went well is left out.

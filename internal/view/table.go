@@ -4,19 +4,23 @@ import (
 	"strings"
 
 	"charm.land/lipgloss/v2"
+
+	"nmcp/internal/secret"
 )
 
 const columnGap = 2
 
 // Table prints rows of plain text in columns.
-func (p *Printer) Table(header []string, rows [][]string) {
+func (p *Printer) Table(header []string, rows [][]string) { p.table("", header, plainCells(rows)) }
+
+func plainCells(rows [][]string) [][]Styled {
 	cells := make([][]Styled, len(rows))
 	for i, row := range rows {
 		for _, text := range row {
 			cells[i] = append(cells[i], plain(text))
 		}
 	}
-	p.table("", header, cells)
+	return cells
 }
 
 // table prints rows in columns. It never cuts a cell, and leaves out a column that is
@@ -78,4 +82,27 @@ func columnWidths(header []string, rows [][]Styled) []int {
 		}
 	}
 	return widths
+}
+
+// fill prints a paragraph, broken between words to fit a terminal.
+func fill(p *Printer, indent string, paint func(string) Styled, text string) {
+	for _, line := range filled(p, len(indent), text) {
+		p.Line("%s%s", indent, paint(line))
+	}
+}
+
+// filled breaks text only at spaces. The libraries also break at hyphens, which splits names such as VAV-101.
+func filled(p *Printer, indent int, text string) (lines []string) {
+	columns, _ := p.size()
+	if columns == 0 {
+		return []string{text}
+	}
+	line := ""
+	for word := range strings.SplitSeq(secret.Mask(text), " ") {
+		if line != "" && indent+lipgloss.Width(Safe(line+" "+word)) > columns {
+			lines, line = append(lines, line), ""
+		}
+		line = strings.TrimPrefix(line+" "+word, " ")
+	}
+	return append(lines, line)
 }

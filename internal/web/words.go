@@ -19,7 +19,7 @@ import (
 var words = template.FuncMap{
 	"lines": lines, "pretty": pretty, "tone": tone,
 	"exact": view.Exact, "text": value.Text, "brief": view.Brief, "count": view.Count,
-	"reversibility": view.Reversibility, "tally": view.Tally, "argument": view.Argument, "hunks": view.Hunks,
+	"fold": runs.Fold, "rows": firstRows, "tally": view.Tally, "argument": view.Argument, "hunks": view.Hunks,
 	"excerpt": excerpt, "sentence": view.Sentence, "span": runs.Span,
 	"asIs":          func(text string) verbatim { return verbatim(text) },
 	"only":          func(w runs.Write) []runs.Write { return []runs.Write{w} },
@@ -66,6 +66,23 @@ func pretty(v any) verbatim {
 		text = fmt.Sprintf("%s\n… and %d more bytes, which `nmcp show --json` gives", head, len(text)-len(head))
 	}
 	return lines(text)
+}
+
+// shownRows is as much of a table as a page can bear, and the number of rows past that.
+type shownRows struct {
+	value.Rows
+	More int
+}
+
+// firstRows is nil for a value that is no table.
+func firstRows(v any) *shownRows {
+	const most = 1000
+	rows := value.AsRows(v)
+	if rows == nil {
+		return nil
+	}
+	kept := min(len(rows.Cells), most)
+	return &shownRows{value.Rows{Header: rows.Header, Cells: rows.Cells[:kept]}, len(rows.Cells) - kept}
 }
 
 var tones = map[string]string{

@@ -27,6 +27,23 @@ tools:
       becomes: args.value
       # A station shows two decimals.
       tolerance: 0.005
+      show:
+        # A point that the site file does not name goes by its device and its own name.
+        subject: &subject >-
+          ${{ site.points[target.ord].equipment
+          ?? (target.ord | split("slot:/") | last() | replace("/points/", "/") | slotUnescape() | split("/"))[-2] }}
+        noun: &noun '${{ (let kind = site.equipment[site.points[target.ord].equipment].kind; {ahu: "air handler"}[kind] ?? replace(kind, "_", " ")) ?? "device" }}'
+        property: &property ${{ roleWords(site.points[target.ord].role) ?? (target.ord | split("/") | last() | slotUnescape()) }}
+        unit: &unit '${{ target.ord in (site.ranges ?? {}) ? "%" : site.points[target.ord].unit ?? facets(found.summary.facets).units }}'
+        in_force: &inForce point(found.summary.out).value
+        value: &words >-
+          type(value) == "bool" ? facets(found.summary.facets)[value ? "trueText" : "falseText"]
+          : toPercent(number(value), site.ranges[target.ord]) ?? value
+        empty: &automatic back to automatic
+        note: >-
+          ${{ let out = point(found.summary.out);
+          (out.level ?? 17) < 10 ? "Level " + string(out.level) + " is in force, so this takes effect only when that is released"
+          : out.value != nil and not out.good ? "The station marks the present value as " + join(out.flags, ", ") : "" }}
     refuse_if: before != nil
     related: &proxy
       proxy:
@@ -34,15 +51,28 @@ tools:
         call: nmcp.component.read
         with:
           ord: ${{ found.ord }}/proxyExt
-    # While a higher level is in force, the output shows that, and not the controller's own value.
-    forbid: &outranked
-      if: >-
-        found != nil and before == nil and args.value != nil and (point(found.summary.out).level ?? 17) < 10
-        and (found.ord in (site.write_back ?? {})
-        or "proxy" in related and not (priorityArray(related.proxy) ?? (found.ord in (site.release ?? {}))))
-      reason: >-
-        level ${{ point(found.summary.out).level }} hides the controller's own value, which a release would not bring back.
-        Release that level first
+    forbid: &neverSent
+      - &unread
+        if: found == nil
+        reason: the point does not exist, or cannot be read
+      # A rollback puts back what it found, whatever that was.
+      - if: >-
+          let known = site.points[target.ord] ?? site.points[found.ord] ?? {};
+          not rollback and "low" in known and type(args.value) in ["int", "float"] and not (known.low <= args.value <= known.high)
+        reason: >-
+          ${{ let known = site.points[target.ord] ?? site.points[found.ord]; let unit = "unit" in known ? " " + known.unit : "";
+          string(args.value) + unit + " is not plausible for the " + roleWords(known.role) + " of " + known.equipment + ", which takes "
+          + string(known.low) + " to " + string(known.high) + unit }}. If it is meant, widen the role's plausible range in the site file
+      - if: '"in10" not in found.summary and not (found.type contains "Writable")'
+        reason: it is a ${{ found.type }}, which takes no command
+      # While a higher level is in force, the output shows that, and not the controller's own value.
+      - if: >-
+          before == nil and args.value != nil and (point(found.summary.out).level ?? 17) < 10
+          and (found.ord in (site.write_back ?? {})
+          or "proxy" in related and not (priorityArray(related.proxy) ?? (found.ord in (site.release ?? {}))))
+        reason: >-
+          level ${{ point(found.summary.out).level }} hides the controller's own value, which a release would not bring back.
+          Release that level first
     undo:
       # A value with no priority array keeps the last thing written, so it gets its own back before the release.
       # The site file's word for release counts only where the station does not say.
@@ -94,9 +124,22 @@ tools:
       value: &override point(result.summary.in8).value
       becomes: args.value
       tolerance: 0.005
+      show: &overridden
+        subject: *subject
+        noun: *noun
+        property: *property
+        unit: *unit
+        in_force: *inForce
+        value: *words
+        empty: *automatic
+        note: >-
+          ${{ let out = point(found.summary.out); let below = point(found.summary.in10).value;
+          (out.level ?? 17) < 8 ? "Level " + string(out.level) + " is in force, so this takes effect only when that is released"
+          : (args.value ?? nil) == nil and below != nil ? "Level 10 then takes over, with " + string(below)
+          : out.value != nil and not out.good ? "The station marks the present value as " + join(out.flags, ", ") : "" }}
     refuse_if: any(1..8, point(found.summary["in" + string(#)]).value != nil)
     related: *proxy
-    forbid: *outranked
+    forbid: *neverSent
     undo:
       # As for level 10, but for booleans too, since auto can release them.
       - if: >-
@@ -139,6 +182,14 @@ tools:
       with: *component
       value: *override
       becomes: nil
+      show: *overridden
+    forbid:
+      - *unread
+      # These actions command a point too.
+      - if: >-
+          let known = site.points["station:|" + (args.ord | trim() | split("station:|") | last() | trimSuffix("/"))] ?? {};
+          "low" in known and not ((known.low <= number(args.arg) <= known.high) ?? true)
+        reason: ${{ args.arg }} is not plausible for that point. If it is meant, widen its role's plausible range in the site file
     output:
       type: object
       additionalProperties: false

@@ -186,6 +186,10 @@ tools:
           type(item.value) != "bool" and item.value not in ["true", "false"]
           and (found?.type ?? item.created) contains "BooleanWritable"
         reason: a boolean point takes any value but true for false, so give true or false, not ${{ toJSON(item.value) }}
+      - if: >-
+          let known = site.points[target.ord] ?? {};
+          not rollback and "low" in known and not ((known.low <= number(item.value) <= known.high) ?? true)
+        reason: ${{ item.value }} is not plausible for ${{ item.ord }}. If it is meant, widen its role's plausible range in the site file
     # setSlot cannot clear a slot, and text does not survive being read as a value.
     undo:
       if: item.reversible and before != nil and type(before) != "string"

@@ -51,6 +51,7 @@ func (s *Site) Value() map[string]any {
 		"station":   map[string]any{"name": s.Station.Name, "host_id": s.Station.HostID},
 		"equipment": byName, "schedules": s.scheduleEntries(all), "roles": s.vocabulary.roleEntries(), "roots": toAnyList(s.roots), "unreached": unreached,
 		writeBack: ordsByRestore[writeBack], release: ordsByRestore[release], "ranges": ranges, "zones": zones,
+		"points": s.pointIndex(all),
 	}
 	for _, k := range s.vocabulary.kinds {
 		if k.List != "" {
@@ -244,6 +245,7 @@ func ValueSchema() any {
 		"unreached": listOf(objectOf(alike([]string{"ord", "reason"}, text))),
 		"equipment": map[string]any{"type": "object", "additionalProperties": anyEntry},
 		"zones":     listOf(anyEntry),
+		"points":    pointIndexSchema(),
 		"ranges":    map[string]any{"type": "object", "additionalProperties": rangeSchema},
 		"schedules": listOf(objectOf(map[string]any{"name": text, "ord": text, "equipment": texts})),
 		writeBack:   map[string]any{"type": "object", "additionalProperties": typed("boolean")},

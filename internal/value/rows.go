@@ -1,0 +1,129 @@
+package value
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// maxColumns keeps objects that share few fields from becoming a table of empty cells.
+const maxColumns = 30
+
+// leadingColumns come first where a table has them, since they say what a row is about.
+var leadingColumns = []string{"name", "equipment", "subject", "key", "id", "room"}
+
+// Rows is a value laid out as a table. The Header is nil for the fields of one object.
+type Rows struct {
+	Header []string
+	Cells  [][]string
+}
+
+// AsRows lays out a list of objects, an object of objects, or the fields of an object. It is nil
+// for any other value, and for one that nests so deep that a cell would hide its structure.
+func AsRows(v any) *Rows {
+	switch v := v.(type) {
+	case []any:
+		return listRows(v, nil)
+	case map[string]any:
+		names := slices.Sorted(maps.Keys(v))
+		var fields []any
+		for _, name := range names {
+			fields = append(fields, v[name])
+		}
+		if rows := listRows(fields, names); rows != nil || len(v) == 0 {
+			return rows
+		}
+		rows := &Rows{}
+		for i, field := range fields {
+			if !isScalar(field) {
+				return nil
+			}
+			rows.Cells = append(rows.Cells, []string{names[i], scalarCell(field)})
+		}
+		return rows
+	}
+	return nil
+}
+
+// listRows gives each object a row, which starts with its label if there are labels.
+func listRows(list []any, labels []string) *Rows {
+	columns := columnsOf(list)
+	if columns == nil {
+		return nil
+	}
+	rows := &Rows{Header: columns}
+	if labels != nil {
+		rows.Header = append([]string{""}, columns...)
+	}
+	for i, item := range list {
+		var row []string
+		if labels != nil {
+			row = append(row, labels[i])
+		}
+		for _, column := range columns {
+			text, fits := cell(item.(map[string]any)[column])
+			if !fits {
+				return nil
+			}
+			row = append(row, text)
+		}
+		rows.Cells = append(rows.Cells, row)
+	}
+	return rows
+}
+
+// columnsOf is nil unless all the items are objects, with a few fields between them.
+func columnsOf(list []any) []string {
+	seen := map[string]bool{}
+	for _, item := range list {
+		fields, isObject := item.(map[string]any)
+		for name := range fields {
+			seen[name] = true
+		}
+		if !isObject || len(seen) > maxColumns {
+			return nil
+		}
+	}
+	rank := func(name string) uint { return uint(slices.Index(leadingColumns, name)) }
+	return slices.SortedFunc(maps.Keys(seen), func(a, b string) int { return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b)) })
+}
+
+// cell is the text of a scalar, or of a list or an object of scalars.
+func cell(v any) (text string, fits bool) {
+	var parts []string
+	switch v := v.(type) {
+	case []any:
+		for _, item := range v {
+			parts = append(parts, scalarCell(item))
+		}
+		return strings.Join(parts, ", "), !slices.ContainsFunc(v, func(item any) bool { return !isScalar(item) })
+	case map[string]any:
+		for _, name := range slices.Sorted(maps.Keys(v)) {
+			if !isScalar(v[name]) {
+				return "", false
+			}
+			parts = append(parts, name+": "+scalarCell(v[name]))
+		}
+		return strings.Join(parts, "; "), true
+	}
+	return scalarCell(v), isScalar(v)
+}
+
+// isScalar is false for text of many lines too, which needs more room than a cell has.
+func isScalar(v any) bool {
+	switch v := v.(type) {
+	case []any, map[string]any:
+		return false
+	case string:
+		return !strings.Contains(v, "\n")
+	}
+	return true
+}
+
+func scalarCell(v any) string {
+	if v == nil {
+		return ""
+	}
+	return Text(v)
+}
