@@ -169,12 +169,18 @@ func (t *Tool) HasForbid() bool { return len(t.rules.forbid) > 0 }
 // The found Result is nil if the target could not be read.
 func (t *Tool) Forbids(args map[string]any, p *Probe, found Found) (string, error) {
 	names := scope(found.names(args, p))
+	var undecided error
 	for _, rule := range t.rules.forbid {
 		if p == nil && t.rules.state != nil && rule.seesState {
 			// The call has no target, or none that is known yet.
 			continue
 		}
 		forbidden, err := rule.condition.Bool(names)
+		if errors.Is(err, expression.ErrLater) {
+			// A later rule may forbid it already.
+			undecided = err
+			continue
+		}
 		if err != nil {
 			return "", fmt.Errorf("the forbid of %s: %w", t.Name, err)
 		}
@@ -183,7 +189,7 @@ func (t *Tool) Forbids(args map[string]any, p *Probe, found Found) (string, erro
 			return cmp.Or(strings.TrimSpace(asText(reason)), rule.condition.String()), err
 		}
 	}
-	return "", nil
+	return "", undecided
 }
 
 // Refuses reports whether refuse_if forbids a temporary write, given the result of the probe's call.

@@ -100,12 +100,12 @@ type subject struct {
 	notes  []string
 }
 
-func subjectsOf(writes []Write) (subjects []*subject) {
+func byTarget(writes []Write) (subjects []*subject) {
 	severalServers := onSeveralServers(writes)
-	byTarget := map[string]*subject{}
+	known := map[string]*subject{}
 	for _, w := range writes {
 		shown, target := w.Detail.Shown(), w.Server+" "+w.Detail.Changes[0].Target
-		s := byTarget[target]
+		s := known[target]
 		if s == nil {
 			s = &subject{name: shown.Subject, first: shown}
 			if severalServers {
@@ -114,7 +114,7 @@ func subjectsOf(writes []Write) (subjects []*subject) {
 			if w.Possible {
 				s.notes = append(s.notes, "Possible: it depends on what is known later")
 			}
-			byTarget[target] = s
+			known[target] = s
 			subjects = append(subjects, s)
 		}
 		s.values = append(s.values, shown.To)
@@ -128,7 +128,7 @@ func subjectsOf(writes []Write) (subjects []*subject) {
 }
 
 func (e *Entry) word() {
-	subjects := subjectsOf(e.Writes)
+	subjects := byTarget(e.Writes)
 	first, variants := subjects[0].first, groupBy(subjects, func(s *subject) []string { return []string{s.amounts()} })
 	usual := slices.MaxFunc(variants, func(a, b group) int { return len(a.subjects) - len(b.subjects) })
 	many := fmt.Sprintf("%s: %s", Count(len(subjects), noun(first)), first.Property)
@@ -290,5 +290,5 @@ func namesOf(subjects []*subject) string {
 	for i, s := range subjects {
 		names[i] = s.name
 	}
-	return Names(names)
+	return NameList(names)
 }

@@ -73,7 +73,7 @@ func TestFoldingKeepsTheOrderOfStepsOutsideLoops(t *testing.T) {
 }
 
 func TestARangeOfNamesHidesNoGap(t *testing.T) {
-	got := Names(strings.Fields("V-8 V-9 V-10 V-11 V-13 V-14 V-15 W-16 Lobby"))
+	got := NameList(strings.Fields("V-8 V-9 V-10 V-11 V-13 V-14 V-15 W-16 Lobby"))
 	if want := "V-8 to V-11, V-13, V-14, V-15, W-16, Lobby"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -94,7 +94,7 @@ func (r *Run) LeftOut() (lines []string) {
 		subjects[reason] = append(subjects[reason], check.Subject)
 	}
 	for _, reason := range reasons {
-		lines = append(lines, Names(subjects[reason])+": "+reason)
+		lines = append(lines, NameList(subjects[reason])+": "+reason)
 	}
 	return lines
 }
@@ -135,8 +135,8 @@ func Count(n int, noun string) string {
 
 var numbered = regexp.MustCompile(`^(.*?)(\d{1,9})$`)
 
-// Names lists names in their order. Four or more that count up with no gap become "VAV-101 to VAV-112".
-func Names(names []string) string {
+// NameList lists names in their order. Four or more that count up with no gap become "VAV-101 to VAV-112".
+func NameList(names []string) string {
 	const shortestRange = 4
 	var parts []string
 	for start := 0; start < len(names); {

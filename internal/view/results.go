@@ -43,7 +43,7 @@ func printChecks(p *Printer, checks []engine.Check) {
 		printCheck(p, check, padded(verdict(check.Verdict), verdictWidth)+padded(plain(check.Subject), subjectWidth))
 	}
 	if passed := passedAll(checks); len(passed) > 0 && len(checks) > passLimit {
-		fill(p, "", plain, "Passed every check: "+runs.Names(passed))
+		fill(p, "", plain, "Passed every check: "+runs.NameList(passed))
 	}
 	var totals []Styled
 	for _, v := range engine.Verdicts() {

@@ -24,7 +24,7 @@ func TestAWholeBuildingIsApprovedOnOneScreen(t *testing.T) {
 func TestOutputsThatAreRowsAreATable(t *testing.T) {
 	b := startBench(t, true, "")
 	tb := openTab(b)
-	tb.open("/runs/" + b.runInTerminal(`{steps: [{let: {a: 1}}], outputs: {rooms: "${{ map(site.boxes, {name: .name, room: .room}) }}"}}`, false))
+	tb.open("/runs/" + b.runInTerminal(`{steps: [{let: {a: 1}}], outputs: {rooms: "${{ map(site.boxes, ({name: .name, room: .room})) }}"}}`, false))
 	tb.until(`all(".rows tbody tr").length == 24 && $(".rows td").innerText.endsWith("VAV-101")`)
 	tb.inspect("outputs")
 }
