@@ -63,11 +63,11 @@ steps:
         - name: The guards can be read
           require: steps.guards.result.unread == ""
           else: inconclusive
-          reason: ${{ steps.guards.result.unread }}
+          finding: ${{ steps.guards.result.unread }}
         - name: The conditions allow the test
           require: steps.guards.result.tripped == ""
           else: deferred
-          reason: ${{ steps.guards.result.tripped }}
+          finding: ${{ steps.guards.result.tripped }}
     steps:
       - let:
           air: [supply_temp, mixed_temp, return_temp]
@@ -110,15 +110,20 @@ steps:
               seconds: ${{ inputs.closed_minutes * 60 }}
               every: 30
           - name: The temperatures can be read
-            require: 'all(vars.air, # in steps.closed.result.degF)'
+            require: 'all(vars.air, # in (steps.closed?.result.degF ?? {}))'
             else: inconclusive
-            reason: The supply, mixed or return air gave no usable reading
+            finding: >-
+              The coils were not tested, since there was no usable reading of the ${{ vars.air | filter(# not in (steps.closed?.result.degF ?? {}))
+              | map(roleWords(#)) | join(" or ") }}
           - let:
               at: ${{ steps.closed.result.degF }}
               change: ${{ round(vars.at.supply_temp - vars.at.mixed_temp - inputs.fan_heat_degF, 1) }}
           - name: Shut coils neither warm nor cool the air
             check: abs(vars.change) < inputs.marginal_degF
             marginal: abs(vars.change) <= inputs.leak_degF
+            finding: >-
+              With both valves shut, the coils ${{ vars.change > 0 ? "warm" : "cool" }} the air by ${{ abs(vars.change) }} °F besides the fan's
+              heat: mixed air ${{ round(vars.at.mixed_temp, 1) }} °F, supply air ${{ round(vars.at.supply_temp, 1) }} °F
             evidence:
               expected: Under ${{ inputs.marginal_degF }} °F besides ${{ inputs.fan_heat_degF }} °F of fan heat; past ${{ inputs.leak_degF }} °F it fails
               source: The sensor errors of ASHRAE Guideline 36, at second hand
@@ -132,6 +137,9 @@ steps:
               trade: Mechanical
           - name: The mixed air matches the return air
             check: abs(vars.at.mixed_temp - vars.at.return_temp) <= inputs.agree_degF
+            finding: >-
+              With the outdoor damper shut, the mixed air is ${{ round(vars.at.mixed_temp, 1) }} °F and the return air ${{
+              round(vars.at.return_temp, 1) }} °F
             evidence:
               expected: Within ${{ inputs.agree_degF }} °F
               source: nmcp's default
@@ -155,17 +163,29 @@ steps:
                   roles: [supply_temp]
                   once: ["${{ vars.pump }}", "${{ vars.water }}"]
                   seconds: 60
+              - name: The plant can be read
+                require: >-
+                  (vars.pump in inputs.waive or vars.pump in steps.plant.result.values)
+                  and (vars.water in inputs.waive or vars.pump not in inputs.waive and steps.plant.result.values[vars.pump] == 0
+                  or vars.water in steps.plant.result.degF)
+                else: inconclusive
+                finding: >-
+                  The ${{ valve.name }} valve was not tested, since the ${{ roleWords(vars.pump) }} or the ${{ roleWords(vars.water) }} could not be
+                  read
               - name: The ${{ valve.name }} water is running
                 require: >-
                   (vars.pump in inputs.waive or steps.plant.result.values[vars.pump] == 1)
                   and (vars.water in inputs.waive or valve.sign * (steps.plant.result.degF[vars.water] - valve.limit) >= 0)
                 else: deferred
-                reason: >-
-                  The test needs its pump on and its water ${{ valve.sign > 0 ? "above" : "below" }} ${{ valve.limit }} °F. Until then,
-                  a leak in this valve cannot show
+                finding: >-
+                  The ${{ valve.name }} valve was not tested, since the ${{ vars.pump not in inputs.waive and steps.plant.result.values[vars.pump]
+                  != 1 ? roleWords(valve.water) + " pump is off" : roleWords(valve.water) + " is at " +
+                  string(round(steps.plant.result.degF[vars.water])) + " °F" }}. It needs the pump on and the water ${{ valve.sign > 0 ? "above" :
+                  "below" }} ${{ valve.limit }} °F
               - name: The supply air can be read
                 require: '"supply_temp" in steps.plant.result.degF'
                 else: inconclusive
+                finding: The ${{ valve.name }} valve was not tested, since the supply air temperature gave no usable reading
               - let:
                   from: ${{ steps.plant.result.degF.supply_temp }}
               # When this block ends, the valve goes back to the 0% that is held around it.
@@ -187,6 +207,12 @@ steps:
                       seconds: ${{ inputs.step_minutes * 60 }}
                   - name: The ${{ valve.name }} valve moves the supply air
                     check: valve.sign * (steps.seen.result.degF.supply_temp - vars.from) >= inputs.response_degF
+                    finding:
+                      fail: >-
+                        With the ${{ valve.name }} valve at ${{ inputs.valve_percent }}%, the supply air only went from ${{ round(vars.from, 1) }}
+                        to ${{ round(steps.seen.result.degF.supply_temp, 1) }} °F, where it should ${{ valve.sign > 0 ? "rise" : "fall" }} by ${{
+                        inputs.response_degF }} °F
+                      inconclusive: With the ${{ valve.name }} valve open, the supply air temperature gave no usable reading
                     evidence:
                       expected: 'At least ${{ inputs.response_degF }} °F ${{ valve.sign > 0 ? "warmer" : "cooler" }} at ${{ inputs.valve_percent }}%'
                       source: nmcp's default
@@ -205,6 +231,11 @@ steps:
                   seconds: ${{ inputs.step_minutes * 60 }}
               - name: The ${{ valve.name }} valve shuts again
                 check: abs(steps.again.result.degF.supply_temp - vars.from) <= inputs.recovery_degF
+                finding:
+                  fail: >-
+                    With the ${{ valve.name }} valve shut again, the supply air stays at ${{ round(steps.again.result.degF.supply_temp, 1) }} °F,
+                    and was ${{ round(vars.from, 1) }} °F before it opened
+                  inconclusive: With the ${{ valve.name }} valve shut again, the supply air temperature gave no usable reading
                 evidence:
                   expected: Back within ${{ inputs.recovery_degF }} °F of ${{ round(vars.from, 1) }} °F
                   source: nmcp's default
@@ -225,6 +256,11 @@ steps:
         check: abs(steps.released.result.degF.supply_temp - steps.released.result.degF.supply_temp_sp) <= inputs.recovery_degF
         # A slow loop is no broken coil.
         marginal: "true"
+        finding:
+          marginal: >-
+            Ten minutes after its release, the supply air is ${{ round(steps.released.result.degF.supply_temp, 1) }} °F against a setpoint of ${{
+            round(steps.released.result.degF.supply_temp_sp, 1) }} °F
+          inconclusive: Once released, the supply air temperature or its setpoint gave no usable reading
         evidence:
           expected: Within ${{ inputs.recovery_degF }} °F of ${{ round(steps.released.result.degF.supply_temp_sp, 1) }} °F after 10 min
           source: nmcp's default
@@ -235,6 +271,6 @@ steps:
   - name: Every test ran to its end
     require: none(steps.units.items, .status == "failed")
     else: inconclusive
-    reason: An error ended the test of ${{ steps.units.items | filter(.status == "failed") | map(.key) | join(", ") }}
+    finding: An error ended the test of ${{ steps.units.items | filter(.status == "failed") | map(.key) | join(", ") }}
 outputs:
   conditions: ${{ steps.scope?.result.conditions ?? {} }}

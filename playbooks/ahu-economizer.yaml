@@ -43,7 +43,7 @@ steps:
         - {role: outdoor_humidity, max: "${{ inputs.max_humidity }}"}
       unsuited: >-
         ${{ site.ahus | map(let unit = #; [.name, .outdoor_air_only ? "It has no return air to mix"
-        : "min_outdoor_air" not in .design ? "The site file must give its min_outdoor_air"
+        : "min_outdoor_air" not in .design ? "The site file does not give its design minimum of outdoor air (min_outdoor_air)"
         : any(["return_damper_cmd", "relief_damper_cmd"], # in unit.points and # not in unit.restore)
           ? "The site file does not let its return and relief dampers be written" : ""]) | filter(#[1] != "") | fromPairs() }}
 
@@ -64,11 +64,11 @@ steps:
         - name: The guards can be read
           require: steps.guards.result.unread == ""
           else: inconclusive
-          reason: ${{ steps.guards.result.unread }}
+          finding: ${{ steps.guards.result.unread }}
         - name: The conditions allow the test
           require: steps.guards.result.tripped == ""
           else: deferred
-          reason: ${{ steps.guards.result.tripped }}
+          finding: ${{ steps.guards.result.tripped }}
     steps:
       - id: baseline
         use: parts/observe
@@ -78,16 +78,20 @@ steps:
           once: [min_outdoor_sp]
           seconds: 300
           every: 30
+      - name: The outdoor and return air can be read
+        require: 'all(["outdoor_temp", "return_temp"], # in steps.baseline.result.degF)'
+        else: inconclusive
+        finding: The dampers were not tested, since the outdoor or return air temperature gave no usable reading
       - name: The outdoor and return air are far enough apart
         require: abs(steps.baseline.result.degF.outdoor_temp - steps.baseline.result.degF.return_temp) >= inputs.spread_degF
         else: deferred
-        reason: >-
-          The outdoor air must be at least ${{ inputs.spread_degF }} °F from the return air, which is at
-          ${{ round(steps.baseline.result.degF.return_temp) }} °F. It is at ${{ round(steps.baseline.result.degF.outdoor_temp) }} °F
+        finding: >-
+          The outdoor air at ${{ round(steps.baseline.result.degF.outdoor_temp) }} °F is too near the return air at ${{
+          round(steps.baseline.result.degF.return_temp) }} °F. The test needs them at least ${{ inputs.spread_degF }} °F apart
       - name: Its minimum position can be read
         require: '"min_outdoor_sp" not in unit.reads or "min_outdoor_sp" in steps.baseline.result.values'
         else: inconclusive
-        reason: Its min_outdoor_sp gave no usable reading. Run station-health on it
+        finding: Its minimum outdoor damper position gave no usable reading. Run station-health on it
       - let:
           design: ${{ unit.design.min_outdoor_air }}
           # The controller's own minimum position, which is what has to give the design's share.
@@ -150,6 +154,14 @@ steps:
               - name: 'The outdoor air is right with the damper ${{ {shut: "shut", minimum: "at minimum", half: "half open", open: "open"}[position] }}'
                 check: vars.miss <= 0
                 marginal: vars.miss <= vars.doubt
+                finding:
+                  fail: >-
+                    With the outdoor damper at ${{ vars.percent }}%, the unit takes in ${{ clamp(vars.share, 0, 100) }}% outdoor air, where ${{
+                    vars.band[0] }} to ${{ vars.band[1] }}% is right
+                  inconclusive: >-
+                    The share of outdoor air with the damper at ${{ vars.percent }}% is not known, since ${{ all(["mixed_temp", "return_temp",
+                    "outdoor_temp"], # in vars.at) ? "the outdoor and return air were only " + string(round(abs(vars.spread), 1)) + " °F apart" : "a
+                    temperature gave no usable reading" }}
                 evidence:
                   expected: ${{ vars.band[0] }} to ${{ vars.band[1] }}% outdoor air
                   source: '${{ position in ["minimum", "open"] ? "The defaults of PNNL''s Re-tuning agents" : "nmcp''s default" }}'
@@ -176,13 +188,19 @@ steps:
           - name: The outdoor air can be read
             require: '"outdoor_temp" in steps.released.result.degF'
             else: inconclusive
-            reason: It gave no usable reading, so the high limit was not tried
+            finding: The high limit was not tried, since the outdoor air temperature gave no usable reading
+          - name: The call for cooling can be read
+            require: >-
+              (steps.released.result.values.outdoor_damper_cmd > vars.minimum + inputs.lockout_points
+              or "cooling_valve_cmd" not in unit.reads or "cooling_valve_cmd" in steps.released.result.values) ?? false
+            else: inconclusive
+            finding: The high limit was not tried, since the outdoor damper or cooling valve command gave no usable reading
           - name: There is a call for cooling
             require: >-
               steps.released.result.values.outdoor_damper_cmd > vars.minimum + inputs.lockout_points
               or "cooling_valve_cmd" in unit.reads and steps.released.result.values.cooling_valve_cmd > 0
             else: deferred
-            reason: The high limit can be tried only while the unit is cooling
+            finding: The high limit was not tried, since the unit is not cooling
           - id: side
             for_each: [below, above]
             as: side
@@ -212,6 +230,11 @@ steps:
                   seconds: ${{ inputs.step_minutes * 60 }}
               - name: 'With the high limit ${{ side }} the outdoor air, the economizer ${{ side == "below" ? "is locked out" : "opens" }}'
                 check: (steps.seen.result.values.outdoor_damper_cmd <= vars.threshold) == (side == "below")
+                finding:
+                  fail: >-
+                    With the high limit at ${{ vars.limit }} ${{ vars.unit }}, ${{ side }} the outdoor air, the economizer ${{ side == "below" ? "is
+                    not locked out" : "does not open" }}: the outdoor damper command is ${{ round(steps.seen.result.values.outdoor_damper_cmd) }}%
+                  inconclusive: With the high limit ${{ side }} the outdoor air, the outdoor damper command gave no usable reading
                 evidence:
                   expected: 'A damper command ${{ side == "below" ? "of at most" : "above" }} ${{ vars.threshold }}%'
                   source: nmcp's default
@@ -223,6 +246,6 @@ steps:
   - name: Every test ran to its end
     require: none(steps.units.items, .status == "failed")
     else: inconclusive
-    reason: An error ended the test of ${{ steps.units.items | filter(.status == "failed") | map(.key) | join(", ") }}
+    finding: An error ended the test of ${{ steps.units.items | filter(.status == "failed") | map(.key) | join(", ") }}
 outputs:
   conditions: ${{ steps.scope?.result.conditions ?? {} }}

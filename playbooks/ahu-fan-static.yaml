@@ -37,7 +37,7 @@ steps:
       free: [fan_speed_cmd, fan_cmd, enable_cmd]
       unsuited: >-
         ${{ site.ahus | filter("duct_static" not in .units or .units.duct_static != (.units?.duct_static_sp ?? ""))
-        | map([.name, "The site file must give its duct_static and duct_static_sp, in one unit"]) | fromPairs() }}
+        | map([.name, "The site file does not give its duct static pressure and that setpoint in one unit"]) | fromPairs() }}
 
   - id: units
     for_each: steps.scope?.result.equipment ?? []
@@ -69,19 +69,21 @@ steps:
             - name: The guards can be read
               require: steps.guards.result.unread == ""
               else: inconclusive
-              reason: ${{ steps.guards.result.unread }}
+              finding: ${{ steps.guards.result.unread }}
             - name: The conditions allow the test
               require: steps.guards.result.tripped == ""
               else: deferred
-              reason: ${{ steps.guards.result.tripped }}
+              finding: ${{ steps.guards.result.tripped }}
         steps:
           - id: found
             use: parts/static-holds
             with: {test: "${{ vars.holds }}", when: as found}
           - name: The setpoint can be stepped
-            require: 0 < steps.found.result.setpoint <= convert(inputs.max_setpoint_inches, "inWC", vars.unit)
+            require: (0 < steps.found.result.setpoint <= convert(inputs.max_setpoint_inches, "inWC", vars.unit)) ?? false
             else: inconclusive
-            reason: It is ${{ steps.found.result.setpoint }} ${{ vars.unit }}, outside 0 to the input max_setpoint_inches
+            finding: >-
+              The static setpoint was not stepped, since it ${{ ("is " + string(round(steps.found.result.setpoint, 2)) + " " + vars.unit + ", and
+              the approval covers only those above 0 and up to " + string(inputs.max_setpoint_inches) + " inH2O") ?? "gave no usable reading" }}
           - id: stepped
             steps:
               - id: step
@@ -139,7 +141,7 @@ steps:
           - name: It can be stopped through its own interlocks
             require: '"enable_cmd" in unit.writable and true in unit.active.enable_cmd'
             else: skipped
-            reason: The site file gives it no writable enable_cmd that is true when it runs
+            finding: The unit was not stopped, since the site file gives it no writable enable command that is true when it runs
           - id: attended
             ask: >-
               Are you at ${{ unit.name }}, with its heat and compressors off, and may it stop for ${{ inputs.stopped_minutes }} minutes?${{
@@ -147,7 +149,7 @@ steps:
           - name: A person allows the stop
             require: steps.attended.result
             else: skipped
-            reason: The person at the unit said no
+            finding: The unit was not stopped, since the person there said no
           - id: stopped
             timeout: ${{ inputs.longest_minutes }}m
             guard:
@@ -160,11 +162,11 @@ steps:
                 - name: The guards can be read
                   require: steps.guards.result.unread == ""
                   else: inconclusive
-                  reason: ${{ steps.guards.result.unread }}
+                  finding: ${{ steps.guards.result.unread }}
                 - name: The conditions allow the test
                   require: steps.guards.result.tripped == ""
                   else: deferred
-                  reason: ${{ steps.guards.result.tripped }}
+                  finding: ${{ steps.guards.result.tripped }}
             steps:
               - id: stop
                 call: nmcp.point.override
@@ -202,6 +204,9 @@ steps:
                   zero: ${{ round(convert(inputs.zero_inches, "inWC", vars.unit), 2) }}
               - name: The status shows that the fan has stopped
                 check: steps.status.result.values.fan_status == 0
+                finding:
+                  fail: The fan status still shows on, ${{ steps.status.result.seconds }} s after the unit was told to stop
+                  inconclusive: The fan status gave no usable reading after the unit was told to stop
                 evidence:
                   expected: Off within ${{ inputs.proof_seconds }} s
                   source: nmcp's default
@@ -213,6 +218,11 @@ steps:
               - name: The static reads zero with the fan off
                 check: abs(steps.still.result.values.duct_static) < vars.zero
                 inconclusive: steps.still.result.values.fan_status == 1
+                finding:
+                  fail: The duct static reads ${{ steps.still.result.values.duct_static }} ${{ vars.unit }} with the fan off
+                  inconclusive: >-
+                    ${{ ("The duct static reads " + string(round(steps.still.result.values.duct_static, 2)) + " " + vars.unit + ", but the fan is
+                    not known to have stopped") ?? "The duct static gave no usable reading with the unit stopped" }}
                 evidence:
                   expected: Under ${{ vars.zero }} ${{ vars.unit }}
                   source: nmcp's default
@@ -238,6 +248,9 @@ steps:
                   window: 1
               - name: The fan starts again
                 check: steps.status.result.values.fan_status == 1
+                finding:
+                  fail: The fan has not started, ${{ inputs.step_minutes }} min after its release
+                  inconclusive: It is not known whether the fan started again, since its status gave no usable reading. Go and look at it
                 evidence:
                   expected: On within ${{ inputs.step_minutes }} min of its release
                   source: nmcp's default
@@ -264,9 +277,12 @@ steps:
       - name: The station keeps its airflow fresh
         require: seen.remedy == nil
         else: inconclusive
-        reason: The station polls it seldom or never. ${{ seen.remedy }}
+        finding: Its zero was not checked, since the station polls its airflow seldom or never. ${{ seen.remedy }}
       - name: The airflow reads zero with the fan off
         check: abs(seen.flow) < vars.limit
+        finding:
+          fail: The airflow reads ${{ round(seen.flow) }} ${{ vars.box.units?.airflow ?? "" }} with the fan off
+          inconclusive: The airflow gave no usable reading with the fan off
         evidence:
           expected: Under ${{ vars.limit }} ${{ vars.box.units?.airflow ?? "" }}
           source: ASHRAE Guideline 36, at second hand
@@ -278,6 +294,6 @@ steps:
   - name: Every test ran to its end
     require: none(steps.units.items, .status == "failed")
     else: inconclusive
-    reason: An error ended the test of ${{ steps.units.items | filter(.status == "failed") | map(.key) | join(", ") }}
+    finding: An error ended the test of ${{ steps.units.items | filter(.status == "failed") | map(.key) | join(", ") }}
 outputs:
   conditions: ${{ steps.scope?.result.conditions ?? {} }}

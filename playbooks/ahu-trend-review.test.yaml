@@ -81,14 +81,14 @@ cases:
       verdicts: {AHU*: inconclusive}
       checks:
         - {name: Its histories*, subject: AHU-1, verdict: inconclusive}
-        - {name: FC2 *, subject: AHU-2, verdict: inconclusive, evidence: {cause: The site file binds no mixed temperature*}}
+        - {name: FC2 *, subject: AHU-2, verdict: inconclusive, evidence: {cause: The site file binds no mixed air temperature*}}
         - {name: FC1 *, subject: AHU-2, verdict: pass}
   - name: Records in fault are a gap, and blame nothing
     boxes: 2
     faults: ["AHU-2/MA-T:open-sensor"]
     expect:
       verdicts: {AHU-1: pass, AHU-2: inconclusive}
-      checks: [{name: FC2 *, subject: AHU-2, verdict: inconclusive, evidence: {cause: "*mixed_temp*bad or not understood*"}}]
+      checks: [{name: FC2 *, subject: AHU-2, verdict: inconclusive, evidence: {cause: "*mixed air temperature*bad or not understood*"}}]
   - name: Bare records, in the older spellings, are read too
     boxes: 2
     older_spellings: true

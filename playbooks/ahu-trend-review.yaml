@@ -122,6 +122,8 @@ steps:
               rules:
                 - id: FC1
                   name: FC1 The fan makes its static pressure
+                  finding: The duct static was under its setpoint with the fan at full speed (FC1)
+                  expected: The duct static is never ${{ inputs.static_error }} inH2O under its setpoint with the fan at ${{ inputs.full_speed }}% or more
                   needs: [duct_static, duct_static_sp, fan_speed_cmd]
                   faults: >-
                     ${{ map(vars.rows, (.duct_static < .duct_static_sp - inputs.static_error and .fan_speed_cmd >= inputs.full_speed) ?? nil) }}
@@ -129,6 +131,8 @@ steps:
                   action: Look at the belt, the drive and the duct, and run ahu-fan-static on it
                 - id: FC2
                   name: FC2 Mixed air is no colder than its sources
+                  finding: The mixed air was colder than both the return and the outdoor air (FC2)
+                  expected: The mixed air is never colder than both of its sources, beyond the sensors' errors
                   applies: ${{ vars.mixes }}
                   needs: [mixed_temp, return_temp, outdoor_temp]
                   faults: >-
@@ -137,6 +141,8 @@ steps:
                   action: Compare the mixed, return and outdoor air sensors with a meter; ahu-coils compares them with each other
                 - id: FC3
                   name: FC3 Mixed air is no warmer than its sources
+                  finding: The mixed air was warmer than both the return and the outdoor air (FC3)
+                  expected: The mixed air is never warmer than both of its sources, beyond the sensors' errors
                   applies: ${{ vars.mixes }}
                   needs: [mixed_temp, return_temp, outdoor_temp]
                   faults: >-
@@ -146,6 +152,8 @@ steps:
                   action: Compare the mixed, return and outdoor air sensors with a meter; ahu-coils compares them with each other
                 - id: FC4
                   name: FC4 The operating state is steady
+                  finding: The unit changed its operating state more than ${{ inputs.max_changes }} times an hour (FC4)
+                  expected: The operating state never changes more than ${{ inputs.max_changes }} times an hour
                   applies: ${{ not vars.too_coarse }}
                   needs: [heating_valve_cmd, cooling_valve_cmd, outdoor_damper_cmd]
                   faults: >-
@@ -154,6 +162,8 @@ steps:
                   action: Tune the supply air temperature loop
                 - id: FC5
                   name: FC5 Heating warms the air
+                  finding: The air left colder than it came in, with the heating valve open (FC5)
+                  expected: With the heating valve open, the air never loses ${{ vars.sat + vars.mat }} °F
                   needs: [mixed_temp, supply_temp, heating_valve_cmd]
                   faults: >-
                     ${{ map(vars.rows, (.heats and #?.cools != true ? .rise <= -vars.sat - vars.mat : nil) ?? nil) }}
@@ -162,6 +172,8 @@ steps:
                   action: Feel the cooling coil's pipes with its valve shut, and run ahu-coils on it
                 - id: FC6
                   name: FC6 Outdoor air is near its minimum
+                  finding: With the damper at minimum, the share of outdoor air was far from ${{ round(vars.minimum) }}% (FC6)
+                  expected: At minimum, the share of outdoor air is never ${{ inputs.fraction_error }} points from its design
                   applies: ${{ vars.mixes }}
                   needs: [mixed_temp, return_temp, outdoor_temp, outdoor_damper_cmd]
                   faults: >-
@@ -172,6 +184,8 @@ steps:
                   action: ${{ vars.mixing_action }}
                 - id: FC7
                   name: FC7 Full heating reaches the setpoint
+                  finding: The supply air was below its setpoint with the heating valve wide open (FC7)
+                  expected: In full heating, the supply air is never ${{ vars.sat }} °F under its setpoint
                   needs: [supply_temp, supply_temp_sp, heating_valve_cmd]
                   faults: >-
                     ${{ map(vars.rows, (.heating_valve_cmd >= 100 - inputs.margin and #?.cools != true ? .miss < -vars.sat : nil) ?? nil) }}
@@ -180,6 +194,8 @@ steps:
                   action: Check the hot water and the valve's stroke, and run ahu-coils on it
                 - id: FC8
                   name: FC8 In free cooling, supply air matches mixed air
+                  finding: The supply air differed from the mixed air with both valves shut (FC8)
+                  expected: With both valves shut, the air never changes by ${{ round(vars.coil, 1) }} °F
                   needs: [mixed_temp, supply_temp, heating_valve_cmd, cooling_valve_cmd]
                   faults: >-
                     ${{ map(vars.rows, (not .heats and not .cools ? abs(.rise) > vars.coil : nil) ?? nil) }}
@@ -188,6 +204,8 @@ steps:
                   action: Feel both coils' pipes with their valves shut, and run ahu-coils on it
                 - id: FC9
                   name: FC9 Outdoor air is cool enough for free cooling
+                  finding: The unit stayed in free cooling though the outdoor air was too warm (FC9)
+                  expected: In free cooling, the outdoor air is never too warm to meet the setpoint
                   applies: ${{ vars.mixes }}
                   needs: [outdoor_temp, supply_temp_sp, cooling_valve_cmd, outdoor_damper_cmd]
                   faults: >-
@@ -198,6 +216,8 @@ steps:
                   action: Check the cooling lockout and the outdoor air sensor, and run ahu-coils on it
                 - id: FC10
                   name: FC10 With the damper open, mixed air matches outdoor air
+                  finding: The mixed air differed from the outdoor air with the damper wide open (FC10)
+                  expected: With the damper open, the mixed air is never ${{ round(sqrt(vars.mat ** 2 + vars.oat ** 2), 1) }} °F from the outdoor air
                   applies: ${{ vars.mixes }}
                   needs: [mixed_temp, outdoor_temp, outdoor_damper_cmd]
                   faults: >-
@@ -207,6 +227,8 @@ steps:
                   action: ${{ vars.mixing_action }}
                 - id: FC11
                   name: FC11 The coil cools only when outdoor air cannot
+                  finding: The cooling coil ran though the outdoor air alone was cold enough (FC11)
+                  expected: The coil never cools while the outdoor air alone could meet the setpoint
                   applies: ${{ vars.mixes }}
                   needs: [outdoor_temp, supply_temp_sp, cooling_valve_cmd, outdoor_damper_cmd]
                   faults: >-
@@ -217,6 +239,8 @@ steps:
                   action: Run ahu-coils and ahu-economizer on it
                 - id: FC12
                   name: FC12 Cooling does not warm the air
+                  finding: The air left warmer than it came in, while the unit was not heating (FC12)
+                  expected: With no heating, the air never gains ${{ vars.sat + vars.mat }} °F
                   needs: [mixed_temp, supply_temp, heating_valve_cmd]
                   faults: >-
                     ${{ map(vars.rows, (not .heats ? .rise >= vars.sat + vars.mat : nil) ?? nil) }}
@@ -225,6 +249,8 @@ steps:
                   action: Feel the heating coil's pipes with its valve shut, and run ahu-coils on it
                 - id: FC13
                   name: FC13 Full cooling reaches the setpoint
+                  finding: The supply air was above its setpoint with the cooling valve wide open (FC13)
+                  expected: In full cooling, the supply air is never ${{ vars.sat }} °F over its setpoint
                   needs: [supply_temp, supply_temp_sp, cooling_valve_cmd]
                   faults: >-
                     ${{ map(vars.rows, (.cooling_valve_cmd >= 100 - inputs.margin and #?.heats != true ? .miss > vars.sat : nil) ?? nil) }}
@@ -233,6 +259,8 @@ steps:
                   action: Check the chilled water and the valve's stroke, and run ahu-coils on it
                 - id: FC14
                   name: FC14 The idle cooling coil does not cool
+                  finding: The air was cooled with the cooling valve shut (FC14)
+                  expected: With the cooling valve shut, the air never loses ${{ round(vars.coil, 1) }} °F
                   needs: [mixed_temp, supply_temp, cooling_valve_cmd]
                   faults: >-
                     ${{ map(vars.rows, (not .cools ? .rise <= -vars.coil : nil) ?? nil) }}
@@ -241,6 +269,8 @@ steps:
                   action: Feel the cooling coil's pipes with its valve shut, and run ahu-coils on it
                 - id: FC15
                   name: FC15 The idle heating coil does not heat
+                  finding: The air was heated with the heating valve shut (FC15)
+                  expected: With the heating valve shut, the air never gains ${{ round(vars.coil, 1) }} °F
                   needs: [mixed_temp, supply_temp, heating_valve_cmd]
                   faults: >-
                     ${{ map(vars.rows, (not .heats ? .rise >= vars.coil : nil) ?? nil) }}
@@ -249,6 +279,8 @@ steps:
                   action: Feel the heating coil's pipes with its valve shut, and run ahu-coils on it
                 - id: fight
                   name: Heating and cooling do not fight
+                  finding: The heating and cooling valves were both open past ${{ inputs.both_open }}%
+                  expected: The valves are never both open past ${{ inputs.both_open }}%
                   needs: [heating_valve_cmd, cooling_valve_cmd]
                   faults: >-
                     ${{ map(vars.rows, (min(.heating_valve_cmd, .cooling_valve_cmd) > inputs.both_open) ?? nil) }}
@@ -268,7 +300,7 @@ steps:
                 ${{ map(vars.unbound, let lack = vars.trends.lacks[.role];
                 let why = lack.why + ", so " + join(filter(.rules, # != "fight"), ", ") + " and the rule on both valves were not judged";
                 {name: "The rules of the " + .coil + " coil can be judged", verdict: .idle ? "skipped" : "inconclusive",
-                reason: why + ". The air never changed enough to show such a coil",
+                says: why, reason: why + ". The air never changed enough to show such a coil",
                 evidence: {expected: "A " + .coil + " valve, or air that shows no " + .coil, cause: why, action: lack.action}}) }}
           # This rule is about the time when the fan did not run, which the others leave out.
           - id: proof
@@ -276,6 +308,7 @@ steps:
             with:
               rules:
                 - name: The fan runs when it is commanded on
+                  finding: The fan was off though it was commanded on
                   expected: Its status is never off for ${{ inputs.fault_minutes }} minutes while its command is on
                   needs: [fan_cmd, fan_status]
                   faults: '${{ map(vars.all, (.fan_cmd ? not .fan_status and not vars.running[#index] : nil) ?? nil) }}'
@@ -291,8 +324,8 @@ steps:
             use: parts/judge
             with:
               rules: >-
-                ${{ vars.rules | filter(.id not in vars.left_out) | map(merge({source: "ASHRAE Guideline 36, at second hand", minutes: vars.minutes,
-                expected: "Never broken for " + string(inputs.fault_minutes) + " minutes"}, #)) }}
+                ${{ vars.rules | filter(.id not in vars.left_out) | map(merge({source: "ASHRAE Guideline 36, at second hand", minutes: vars.minutes},
+                #, {expected: .expected + ", for " + string(inputs.fault_minutes) + " minutes on end"})) }}
               rows: ${{ vars.rows }}
               lacks: ${{ vars.trends.lacks }}
               sensors: ${{ vars.trends.sensors }}
@@ -332,6 +365,8 @@ steps:
         if: not vars.covered and not (vars.week.fan_failed and vars.week.coverage >= inputs.min_coverage)
         check: vars.covered
         inconclusive: true
+        finding:
+          inconclusive: Its rules were not judged. ${{ vars.week.lack.why }}
         evidence:
           expected: It is known for ${{ inputs.min_coverage }}% of ${{ inputs.days }} days whether the fan ran, and it ran for some of them
           cause: ${{ vars.week.lack.why }}
@@ -352,6 +387,11 @@ steps:
             check: each.seen and each.moved >= each.reset.least
             inconclusive: each.lack != nil
             marginal: true
+            finding:
+              marginal: >-
+                The ${{ roleWords(each.reset.role) }} ${{ each.moved == 0 ? "never moved" : "moved by only " + string(each.moved) + " " +
+                each.reset.unit }} in ${{ inputs.days }} days
+              inconclusive: It is not known whether the ${{ roleWords(each.reset.role) }} resets. ${{ each.lack.why }}
             evidence:
               expected: It moves by at least ${{ each.reset.least }} ${{ each.reset.unit }}
               source: PNNL's re-tuning defaults, at second hand
@@ -369,7 +409,7 @@ steps:
       - name: The histories are fine enough to show hunting
         require: len(vars.coarse) == 0
         else: skipped
-        reason: >-
+        finding: >-
           FC4 was not judged for ${{ join(vars.coarse, ", ") }}, since their records are too far apart to show
           ${{ inputs.max_changes + 1 }} changes in an hour. Trend the valves and the outdoor damper each minute
 outputs:

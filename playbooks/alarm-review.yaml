@@ -30,6 +30,8 @@ steps:
   - name: The station listed every alarm
     check: not vars.cut_short
     inconclusive: true
+    finding:
+      inconclusive: The station cut its list of alarms short at ${{ steps.all.result.count }} records, so the counts are too low
     evidence:
       expected: Fewer records than nMCP's limit, which has no paging and drops the rest unseen
       records: ${{ steps.all.result.count }}
@@ -106,6 +108,9 @@ steps:
       - name: No alarm is a nuisance
         check: len(vars.noisy) == 0 and not vars.cut_short
         inconclusive: len(vars.noisy) == 0
+        finding:
+          fail: ${{ join(map(vars.noisy, .name + " alarmed " + string(.worst_day) + " times in one day"), ". ") }}
+          inconclusive: No nuisance alarm was seen, but the station cut its list of alarms short
         evidence:
           expected: At most ${{ inputs.nuisance_per_day }} a day from one source
           source: nmcp's default
@@ -116,6 +121,11 @@ steps:
         check: len(vars.neglected) == 0 and not vars.cut_short
         inconclusive: len(vars.neglected) == 0
         marginal: true
+        finding:
+          marginal: >-
+            ${{ join(map(vars.neglected, .name + " has " + (.waiting == 1 ? "an alarm" : string(.waiting) + " alarms") + " unacknowledged, for " +
+            (.waiting == 1 ? "" : "up to ") + string(round(.waited_hours)) + " hours"), ". ") }}
+          inconclusive: No neglected alarm was seen, but the station cut its list of alarms short
         evidence:
           expected: Acknowledged within ${{ inputs.neglected_hours }} hours
           source: nmcp's default
@@ -142,12 +152,12 @@ steps:
             - name: No alarm has come since the preview
               require: none(steps.latest.result.alarms, .source == from.source and .timestampMillis > from.newest)
               else: deferred
-              reason: ${{ from.name }} has a new alarm that nobody has seen. Run this again
+              finding: ${{ from.name }} was not acknowledged, since it has a new alarm that nobody has seen. Run this again
         steps:
           - name: It is no life safety alarm
             require: not from.protected
             else: skipped
-            reason: ${{ from.name }} is protected. Acknowledge it at the station
+            finding: ${{ from.name }} was not acknowledged, since it is protected as a life safety alarm. Acknowledge it at the station
           - id: ack
             call: nmcp.alarm.ack
             with:
@@ -155,16 +165,21 @@ steps:
               note: ${{ inputs.note }}
           - id: after
             call: nmcp.alarm.active
-          - name: The alarms of ${{ from.name }} are acknowledged
+          - name: The chosen alarms are acknowledged
             check: not steps.after.truncated and none(steps.after.result.alarms, .source == from.source and .timestampMillis <= from.newest)
             inconclusive: none(steps.after.result.alarms, .source == from.source and .timestampMillis <= from.newest)
+            finding:
+              fail: ${{ from.name }} still has unacknowledged alarms after the acknowledgement was sent
+              inconclusive: The acknowledgement of ${{ from.name }} could not be confirmed, since the station cut its list of alarms short
             evidence:
-              expected: None of its ${{ from.waiting }} still waits
+              expected: None of the source's alarms still waits
+              point: ${{ from.name }}
               acknowledged: ${{ steps.ack.result.acknowledged }}
       - name: Every acknowledgement was sent
         require: none(steps.sources.items, .status == "failed")
         else: inconclusive
-        reason: The station refused one, or someone else had acknowledged it
+        finding: >-
+          An acknowledgement failed: the station refused it, or someone else had acknowledged the alarm
 outputs:
   top: '${{ vars.ranked | filter(.alarms > 0) | take(10) | map(({equipment: .equipment, point: .name, alarms: .alarms, waiting: .waiting, now: .now})) }}'
   complete: ${{ not vars.cut_short }}

@@ -96,11 +96,19 @@ steps:
       - name: Its points have their roles' tags
         check: len(vars.wrong) == 0 and len(unit.points) > 0
         inconclusive: none(vars.wrong, .read)
+        finding:
+          fail: >-
+            ${{ take(vars.wrong, 3) | map("Its " + roleWords(.role) + (not .read ? " cannot be read" : len(.clashes) > 0 ? " is wrongly tagged " +
+            join(.clashes, ", ") : " lacks the tags " + join(.lacks, ", "))) | join(". ") }}${{ len(vars.wrong) > 3 ? ". In all, " +
+            string(len(vars.wrong)) + " of its points are not tagged rightly" : "" }}
+          inconclusive: >-
+            ${{ len(vars.wrong) == 0 ? "The site file binds none of its points, so nothing was tagged" : "The tags of its " + join(map(vars.wrong,
+            roleWords(.role)), ", ") + " could not be read" }}
         evidence:
           expected: Each is exactly one of sensor, cmd and sp, and has its role's tags
           tagged: ${{ len(unit.points) - len(vars.wrong) }} of ${{ len(unit.points) }}
           wrong: >-
-            ${{ map(vars.wrong, .role + (not .read ? " cannot be read" : len(.clashes) > 0 ? " is tagged " + join(.clashes, ", ")
+            ${{ map(vars.wrong, roleWords(.role) + (not .read ? " cannot be read" : len(.clashes) > 0 ? " is tagged " + join(.clashes, ", ")
             : " lacks " + join(.lacks, ", "))) }}
           cause: A tag that it had contradicts its role, or a rule would also have matched another component
           action: Correct these in Workbench

@@ -5,10 +5,10 @@ cases:
     expect:
       verdicts: {VAV-101: fail, VAV-102: fail, VAV_201: marginal, AHU-2: fail, others: pass}
       checks:
-        - {name: DPR-O has no unsanctioned override, subject: VAV-101, verdict: fail, evidence: {level: 8, value: 40, expires: never}}
-        - {name: DPR-O has no emergency override, subject: VAV-102, verdict: fail, evidence: {level: 1, value: 0, severity: critical}}
-        - {name: ReheatCmd has no leftover write, subject: VAV_201, verdict: marginal, evidence: {level: 10, value: 25}}
-        - {name: SupplyFanCmd has no*, subject: AHU-2, verdict: fail, evidence: {value: false}}
+        - {name: Every operator override*, subject: VAV-101, finding: DPR-O is held at 40% by an operator override*, verdict: fail, evidence: {level: 8, value: 40, expires: never}}
+        - {name: No point has an emergency*, subject: VAV-102, finding: DPR-O is held at 0% by an emergency override*, verdict: fail, evidence: {level: 1, value: 0, severity: critical}}
+        - {name: No point has a leftover write, subject: VAV_201, verdict: marginal, evidence: {level: 10, value: 25}}
+        - {name: Every operator override*, subject: AHU-2, finding: SupplyFanCmd is held at off*, verdict: fail, evidence: {value: false}}
       writes: 0
   - name: A healthy building passes, its schedule's links at level 10 included
     boxes: 2
@@ -44,7 +44,7 @@ cases:
     expect:
       verdicts: {VAV-101: pass, VAV-102: fail, VAV-103: fail, others: pass}
       checks:
-        - {name: DPR-O*, subject: VAV-101, verdict: pass, evidence: {sanctioned: Balancing}}
+        - {name: Every operator override*, subject: VAV-101, verdict: pass, evidence: {sanctioned: Balancing}}
   - name: The inputs narrow the scope
     boxes: 6
     faults: ["VAV-101:override", "VAV-102:override", "VAV_201:override"]

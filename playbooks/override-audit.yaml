@@ -82,6 +82,7 @@ steps:
                 ${{ concat(filter(vars.levels, # in [1, 8]), flatten(map(steps.written.result, .stray)))
                 | map(let level = #; let next = find(vars.levels, # > level); {
                   point: p.displayName, ord: p.ord, level: level, value: point(vars.slots["in" + string(level)]).value,
+                  unit: (let given = facets(vars.slots.facets).units; unit(given) ?? given) ?? "",
                   expires: level != 8 or vars.slots?.overrideExpiration == "null" ? "never" : vars.slots.overrideExpiration ?? "unknown",
                   after_release: next != nil ? "level " + string(next)
                     : point(vars.slots.fallback).value != nil ? "the fallback" : "the controller"}) }}
@@ -97,12 +98,20 @@ steps:
               sanction: >-
                 ${{ find(inputs.sanctioned, hold.level == 8 and nameKey(.equipment) == nameKey(each.name) and nameKey(.point) == nameKey(hold.point)
                 and (#?.until ?? "9999") >= now(site.timezone ?? "UTC").Format("2006-01-02")) }}
-          - name: '${{ hold.point }} has no ${{ {"1": "emergency override", "8": "unsanctioned override"}[string(hold.level)] ?? "leftover write" }}'
+              held_at: '${{ type(hold.value) == "bool" ? (hold.value ? "on" : "off") : string(hold.value) + (hold.unit in ["", "%"] ? "" : " ") + hold.unit }}'
+          - name: >-
+              ${{ {"1": "No point has an emergency override", "8": "Every operator override is sanctioned"}[string(hold.level)]
+              ?? "No point has a leftover write" }}
             check: vars.sanction != nil
             marginal: hold.level not in [1, 8]
+            finding: >-
+              ${{ hold.point }} is held at ${{ vars.held_at }} by ${{ hold.level == 1 ? "an emergency override (level 1)"
+              : hold.level == 8 ? "an operator override (level 8) that is not sanctioned" + (hold.expires == "never" ? " and never expires" : "")
+              : "a leftover write at level " + string(hold.level) + ", with no link behind it" }}
             evidence:
               expected: Level ${{ hold.level }} is empty${{ {"1":"", "8":", or its override is sanctioned"}[string(hold.level)] ?? ", or linked" }}
               severity: ${{ {"1":"critical", "8":"major"}[string(hold.level)] ?? "minor" }}
+              point: ${{ hold.point }}
               ord: ${{ hold.ord }}
               level: ${{ hold.level }}
               value: ${{ hold.value }}
@@ -136,6 +145,8 @@ steps:
         if: steps.read.result.down
         check: not steps.read.result.down
         inconclusive: true
+        finding:
+          inconclusive: Its controller is down, so a hand switch or an override in it would not show
         evidence:
           expected: No down flag
           cause: The controller or its trunk is down, so a hand switch would not show
@@ -144,6 +155,12 @@ steps:
         check: len(vars.in_hand) + len(vars.blind) + len(vars.unread) == 0
         inconclusive: len(vars.in_hand) == 0
         marginal: true
+        finding:
+          marginal: >-
+            ${{ join(vars.in_hand, ", ") }} ${{ len(vars.in_hand) == 1 ? "is" : "are" }} overridden at a hand switch or in the controller
+          inconclusive: >-
+            A hand switch would not show, since ${{ len(vars.unread) > 0 ? join(vars.unread, ", ") + " could not be read" : "the station's scan for
+            overrides failed or was cut short" }}
         evidence:
           expected: No overridden flag
           cause: A hand switch, or an override in the controller
@@ -152,6 +169,10 @@ steps:
       - name: '${{ len(steps.read.result.held) == 0 ? "No" : "No other" }} writable point is held'
         check: each.complete and len(steps.read.result.unread) == 0
         inconclusive: true
+        finding:
+          inconclusive: >-
+            An override could have been missed, since ${{ len(steps.read.result.unread) > 0 ? join(map(steps.read.result.unread,
+            slotUnescape(last(split(#, "/")))), ", ") + " could not be read" : "the search did not find all of its points" }}
         evidence:
           expected: Every point is found and read
           points_examined: ${{ len(each.things) - len(steps.read.result.unread) }}

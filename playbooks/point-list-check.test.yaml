@@ -6,13 +6,42 @@ cases:
     expect:
       verdicts: {VAV-10*: fail, VAV_201: fail, others: pass}
       checks:
-        - {name: SA-F is as listed, subject: VAV-101, verdict: fail, evidence: {row: 5, finding: missing}}
-        - {name: ZN-T is as listed, subject: VAV-101, verdict: pass}
-        - {name: ZN-T is as listed, subject: VAV-102, verdict: fail, evidence: {row: 7, finding: different unit}}
-        - {name: SA-F is as listed, subject: VAV-102, verdict: pass}
-        - {name: Its max_flow_sp is as scheduled, subject: VAV_201, verdict: fail, evidence: {row: 6}}
+        - {name: Its maximum airflow is as scheduled, subject: VAV_201, verdict: fail, evidence: {row: 6}}
         - {name: Its minimum flow*, subject: VAV_201, verdict: fail}
+      outputs:
+        rows: '${{ map(filter(it, .result != "matched"), [.row, .result]) == [[5, "missing"], [7, "different unit"]] }}'
       writes: 0
+  - name: A missing point and a wrong unit read as what was found
+    boxes: 4
+    inputs:
+      points: [{equipment: VAV-101, point: ZN-CO3}, {equipment: VAV-102, point: ZN-T, unit: On/Off}, {equipment: AHU-1, point: SF-S, unit: psi}]
+      schedule: []
+    expect:
+      verdicts: {VAV-10*: fail, AHU-1: fail, others: pass}
+      checks:
+        - {name: Each point is as listed, subject: VAV-101, finding: "ZN-CO3 is listed, but missing from the station"}
+        - {name: Each point is as listed, subject: VAV-102, finding: "ZN-T is in °F in the station, but is listed in On/Off"}
+        - {name: Each point is as listed, subject: AHU-1, finding: "SF-S has no unit in the station, but is listed in psi"}
+  - name: The names of a point's states are no wrong unit
+    boxes: 4
+    inputs:
+      points:
+        - {equipment: AHU-1, point: SF-S, type: BI, unit: On/Off, row: 2}
+        - {equipment: AHU-1, point: SF-S, unit: Normal / Alarm, row: 3}
+        - {equipment: AHU-1, point: SF-C, unit: START-STOP, row: 4}
+        - {equipment: AHU-1, point: SF-C, unit: 0/1, row: 5}
+        - {equipment: AHU-1, point: SF-C, unit: no units, row: 6}
+        - {equipment: VAV-102, point: OCC-MODE, unit: Day/Night}
+        - {equipment: VAV-102, point: DPR-O, unit: "% open"}
+      schedule: []
+    expect:
+      verdicts: {others: pass}
+  - name: With no file, nothing is compared and the run is no pass
+    boxes: 2
+    inputs: {points: [], schedule: []}
+    expect:
+      verdicts: {VAV*: pass, AHU*: pass, Plant: pass, others: inconclusive}
+      checks: [{name: There is a list*, verdict: inconclusive, finding: "Nothing was compared, since no point list or box schedule was given*"}]
   - name: A healthy building passes
     boxes: 4
     seeds: 20
@@ -27,7 +56,7 @@ cases:
     inputs: {points: []}
     expect:
       verdicts: {others: pass}
-      checks: [{name: Its max_flow_sp*, subject: VAV-101, verdict: pass}]
+      checks: [{name: Its maximum airflow*, subject: VAV-101, verdict: pass}]
   - name: Equipment that is not there, a wrong type and a wrong flow
     boxes: 2
     inputs:
@@ -35,7 +64,7 @@ cases:
       schedule: [{equipment: VAV_201, max_flow: 850}]
     expect:
       verdicts: {VAV-10: fail, AHU-1: inconclusive, VAV-101: fail, VAV_201: fail, others: pass}
-      checks: [{name: DPR-O is as listed, subject: VAV-101, evidence: {finding: different type}}]
+      checks: [{name: Each point is as listed, subject: VAV-101, evidence: {finding: different type}}]
   - name: An object mapped twice is marginal, and a controller that is down never passes
     boxes: 4
     faults: ["VAV_201:down"]
@@ -57,4 +86,4 @@ cases:
     canned: [{tool: nmcp.component.invokeAction, with: {action: forceRead}, error: Operation not permitted in read-only mode}]
     expect:
       verdicts: {VAV*: inconclusive, others: pass}
-      checks: [{name: Its max_flow_sp*, subject: VAV-101, verdict: inconclusive}, {name: Its minimum flow*, subject: VAV-101, verdict: inconclusive}]
+      checks: [{name: Its maximum airflow*, subject: VAV-101, verdict: inconclusive}, {name: Its minimum flow*, subject: VAV-101, verdict: inconclusive}]

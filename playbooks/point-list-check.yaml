@@ -62,6 +62,23 @@ steps:
         EnumWritable: [mo, mso, multistateoutput, enumwritable]
         Enum: [mv, msv, multistatevalue]
       design: {max_flow: max_flow_sp, min_flow: min_flow_sp, heating_flow: heating_flow_sp, cooling: cooling_sp, heat: heating_sp}
+      words: {max_flow: maximum airflow, min_flow: minimum airflow, heating_flow: heating airflow, cooling: cooling setpoint, heat: heating setpoint}
+      # What a list may give in its column of units for a point that has none.
+      states: >-
+        (?i)\b(on|off|open|closed?|start|stop|run|(un)?occ(upied)?|alarm|normal|(en|dis)abled?|true|false|yes|no|dirty|clean|(in)?active|none|unitless|binary|bool(ean)?|digital|enum|(multi)?states?|status|mode|0 ?[/-] ?1|1 ?/ ?0)\b
+      examined: ${{ groupBy(steps.survey.result.equipment, nameKey(.name)) }}
+      compared: ${{ count(concat(inputs.points, inputs.schedule), nameKey(.equipment) in vars.examined or nameKey(.equipment) not in vars.present) }}
+  - name: There is a list to compare the station with
+    if: vars.compared == 0
+    check: vars.compared > 0
+    inconclusive: true
+    finding:
+      inconclusive: >-
+        Nothing was compared, since ${{ len(inputs.points) + len(inputs.schedule) == 0 ? "no point list or box schedule was given"
+        : "no row is for the equipment that was chosen" }}. Only the station's own limits and mappings were checked
+    evidence:
+      expected: A point list or a box schedule with rows for this equipment
+      action: Give a file as the input points or schedule
   - id: absent
     for_each: concat(inputs.points, inputs.schedule) | filter(nameKey(.equipment) not in vars.present) | groupBy(.equipment) | values()
     as: rows
@@ -70,6 +87,9 @@ steps:
       - name: It is in the station
         check: nameKey(rows[0].equipment) in vars.present
         inconclusive: len(inputs.equipment) > 0
+        finding:
+          fail: ${{ rows[0].equipment }} is listed, but the station has no equipment of that name
+          inconclusive: ${{ rows[0].equipment }} is listed, but was not found in the part of the station that was searched
         evidence:
           expected: Equipment of that name
           rows: '${{ map(rows, #?.row) }}'
@@ -134,19 +154,34 @@ steps:
           - let:
               like: ${{ filter(vars.points, nameKey(.name) == nameKey(row.point)) }}
               type: ${{ find(keys(vars.types), nameKey(row.type) in vars.types[#]) ?? "" }}
-              unit: ${{ unit(row.unit) ?? row?.unit ?? "" }}
+              unit: '${{ unit(row.unit) ?? ((row?.unit ?? "") contains "%" ? "%" : row?.unit ?? "") }}'
+              # "On/Off" and its like name a point's states. They suit any point that has no unit.
+              names_states: >-
+                ${{ (vars.like[0].unit == "" and (unit(vars.unit) ?? "") == ""
+                and (vars.unit matches vars.states or not (vars.like[0].type startsWith "Numeric") and vars.unit matches "[/,;|=-]")) ?? false }}
               finding: >-
                 ${{ len(vars.like) == 0 ? "missing" : len(vars.like) > 1 ? "ambiguous"
                 : "type" in row and vars.type == "" ? "type not understood; write AI, AO, AV, BI, BO, BV or MSV"
                 : not (vars.like[0].type startsWith vars.type) ? "different type"
                 : not vars.like[0].read ? "unread"
-                : vars.unit != "" and nameKey(vars.like[0].unit) != nameKey(vars.unit) ? "different unit" : "matched" }}
-          - name: ${{ row.point }} is as listed
+                : vars.unit != "" and not vars.names_states and nameKey(vars.like[0].unit) != nameKey(vars.unit) ? "different unit" : "matched" }}
+          - name: Each point is as listed
             check: vars.finding == "matched"
             inconclusive: vars.finding matches "^(unread|type not)" or vars.finding == "missing" and not each.complete
+            finding:
+              fail: >-
+                ${{ row.point }} ${{ vars.finding == "missing" ? "is listed, but missing from the station" : vars.finding == "ambiguous" ? "matches
+                " + string(len(vars.like)) + " points in the station: " + join(map(vars.like, .name), ", ") : vars.finding == "different type" ? "is
+                a " + vars.like[0].type + " in the station, but is listed as " + row.type : (vars.like[0].unit == "" ? "has no unit" : "is in " +
+                vars.like[0].unit) + " in the station, but is listed in " + vars.unit }}
+              inconclusive: >-
+                ${{ row.point }} ${{ vars.finding == "missing" ? "was not found, but the station did not list all of this equipment's points" :
+                vars.finding == "unread" ? "could not be read, so its unit was not compared" : "is listed with the type " + row.type + ", which is
+                not understood. Write AI, AO, AV, BI, BO, BV or MSV" }}
             evidence:
-              expected: ${{ trim(join(["One point of that name", vars.type, vars.unit] | filter((#) != ""), ", ")) }}
+              expected: One point of the listed name, type and unit
               source: The point list
+              point: ${{ row.point }}
               row: ${{ row.row }}
               finding: ${{ vars.finding }}
               station: '${{ map(vars.like, trim(.name + ": " + .type + " " + .unit)) }}'
@@ -162,6 +197,9 @@ steps:
           - name: Its row of the schedule gives its design values
             check: len(blank.lacks) == 0
             inconclusive: true
+            finding:
+              inconclusive: >-
+                Its row of the schedule does not give ${{ join(map(blank.lacks, ("its " + vars.words[#]) ?? #), " or ") }}, so that was not compared
             evidence:
               expected: A number in each column
               row: ${{ blank.row }}
@@ -178,8 +216,15 @@ steps:
               is_flow: ${{ cell.field endsWith "flow" }}
               unit: '${{ vars.is_flow ? "cfm" : "°F" }}'
               tolerance: '${{ vars.is_flow ? max(cell.value * inputs.flow_percent / 100, inputs.flow_cfm) : inputs.temperature_degF }}'
-          - name: Its ${{ vars.design[cell.field] }} is as scheduled
+          - name: Its ${{ vars.words[cell.field] }} is as scheduled
             check: abs(vars.set[cell.field] - cell.value) <= vars.tolerance
+            finding:
+              fail: >-
+                Its ${{ vars.words[cell.field] }} is ${{ vars.set[cell.field] }} ${{ vars.unit }} in the station, but ${{ round(cell.value, 1) }}
+                ${{ vars.unit }} in the schedule
+              inconclusive: >-
+                Its ${{ vars.words[cell.field] }} was not compared, since ${{ vars.design[cell.field] in (site.equipment[each.name].points ?? {}) ?
+                "the station gave no usable value or unit" : "the site file has no point for it" }}
             evidence:
               expected: ${{ round(cell.value, 1) }} ± ${{ round(vars.tolerance, 1) }} ${{ vars.unit }}
               source: The box schedule
@@ -189,6 +234,9 @@ steps:
       - name: Its minimum flow is not above its maximum
         if: '"min_flow_sp" in (site.equipment[each.name].points ?? {}) and "max_flow_sp" in (site.equipment[each.name].points ?? {})'
         check: vars.set.min_flow <= vars.set.max_flow
+        finding:
+          fail: Its minimum airflow of ${{ vars.set.min_flow }} cfm is above its maximum of ${{ vars.set.max_flow }} cfm
+          inconclusive: Its minimum or maximum airflow could not be read
         evidence:
           expected: At most ${{ vars.set.max_flow }} cfm
           minimum: ${{ vars.set.min_flow }} cfm
@@ -198,6 +246,12 @@ steps:
         if: '"heating_sp" in (site.equipment[each.name].points ?? {}) and "cooling_sp" in (site.equipment[each.name].points ?? {})'
         check: vars.set.cooling - vars.set.heat >= inputs.deadband_degF
         marginal: vars.set.cooling > vars.set.heat
+        finding:
+          fail: Its heating setpoint of ${{ vars.set.heat }} °F is not below its cooling setpoint of ${{ vars.set.cooling }} °F
+          marginal: >-
+            Its heating and cooling setpoints, ${{ vars.set.heat }} and ${{ vars.set.cooling }} °F, are only ${{ round(vars.set.cooling -
+            vars.set.heat, 1) }} °F apart
+          inconclusive: Its heating or cooling setpoint could not be read
         evidence:
           expected: At least ${{ inputs.deadband_degF }} °F
           source: ConStrain's 5 °F, at second hand, less rounding
@@ -207,6 +261,9 @@ steps:
         check: len(vars.twice) == 0 and each.complete and all(vars.points, .object_known)
         inconclusive: len(vars.twice) == 0
         marginal: true
+        finding:
+          marginal: ${{ join(map(vars.twice, (#) + " are mapped to the same object in the controller"), ". ") }}
+          inconclusive: Some of its points could not be found or read, so an object that is mapped twice would not show
         evidence:
           expected: One point for each of the controller's objects
           shared: ${{ vars.twice }}

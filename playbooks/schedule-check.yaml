@@ -8,7 +8,7 @@ inputs:
   start: {type: string, format: time-of-day, default: "06:00", description: "When occupancy begins, in the site's time zone"}
   end: {type: string, format: time-of-day, default: "18:00", description: "When it ends, on the same day"}
   weekdays: {type: array, items: {enum: [Mon, Tue, Wed, Thu, Fri, Sat, Sun]}, default: [Mon, Tue, Wed, Thu, Fri], description: The occupied days}
-  holidays: {type: array, items: {type: string, format: date}, default: [], description: "Days that are not, as 2026-12-25"}
+  holidays: {type: array, items: {type: string, format: date}, default: [], description: "Days that are not, as 2026-12-25 or 25 Dec 2026"}
   days: {type: integer, minimum: 1, maximum: 60, default: 7, description: "How many whole days to review, up to the last midnight before until"}
   until:
     type: string
@@ -27,7 +27,9 @@ steps:
   - name: The hours and the time zone are known
     require: '"timezone" in site and vars.minutes[0] < vars.minutes[1]'
     else: inconclusive
-    reason: The site file must give its timezone, and the input end must come after start
+    finding: >-
+      Nothing was examined, since ${{ "timezone" in site ? "occupancy would end at " + inputs.end + ", which is not after its start at " +
+      inputs.start : "the site file gives no timezone" }}
   - id: scope
     use: parts/narrow
     with:
@@ -75,6 +77,9 @@ steps:
         check: (steps.links.result.linkCount ?? 0) > 0
         inconclusive: (steps.links.result.linkCount ?? nil) == nil
         marginal: true
+        finding:
+          marginal: Nothing in the station is linked to its occupied command
+          inconclusive: The station did not say whether anything is linked to its occupied command
         evidence:
           expected: A link into its occupied command
           schedule: ${{ unit.schedule }}
@@ -101,6 +106,12 @@ steps:
             # An optimum start or an after-hours request rightly runs it outside the schedule.
             inconclusive: not vars.scheduled
             marginal: true
+            finding:
+              marginal: It is unoccupied now, though its schedule ${{ unit.schedule }} says occupied
+              inconclusive: >-
+                ${{ vars.scheduled == nil or "occupied_cmd" not in steps.command.result.values ? "Its occupied command or its schedule gave no
+                usable reading" : "It is occupied now, outside its schedule " + unit.schedule + ". That may be an optimum start or an after-hours
+                request" }}
             evidence:
               expected: Occupied when the schedule ${{ unit.schedule }} is
               schedule: ${{ steps.schedule.result.summary.out }}
@@ -176,11 +187,19 @@ steps:
       - name: Its fan's history covers the period
         require: vars.week.coverage >= inputs.min_coverage
         else: inconclusive
-        reason: >-
-          Good records cover ${{ vars.week.coverage }}% of ${{ inputs.days }} days. ${{ vars.week.lack.why }}. ${{ vars.week.lack.action }}
+        finding: >-
+          Its hours were not judged, since good records of its fan cover only ${{ vars.week.coverage }}% of ${{ inputs.days }} days. ${{
+          vars.week.lack.why }}. ${{ vars.week.lack.action }}
       - name: It starts and stops on time
         check: len(vars.off_days) == 0 and vars.on_time_known >= inputs.min_coverage
         inconclusive: len(vars.off_days) == 0
+        finding:
+          fail: >-
+            It did not keep to ${{ inputs.start }}–${{ inputs.end }}. ${{ vars.week.days | filter(len(.faults) > 0) | groupBy(join(.faults, " and
+            ")) | toPairs() | map("It " + #[0] + " on " + (len(#[1]) > 5 ? string(len(#[1])) + " days" : join(map(#[1], date(.day).Format("Mon 2
+            Jan")), ", "))) | join(". ") }}
+          inconclusive: >-
+            Its starts and stops were not judged, since good records cover only ${{ vars.on_time_known }}% of them or of the occupied hours
         evidence:
           expected: >-
             ${{ inputs.start }} to ${{ inputs.end }} within ${{ vars.slack }} min, with up to ${{ inputs.optimum_start_minutes }} min of optimum start
@@ -197,6 +216,9 @@ steps:
         if: vars.week.ever_empty
         check: vars.week.known.unoccupied >= inputs.min_coverage and vars.week.unoccupied <= inputs.max_unoccupied
         inconclusive: vars.week.known.unoccupied < inputs.min_coverage
+        finding:
+          fail: The fan ran for ${{ vars.week.unoccupied }}% of the time that the building was empty, ${{ vars.week.excess_hours }} hours in all
+          inconclusive: Good records of the fan cover only ${{ vars.week.known.unoccupied }}% of the time that the building was empty
         evidence:
           expected: It runs for at most ${{ inputs.max_unoccupied }}% of unoccupied time
           source: PNNL's re-tuning defaults, at second hand
@@ -211,6 +233,9 @@ steps:
         check: vars.week.known.static >= inputs.min_coverage and vars.week.static <= inputs.max_static
         inconclusive: vars.week.known.static < inputs.min_coverage
         marginal: true
+        finding:
+          marginal: The duct static averaged ${{ vars.week.static }} inH2O while the building was empty
+          inconclusive: Good records of the duct static cover only ${{ vars.week.known.static }}% of the time that the building was empty
         evidence:
           expected: A mean of at most ${{ inputs.max_static }} in.
           source: PNNL's re-tuning defaults, at second hand
@@ -222,6 +247,9 @@ steps:
         if: vars.week.ever_empty and "occupied_cmd" in unit.histories and any(vars.week.days, .intended_hours > 0)
         check: vars.week.states > 1
         inconclusive: vars.week.known.occupancy < inputs.min_coverage
+        finding:
+          fail: Its occupied command never changed in ${{ inputs.days }} days
+          inconclusive: No change of its occupied command was seen, but good records cover only ${{ vars.week.known.occupancy }}% of the period
         evidence:
           expected: Both occupied and unoccupied at some time
           coverage_percent: ${{ vars.week.known.occupancy }}

@@ -40,7 +40,7 @@ cases:
       - {tool: nmcp.point.read, with: {ord: "*VAV_201/points/SpaceTemp"}, result: {value: "60.00", status: ok, raw: "60.00 {ok}"}}
     expect:
       verdicts: {VAV_201: fail, others: pass}
-      checks: [{name: Its zone_temp is plausible, subject: VAV_201, verdict: fail, evidence: {reading: 140 °F}}]
+      checks: [{name: Its room temperature is plausible, subject: VAV_201, finding: "Its room temperature reads 140 °F, outside*", verdict: fail, evidence: {reading: 140 °F}}]
   - name: A busy processor, a wrong clock and an absent device
     boxes: 2
     faults: ["site:cpu-load=92", "site:clock-error=300"]
@@ -69,7 +69,7 @@ cases:
     faults: ["VAV-101/ZN-T:never-polled"]
     expect:
       verdicts: {others: pass}
-      checks: [{name: Its zone_temp is plausible, subject: VAV-101, verdict: pass}]
+      checks: [{name: Its room temperature is plausible, subject: VAV-101, verdict: pass}]
       writes: 0
   - name: Where the station will not read them, unpolled points are unread and nothing is blamed
     boxes: 2
@@ -107,4 +107,4 @@ cases:
       - {tool: nmcp.point.read, with: {ord: "*/DA$2dP"}, result: {value: "99.00", status: ok, raw: "99.00 {ok}"}}
     expect:
       verdicts: {VAV_201: fail, AHU-1: fail, others: pass}
-      checks: [{name: Its discharge_temp is plausible, subject: VAV_201, verdict: fail, evidence: {reading: -250 °F}}]
+      checks: [{name: Its discharge air temperature is plausible, subject: VAV_201, verdict: fail, evidence: {reading: -250 °F}}]

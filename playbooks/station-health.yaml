@@ -48,6 +48,11 @@ steps:
     steps:
       - name: The processor has room
         check: steps.info.result.currentCpuUsage < inputs.max_cpu
+        finding:
+          fail: >-
+            The station's processor stayed at ${{ inputs.max_cpu }}% or more for ${{ inputs.recheck }}, and is now at ${{
+            steps.info.result.currentCpuUsage }}%
+          inconclusive: The station does not give its processor's load
         evidence:
           expected: Under ${{ inputs.max_cpu }}% at some time in ${{ inputs.recheck }}
           source: Schneider Electric's guidance for older Niagara controllers
@@ -64,6 +69,11 @@ steps:
       - name: The clock is right
         check: abs(steps.clock.result.error) <= inputs.max_clock_error
         marginal: true
+        finding:
+          marginal: >-
+            The station's clock is ${{ let off = abs(steps.clock.result.error); off < 120 ? string(off) + " s" : off < 7200 ? string(round(off /
+            60)) + " min" : string(round(off / 3600, 1)) + " hours" }} ${{ steps.clock.result.error > 0 ? "ahead of" : "behind" }} this machine's
+          inconclusive: The station did not give its time
         evidence:
           expected: Within ${{ inputs.max_clock_error }} s of this machine's
           ahead_seconds: ${{ steps.clock.result.error }}
@@ -82,6 +92,7 @@ steps:
       - name: Every expected device is in the station
         if: len(inputs.expected) > 0
         check: len(vars.absent) == 0
+        finding: The station has no device named ${{ join(vars.absent, " or ") }}
         evidence:
           expected: ${{ join(inputs.expected, ", ") }}
           action: Add them to the station, or correct their names
@@ -151,6 +162,10 @@ steps:
             outputs:
               is_network: ${{ (steps.read.result.type ?? "Network") endsWith "Network" }}
               finding: '${{ trim(slotUnescape(last(split(holder, "/"))) + ": " + vars.status + " " + (steps.read.result.summary.faultCause ?? "")) }}'
+              says: >-
+                The network ${{ slotUnescape(last(split(holder, "/"))) }} ${{ len(vars.flags) == 0 ? "could not be read"
+                : "has the status " + join(vars.flags, ", ") }}${{ (steps.read.result.summary.faultCause ?? "") == "" ? ""
+                : " (" + steps.read.result.summary.faultCause + ")" }}
               failed: ${{ "down" in vars.flags or "fault" in vars.flags }}
               idle: ${{ "stale" in vars.flags or "disabled" in vars.flags }}
               good: ${{ len(vars.flags) > 0 and point("true " + vars.status).good }}
@@ -163,6 +178,7 @@ steps:
         check: len(vars.ailing) == 0
         inconclusive: none(vars.ailing, .failed) and any(vars.ailing, not .idle)
         marginal: none(vars.ailing, .failed)
+        finding: ${{ join(map(vars.ailing, .says), ". ") }}
         evidence:
           expected: No network's own status is down, in fault, stale or disabled
           networks: ${{ map(vars.ailing, .finding) }}
@@ -174,6 +190,8 @@ steps:
         steps:
           - name: The trunk answers
             check: not all(vars.trunks[trunk], .failed)
+            finding: >-
+              The trunk ${{ slotUnescape(last(split(trunk, "/"))) }} is down: none of its ${{ len(vars.trunks[trunk]) }} devices answers
             evidence:
               expected: At least one of its devices answers within ${{ inputs.recheck }}
               cause: Its wiring, router or power
@@ -190,14 +208,16 @@ steps:
           - name: Its trunk answers
             require: none(vars.own, .trunk in vars.dead)
             else: skipped
-            reason: Its whole trunk is down, which is one finding
+            finding: It was not examined, since its whole trunk is down
           - name: It is in the station
             require: len(each.things) > 0
             else: inconclusive
-            reason: The site file names it, and the search found nothing of it
+            finding: The site file names it, but the search found nothing of it in the station
           - name: Its device answers
             require: none(vars.own, .failed)
-            reason: ${{ vars.own | filter(.failed) | map(trim(.status + " " + .cause)) | join("; ") }}. Check the controller's power, address and wiring
+            finding: >-
+              ${{ vars.own | filter(.failed) | map("Its controller is " + (.status contains "down" ? "down" : "in fault") + (.cause == "" ? "" : "
+              (" + .cause + ")")) | join(". ") }}. Check its power, address and wiring
           - id: read
             poll:
               every: ${{ inputs.recheck }}
@@ -260,6 +280,11 @@ steps:
             check: each.complete and len(vars.failed) + len(vars.idle) + len(vars.unread) == 0
             inconclusive: len(vars.failed) == 0 and (len(vars.unread) > 0 or not each.complete)
             marginal: len(vars.failed) == 0
+            finding: >-
+              ${{ concat(groupBy(vars.failed, .cause) | toPairs() | map([#[1], #[0] == "down" ? "down" : "in fault (" + #[0] + ")"]), [[vars.idle,
+              "stale or disabled"], [vars.unread, "giving no usable reading"]]) | filter(len(#[0]) > 0) | map(join(map(#[0], .name), ", ") +
+              (len(#[0]) == 1 ? " is " : " are ") + #[1]) | concat(each.complete ? [] : ["The search did not find all of its points"]) | join(". ")
+              }}
             evidence:
               expected: None is down, in fault, stale or disabled
               points_read: ${{ len(vars.points) }}

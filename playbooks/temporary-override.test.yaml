@@ -51,7 +51,7 @@ cases:
       - {tool: nmcp.point.read, with: {ord: "*/SMOKE$2dA"}, result: {value: "true", status: ok, raw: "true {ok} state=normal"}}
     expect:
       verdicts: {VAV-101: deferred}
-      checks: [{name: The conditions allow the test, subject: VAV-101, reason: smoke_alarm is on}]
+      checks: [{name: The conditions allow the test, subject: VAV-101, reason: smoke alarm has tripped}]
       writes: 0
   - name: Smoke aborts it in the older spellings
     boxes: 2
@@ -59,14 +59,14 @@ cases:
     faults: ["AHU-1:smoke=5"]
     expect:
       verdicts: {VAV-101: aborted}
-      checks: [{name: The conditions allow the test, subject: VAV-101, reason: smoke_alarm is on}]
+      checks: [{name: The conditions allow the test, subject: VAV-101, reason: smoke alarm has tripped}]
   - name: A safety whose text is not understood is unread, and never off
     boxes: 2
     canned:
       - {tool: nmcp.point.read, with: {ord: "*/SMOKE$2dA"}, result: {value: Rauch, status: ok, raw: "Rauch {ok}"}}
     expect:
       verdicts: {VAV-101: inconclusive}
-      checks: [{name: The guards can be read, subject: VAV-101, reason: "smoke_alarm cannot be read (Rauch {ok})"}]
+      checks: [{name: The guards can be read, subject: VAV-101, reason: "smoke alarm cannot be read (Rauch {ok})"}]
       writes: 0
   - name: A safety that its controller calls unreliable is unread
     boxes: 2
@@ -81,7 +81,7 @@ cases:
     inputs: {waive: [fan_status]}
     expect:
       verdicts: {VAV-101: aborted}
-      checks: [{name: The conditions allow the test, subject: VAV-101, reason: smoke_alarm is on}]
+      checks: [{name: The conditions allow the test, subject: VAV-101, reason: smoke alarm has tripped}]
       outputs: {conditions: '${{ "could not be read" not in values(it) }}'}
       approvals: 1
       writes: 1
@@ -106,28 +106,28 @@ cases:
     canned: [{tool: nmcp.point.read, with: {ord: "*/SMOKE$2dA"}, result: {value: "false", status: ok, raw: "false {alarm}"}}]
     expect:
       verdicts: {VAV-101: deferred}
-      checks: [{name: The conditions allow the test, subject: VAV-101, reason: smoke_alarm is on}]
+      checks: [{name: The conditions allow the test, subject: VAV-101, reason: smoke alarm has tripped}]
       writes: 0
   - name: A safety whose controller calls it off normal defers it
     boxes: 2
     canned: [{tool: nmcp.point.read, with: {ord: "*/SMOKE$2dA"}, result: {value: "false", status: ok, raw: "false {ok} state=offnormal"}}]
     expect:
       verdicts: {VAV-101: deferred}
-      checks: [{name: The conditions allow the test, subject: VAV-101, reason: smoke_alarm is on}]
+      checks: [{name: The conditions allow the test, subject: VAV-101, reason: smoke alarm has tripped}]
       writes: 0
   - name: A safety that someone has overridden is unread
     boxes: 2
     canned: [{tool: nmcp.point.read, with: {ord: "*/SMOKE$2dA"}, result: {value: "false", status: ok, raw: "false {overridden} @ 8"}}]
     expect:
       verdicts: {VAV-101: inconclusive}
-      checks: [{name: The guards can be read, subject: VAV-101, reason: smoke_alarm cannot be read}]
+      checks: [{name: The guards can be read, subject: VAV-101, reason: smoke alarm cannot be read}]
       writes: 0
   - name: A safety that is polled slowly is read afresh each time, and so still aborts it
     boxes: 2
     faults: ["AHU-1/SMOKE-A:slow-poll=900", "AHU-1/SF-S:slow-poll=900", "AHU-1:smoke=2"]
     expect:
       verdicts: {VAV-101: aborted}
-      checks: [{name: The conditions allow the test, subject: VAV-101, reason: smoke_alarm is on}]
+      checks: [{name: The conditions allow the test, subject: VAV-101, reason: smoke alarm has tripped}]
   - name: A safety that is polled slowly, and that the station will not read, stops it
     boxes: 2
     faults: ["AHU-1/SMOKE-A:slow-poll=900"]

@@ -15,7 +15,10 @@ inputs:
 steps:
   - name: The setpoints are in order
     require: inputs.heating < inputs.cooling and (inputs.unit == "°F" or inputs.cooling < 40)
-    reason: Heating must be below cooling, and both must be in ${{ inputs.unit }}
+    finding: >-
+      Nothing was built, since ${{ inputs.heating >= inputs.cooling ? "the heating setpoint of " + string(inputs.heating) + " " + inputs.unit + " is
+      not below the cooling setpoint of " + string(inputs.cooling) + " " + inputs.unit : "a cooling setpoint of " + string(inputs.cooling) + " °C is
+      no room's temperature" }}
   - let:
       folder: ${{ trimSuffix(inputs.parent, "/") }}/${{ slotEscape(inputs.name) }}
       # The station takes a unit by its name, and drops a symbol without a word.
@@ -61,7 +64,9 @@ steps:
   - name: The sensor is a temperature in ${{ inputs.unit }}
     if: inputs.sensor != ""
     require: steps.sensor.result.type contains "Numeric" and (unit(facets(steps.sensor.result.summary.facets).units) ?? "") == inputs.unit
-    reason: It is a ${{ steps.sensor.result.type }} with the facets "${{ steps.sensor.result.summary.facets ?? "" }}", so nothing was built
+    finding: >-
+      Nothing was built, since the sensor is no temperature in ${{ inputs.unit }}. It is a ${{ steps.sensor.result.type }} with ${{ ("the unit " +
+      facets(steps.sensor.result.summary.facets).units) ?? "no unit" }}
   - id: children
     if: steps.parent.truncated or any(steps.parent.result.children, .name == slotEscape(inputs.name))
     call: nmcp.component.children
@@ -72,7 +77,7 @@ steps:
       clashes: ${{ concat(vars.points, vars.logic) | filter(.name in vars.types and not (.type endsWith ":" + vars.types[.name])) | map(.name) }}
   - name: Nothing else has those names
     require: len(vars.clashes) == 0
-    reason: The folder has ${{ join(vars.clashes, " and ") }} of another type, so nothing was built
+    finding: The folder has ${{ join(vars.clashes, " and ") }} of another type, so nothing was built
   - id: feed
     if: inputs.sensor != "" and "SpaceTemp" in vars.types
     use: parts/linked
@@ -87,7 +92,7 @@ steps:
   - name: No other sensor is linked in
     if: len(vars.sources) > 0
     require: len(vars.others) == 0
-    reason: >-
+    finding: >-
       SpaceTemp is linked from ${{ join(vars.others, " and ") }}, and nMCP cannot remove a link, so nothing was changed. Delete that
       link in Workbench and run this again, or build under another name
   - id: set
@@ -138,7 +143,7 @@ steps:
       - name: Nobody has linked it meanwhile
         require: len(steps.still.result.missing) == len(vars.new_links)
         else: deferred
-        reason: nMCP would add each link a second time. Run this again
+        finding: Someone added some of the links while this ran, so none was added. Run this again
       - id: links
         name: Add the links, which are not kept over a station restart
         if: len(vars.stages.links) > 0
@@ -159,6 +164,9 @@ steps:
       links: ${{ vars.links }}
   - name: Each input has one link
     check: len(steps.built.result.missing) + len(steps.built.result.doubled) == 0
+    finding: >-
+      The logic is linked wrongly: ${{ concat(map(steps.built.result.missing, .to + "/" + .slot + " has no link"), map(steps.built.result.doubled,
+      .to + "/" + .slot + " has more than one link")) | join(", ") }}
     evidence:
       expected: ${{ len(vars.links) }} links
       missing: ${{ map(steps.built.result.missing, .to + "/" + .slot) }}
@@ -176,6 +184,7 @@ steps:
       wrong: '${{ (unit(facets(steps.point.result.summary.facets).units) ?? "") == inputs.unit ? [] : [temperature] }}'
   - name: The temperatures are in ${{ inputs.unit }}
     check: all(steps.units.result, len(.wrong) == 0)
+    finding: The unit is not ${{ inputs.unit }} on ${{ join(flatten(map(steps.units.result, .wrong)), ", ") }}
     evidence:
       expected: The facet units is ${{ inputs.unit }} on each
       without_it: ${{ flatten(map(steps.units.result, .wrong)) }}
@@ -191,6 +200,8 @@ steps:
     if: vars.fed_by > 0
     check: len(vars.sources) == vars.fed_by
     inconclusive: true
+    finding:
+      inconclusive: SpaceTemp already had a link, and the station does not say whether it comes from the sensor
     evidence:
       expected: A link from ${{ inputs.sensor }}
       action: If the station's text for the link names no slot path, look at the link into SpaceTemp in Workbench
@@ -209,11 +220,16 @@ steps:
     if: inputs.sensor != ""
     require: '"sensor" in steps.room.result.values'
     else: inconclusive
-    reason: It shows ${{ steps.room.result.unread.sensor }}, so the commands cannot be trusted. Mend the sensor, and run this again
+    finding: The sensor shows ${{ steps.room.result.unread.sensor }}, so the commands cannot be trusted. Mend the sensor, and run this again
   - name: The commands suit the temperature
     check: >-
       (vars.at.HeatCmd == 1 ? vars.at.SpaceTemp < vars.at.HeatSetpoint : vars.at.SpaceTemp >= vars.at.HeatSetpoint - vars.at.Differential)
       and (vars.at.CoolCmd == 1 ? vars.at.SpaceTemp > vars.at.CoolSetpoint : vars.at.SpaceTemp <= vars.at.CoolSetpoint + vars.at.Differential)
+    finding:
+      fail: >-
+        Heating is ${{ vars.at.HeatCmd == 1 ? "on" : "off" }} and cooling is ${{ vars.at.CoolCmd == 1 ? "on" : "off" }} at ${{ vars.at.SpaceTemp }}
+        ${{ inputs.unit }}, which is wrong for setpoints of ${{ vars.at.HeatSetpoint }} and ${{ vars.at.CoolSetpoint }} ${{ inputs.unit }}
+      inconclusive: The commands could not be judged, since there was no usable reading of ${{ join(keys(steps.now.result.unread), " or ") }}
     evidence:
       expected: Each is on past its setpoint and the differential, and off on the other side of its setpoint
       readings: ${{ vars.at }}

@@ -3,7 +3,7 @@ cases:
     boxes: 2
     expect:
       verdicts: {VAV*: deferred, others: pass}
-      checks: [{name: Its discharge_temp has a history, subject: VAV-101, reason: "NumericInterval to DA-T (5 min, 4032 records)"}]
+      checks: [{name: Its discharge air temperature has a history, subject: VAV-101, reason: "NumericInterval to DA-T (5 min, 4032 records)"}]
       outputs:
         for_workbench:
           - {equipment: VAV-101, point: DA-T, ord: "*/DA$2dT", extension: NumericInterval, interval: 5 min, capacity: 4032}
@@ -37,7 +37,7 @@ cases:
     inputs: {interval_minutes: 1, roles: [airflow, reheat_cmd], equipment: [VAV-101]}
     expect:
       verdicts: {VAV-101: marginal}
-      checks: [{name: Its reheat_cmd*, subject: VAV-101, verdict: pass}]
+      checks: [{name: Its reheat command*, subject: VAV-101, verdict: pass}]
   - name: A history that is empty fails, and one of bad records is inconclusive
     boxes: 2
     faults: ["VAV_201:open-sensor"]
@@ -63,5 +63,5 @@ cases:
     expect:
       verdicts: {AHU-1: inconclusive}
       checks:
-        - {name: Its fan_status history*, subject: AHU-1, verdict: inconclusive, evidence: {cause: "*cannot be understood"}}
-        - {name: Its supply_temp history*, subject: AHU-1, verdict: inconclusive, evidence: {cause: "*cannot be understood"}}
+        - {name: Its fan status history*, subject: AHU-1, verdict: inconclusive, evidence: {cause: "*cannot be understood"}}
+        - {name: Its supply air temperature history*, subject: AHU-1, verdict: inconclusive, evidence: {cause: "*cannot be understood"}}

@@ -22,7 +22,8 @@ steps:
   - name: Every role exists
     require: 'all(inputs.roles, # in site.roles)'
     else: inconclusive
-    reason: 'There is no role ${{ join(filter(inputs.roles, # not in site.roles), " or ") }}'
+    finding: >-
+      Nothing was examined, since there is no role named ${{ join(filter(inputs.roles, # not in site.roles), " or ") }}
   - id: scope
     use: parts/narrow
     with:
@@ -68,11 +69,22 @@ steps:
               stands: ${{ vars.on_change and steps.earlier.result.stands }}
               # So few records do not tell a value that never changes from a trend that stopped.
               too_few: ${{ vars.stands and steps.earlier.result.records < 4 }}
-          - name: Its ${{ role }} history collects
+          - name: Its ${{ roleWords(role) }} history collects
             if: vars.has_history
             check: vars.collects or vars.stands and not vars.too_few
             inconclusive: vars.seen.error != "" or vars.seen.records == 0 and vars.seen.bad > 0 or vars.too_few
             marginal: vars.seen.records > 0
+            finding:
+              fail: >-
+                Its ${{ roleWords(role) }} history is not collecting${{ (", and its last record is from " + date(vars.seen.last ??
+                steps.earlier.result.last).In(site.timezone ?? "UTC").Format("2 Jan 15:04 MST")) ?? "" }}
+              marginal: >-
+                Its ${{ roleWords(role) }} history ${{ vars.seen.age > 2 ? "has had no record since " + date(vars.seen.last).In(site.timezone ??
+                "UTC").Format("2 Jan 15:04 MST") : "has records for only " + string(vars.seen.coverage) + "% of the recent intervals of " +
+                string(inputs.interval_minutes) + " min" }}
+              inconclusive: >-
+                Its ${{ roleWords(role) }} history ${{ vars.seen.error != "" ? "could not be read" : vars.too_few ? "has too few records to show
+                that it still collects" : "has only records that are bad or cannot be understood" }}
             evidence:
               expected: >-
                 ${{ vars.on_change ? "A record on each change of value, with no silence longer than is usual for it"
@@ -102,14 +114,16 @@ steps:
                 with:
                   ord: ${{ unit.points[role] }}
                 on_error: continue
-              - name: Its ${{ role }} can be read
+              - name: Its ${{ roleWords(role) }} can be read
                 require: steps.point.status == "done" and steps.children.status == "done"
                 else: inconclusive
-                reason: The station did not answer for the point, so it is not known whether it has a history extension
-              - name: The site file names its ${{ role }} history
+                finding: The station did not answer for its ${{ roleWords(role) }}, so it is not known whether that is trended
+              - name: The site file names its ${{ roleWords(role) }} history
                 require: none(steps.children.result.children, .type endsWith "HistoryExt")
                 else: inconclusive
-                reason: The point has a history extension. See that it is enabled, and discover the site again
+                finding: >-
+                  Its ${{ roleWords(role) }} has a history extension, but no history in the site file. See that it is enabled, and discover the site
+                  again
               - let:
                   kind: ${{ steps.point.result.type | trimSuffix("Point") | trimSuffix("Writable") }}
             outputs:
@@ -129,12 +143,12 @@ steps:
         as: wanted
         key: wanted.role
         steps:
-          - name: Its ${{ wanted.role }} has a history
+          - name: Its ${{ roleWords(wanted.role) }} has a history
             require: wanted not in vars.missing
             else: deferred
-            reason: >-
-              In Workbench, add the history extension ${{ wanted.extension }} to ${{ wanted.point }} (${{ wanted.interval }},
-              ${{ wanted.capacity }} records) and enable it. Then discover the site again
+            finding: >-
+              Its ${{ roleWords(wanted.role) }} is not trended. In Workbench, add the history extension ${{ wanted.extension }} to ${{ wanted.point
+              }} (${{ wanted.interval }}, ${{ wanted.capacity }} records) and enable it. Then discover the site again
     outputs:
       missing: ${{ vars.missing }}
 outputs:

@@ -28,7 +28,7 @@ cases:
       verdicts: {VAV-10*: fail, VAV_201: fail, others: pass}
       checks:
         - {name: The airflow rises*, subject: VAV-101, verdict: fail, evidence: {cause: The actuator is reversed}}
-        - {name: The closed damper*, subject: VAV-102, verdict: fail}
+        - {name: The closed damper*, subject: VAV-102, verdict: fail, finding: "The closed damper passes * cfm, over the limit of * cfm"}
         - {name: The closed damper*, subject: VAV-103, verdict: fail}
         - {name: The airflow rises*, subject: VAV-104, verdict: fail, evidence: {cause: "*flow sensor is frozen"}}
         - {name: It holds its maximum flow, subject: VAV_201, verdict: fail, evidence: {flow: "${{ abs(number(it) - 600) < 40 }}"}}

@@ -58,11 +58,11 @@ steps:
         - name: The guards can be read
           require: steps.guards.result.unread == ""
           else: inconclusive
-          reason: ${{ steps.guards.result.unread }}
+          finding: ${{ steps.guards.result.unread }}
         - name: The conditions allow the test
           require: steps.guards.result.tripped == ""
           else: deferred
-          reason: ${{ steps.guards.result.tripped }}
+          finding: ${{ steps.guards.result.tripped }}
     steps:
       - let:
           unit: ${{ box.units.airflow }}
@@ -124,7 +124,7 @@ steps:
               - name: The airflow can be read
                 require: '"airflow" in (steps.seen?.result.values ?? {})'
                 else: inconclusive
-                reason: It gave no usable reading with the damper at ${{ position.percent }}%
+                finding: The airflow gave no usable reading with the damper at ${{ position.percent }}%
                 ends: boxes
             outputs:
               values: ${{ steps.seen.result.values }}
@@ -137,6 +137,10 @@ steps:
           - name: The closed damper shuts off the air
             check: vars.flows[0] <= vars.closed_limit
             inconclusive: vars.lagging
+            finding:
+              fail: The closed damper passes ${{ vars.flows[0] }} ${{ vars.unit }}, over the limit of ${{ vars.closed_limit }} ${{ vars.unit }}
+              inconclusive: >-
+                The airflow read ${{ vars.flows[0] }} ${{ vars.unit }} with the damper closed, but the station polls it too seldom to trust that
             evidence:
               expected: At most ${{ vars.closed_limit }} ${{ vars.unit }} (${{ inputs.closed_percent }}% of maximum)
               source: ASHRAE Guideline 36, at second hand
@@ -150,6 +154,15 @@ steps:
               vars.flows[1] - vars.flows[0] >= vars.step
               and (vars.flows[2] - vars.flows[1] >= vars.step or min(vars.flows[1:]) > vars.most)
             inconclusive: vars.lagging or min(map(vars.at, .duct_static)) < vars.enough_static
+            finding:
+              fail: >-
+                The airflow ${{ vars.flows[0] - vars.flows[2] >= vars.step ? "falls" : spread(vars.flows) < vars.step ? "does not change" : "rises
+                too little" }} as the damper opens: ${{ vars.flows[0] }} ${{ vars.unit }} closed, ${{ vars.flows[1] }} half open and ${{
+                vars.flows[2] }} open
+              inconclusive: >-
+                The airflow read ${{ vars.flows[0] }} ${{ vars.unit }} closed, ${{ vars.flows[1] }} half open and ${{ vars.flows[2] }} open, but ${{
+                vars.lagging ? "the station polls it too seldom" : ("the duct static of " + string(min(map(vars.at, .duct_static))) + " " +
+                box.reads.duct_static.unit + " is too low") ?? "the duct static was not read, which is needed" }} to judge the damper
             evidence:
               expected: At least ${{ vars.step }} ${{ vars.unit }} more at each step, until it is past the maximum
               source: nmcp's default, after Johnson Controls' box flow test
@@ -169,6 +182,11 @@ steps:
             # The open step may have ended early, in mid-travel.
             check: all(vars.at, abs(.damper_position - .damper_cmd) <= inputs.feedback_points or .damper_cmd > 50 and .airflow >= vars.overflow)
             inconclusive: steps.follows.result != "fail" and spread(map(vars.at, .damper_position)) == 0
+            finding:
+              fail: The damper feedback read ${{ join(map(vars.at, string(round(.damper_position)) + "%"), ", ") }} for commands of 0%, 50%, 100%
+              inconclusive: >-
+                ${{ all(vars.at, "damper_position" in #) ? "The damper feedback stayed at " + string(round(vars.at[0].damper_position)) + "% through
+                the stroke, so the station may not be polling it" : "The damper feedback gave no usable reading" }}
             evidence:
               expected: Within ${{ inputs.feedback_points }} points of 0, 50 and 100%
               source: nmcp's default
@@ -185,7 +203,7 @@ steps:
           - name: The flow setpoint can be written
             require: '"airflow_sp" in box.writable'
             else: skipped
-            reason: The site file gives it no writable airflow_sp, so only its damper was tested
+            finding: The site file gives it no writable airflow setpoint, so only its damper was tested
           - id: setpoint
             for_each: [max, min]
             as: end
@@ -218,6 +236,14 @@ steps:
               - name: It holds its ${{ end }}imum flow
                 check: abs(vars.at.airflow - vars.flow) <= vars.tolerance
                 inconclusive: vars.at.airflow < vars.flow and vars.at.duct_static < vars.enough_static
+                finding:
+                  fail: >-
+                    It delivers ${{ round(vars.at.airflow) }} ${{ vars.unit }} when set to its ${{ end }}imum of ${{ vars.flow }} ${{ vars.unit
+                    }}${{ (", with the damper at " + string(round(vars.at.damper_cmd)) + "%") ?? "" }}
+                  inconclusive: >-
+                    ${{ "airflow" not in vars.at ? "The airflow gave no usable reading at its " + end + "imum setpoint" : "It delivers " +
+                    string(round(vars.at.airflow)) + " of its " + end + "imum " + string(vars.flow) + " " + vars.unit + ", but the duct static " +
+                    (("of " + string(vars.at.duct_static) + " " + box.reads.duct_static.unit + " is too low to blame the box") ?? "was not read") }}
                 evidence:
                   expected: ${{ vars.flow }} ± ${{ vars.tolerance }} ${{ vars.unit }}
                   source: nmcp's default
@@ -238,7 +264,7 @@ steps:
               - name: It gets enough air for the other checks
                 require: not ((vars.at.damper_cmd > 95 and vars.at.airflow < vars.flow - vars.tolerance) ?? false)
                 else: skipped
-                reason: It is short of air with its damper wide open, which is one finding
+                finding: Its other flow checks were left out, since it is short of air with its damper wide open
                 ends: control
 
       - id: released
@@ -263,6 +289,13 @@ steps:
             inconclusive: vars.at.airflow < vars.own and vars.at.duct_static < vars.enough_static
             # Its setpoint is a moving target while the room recovers.
             marginal: abs(vars.at.airflow - vars.own) <= 2 * vars.tolerance
+            finding:
+              fail: >-
+                Once released, it delivers ${{ round(vars.at.airflow) }} ${{ vars.unit }} against its own setpoint of ${{ vars.own }} ${{ vars.unit
+                }}
+              inconclusive: >-
+                ${{ ("Once released, it delivers " + string(round(vars.at.airflow)) + " of " + string(round(vars.own)) + " " + vars.unit + ", but
+                the duct static is too low, or was not read") ?? "Once released, its airflow or its setpoint gave no usable reading" }}
             evidence:
               expected: ${{ vars.own }} ± ${{ vars.tolerance }} ${{ vars.unit }}
               source: nmcp's default
@@ -274,6 +307,6 @@ steps:
   - name: Every test ran to its end
     require: none(steps.boxes.items, .status == "failed")
     else: inconclusive
-    reason: An error ended the test of ${{ steps.boxes.items | filter(.status == "failed") | map(.key) | join(", ") }}
+    finding: An error ended the test of ${{ steps.boxes.items | filter(.status == "failed") | map(.key) | join(", ") }}
 outputs:
   conditions: ${{ steps.scope?.result.conditions ?? {} }}

@@ -45,8 +45,8 @@ steps:
         - {role: discharge_temp, max: "${{ inputs.max_discharge_degF }}", unit: °F}
       design: [heating_flow]
       unsuited: >-
-        ${{ site.boxes | map([.name, .heat == "none" ? "It has no heat"
-        : .heat == "electric" and not inputs.electric ? "Electric heat is tested only with the input electric"
+        ${{ site.boxes | map([.name, .heat == "none" ? "It has no reheat to test"
+        : .heat == "electric" and not inputs.electric ? "Its heat is electric, which is tested only when the input electric is on"
         : .heat == "unknown" ? ""
         : (.heat == "electric" ? "electric_heat_cmd" : "reheat_cmd") not in .restore ? "The site file gives it no writable heat command"
         : ""]) | filter(#[1] != "") | fromPairs() }}
@@ -69,11 +69,11 @@ steps:
         - name: The guards can be read
           require: steps.guards.result.unread == ""
           else: inconclusive
-          reason: ${{ steps.guards.result.unread }}
+          finding: ${{ steps.guards.result.unread }}
         - name: The conditions allow the test
           require: steps.guards.result.tripped == ""
           else: deferred
-          reason: ${{ steps.guards.result.tripped }}
+          finding: ${{ steps.guards.result.tripped }}
     steps:
       - let:
           heat: '${{ box.heat == "electric" ? "electric_heat_cmd" : "reheat_cmd" }}'
@@ -108,9 +108,12 @@ steps:
             max: ${{ vars.flow + vars.slack / 2 }}
           seconds: 300
       - name: The air flows at the heating value
-        require: abs(steps.flowing.result.values.airflow - vars.flow) <= vars.slack and "supply_temp" in steps.flowing.result.degF
+        require: (abs(steps.flowing.result.values.airflow - vars.flow) <= vars.slack and "supply_temp" in steps.flowing.result.degF) ?? false
         else: inconclusive
-        reason: It has ${{ steps.flowing.result.values.airflow }} ${{ vars.unit }}, not ${{ vars.flow }}. Run vav-airflow on it first
+        finding: >-
+          The reheat was not tested. ${{ (let flow = steps.flowing.result.values.airflow; abs(flow - vars.flow) <= vars.slack ? "The supply air
+          temperature gave no usable reading" : "It delivers " + string(round(flow)) + " " + vars.unit + " when set to its heating flow of " +
+          string(vars.flow) + " " + vars.unit + ", so run vav-airflow on it first") ?? "The airflow gave no usable reading" }}
 
       # A coil that starts hot is still warm after five minutes, so this may pass early and never fails early.
       - id: closed
@@ -126,14 +129,22 @@ steps:
           at_least: 300
           seconds: ${{ inputs.leak_minutes * 60 }}
       - name: The temperatures can be read
-        require: steps.closed.result.degF.discharge_temp + steps.closed.result.degF.supply_temp != nil
+        require: 'all(["discharge_temp", "supply_temp"], # in (steps.closed?.result.degF ?? {}))'
         else: inconclusive
+        finding: The discharge or supply air temperature gave no usable reading, so the reheat was not tested
       - let:
           shut: ${{ steps.closed.result.degF }}
           gain: ${{ round(vars.shut.discharge_temp - vars.shut.supply_temp, 1) }}
       - name: With the heat off, the air is not warmed
         check: vars.gain <= inputs.leak_degF
         inconclusive: steps.closed.result.seconds < inputs.leak_minutes * 60 - 15
+        finding:
+          fail: >-
+            With the heat off, the air is still warmed by ${{ vars.gain }} °F, from ${{ round(vars.shut.supply_temp, 1) }} to ${{
+            round(vars.shut.discharge_temp, 1) }} °F
+          inconclusive: >-
+            With the heat off, the air was ${{ vars.gain }} °F warmer than the supply, but only ${{ round(steps.closed.result.seconds / 60) }} min
+            were watched
         evidence:
           expected: At most ${{ inputs.leak_degF }} °F above the supply air, within ${{ inputs.leak_minutes }} min
           source: ASHRAE Guideline 36, at second hand
@@ -155,8 +166,11 @@ steps:
               with:
                 points: '${{ box.heat == "electric" ? [box.reads.airflow] : [] }}'
             - name: Air flows over the electric heater
-              require: box.heat != "electric" or steps.air.result.values.airflow >= vars.flow - vars.slack
+              require: box.heat != "electric" or (steps.air.result.values.airflow >= vars.flow - vars.slack) ?? false
               else: inconclusive
+              finding: >-
+                The electric heat was left off, since the airflow ${{ ("is only " + string(round(steps.air.result.values.airflow)) + " " +
+                vars.unit) ?? "cannot be read" }}
         steps:
           - id: open
             call: nmcp.point.override
@@ -181,6 +195,11 @@ steps:
             name: With the heat on, the air is warmed
             check: vars.rise >= vars.needed
             marginal: vars.rise >= inputs.marginal_degF
+            finding:
+              fail: >-
+                With the heat at 100%, the air ${{ vars.rise > 0 ? "warms by only " + string(vars.rise) + " °F" : "does not warm at all" }}, where
+                ${{ vars.needed }} °F is needed
+              inconclusive: With the heat on, the discharge or supply air temperature gave no usable reading
             evidence:
               expected: A rise of at least ${{ vars.needed }} °F within ${{ inputs.step_minutes }} min
               source: nmcp's default
@@ -214,6 +233,11 @@ steps:
       - name: With the heat off again, the air cools
         if: steps.heating.status == "done"
         check: vars.left <= inputs.recovery_degF
+        finding:
+          fail: >-
+            With the heat off again, the air is still ${{ vars.left }} °F warmer than before, after ${{ round(steps.cooling.result.seconds / 60) }}
+            min
+          inconclusive: With the heat off again, the discharge or supply air temperature gave no usable reading
         evidence:
           expected: Back within ${{ inputs.recovery_degF }} °F of the closed reading, within ${{ inputs.step_minutes }} min
           source: nmcp's default
@@ -228,12 +252,12 @@ steps:
     steps:
       - name: The hot water reaches the boxes
         require: count(steps.boxes.result, .cold) <= max(2, len(steps.boxes.result) / 2)
-        reason: >-
+        finding: >-
           ${{ count(steps.boxes.result, .cold) }} of ${{ len(steps.boxes.result) }} boxes gave no heat. Look at the plant and the
           risers' isolation valves before the boxes
   - name: Every test ran to its end
     require: none(steps.boxes.items, .status == "failed")
     else: inconclusive
-    reason: An error ended the test of ${{ steps.boxes.items | filter(.status == "failed") | map(.key) | join(", ") }}
+    finding: An error ended the test of ${{ steps.boxes.items | filter(.status == "failed") | map(.key) | join(", ") }}
 outputs:
   conditions: ${{ steps.scope?.result.conditions ?? {} }}

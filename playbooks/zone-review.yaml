@@ -168,6 +168,7 @@ steps:
               rules:
                 - id: comfort
                   name: The room is comfortable
+                  finding: The room was over ${{ inputs.comfort_band }} °F outside its setpoints
                   expected: Over ${{ inputs.comfort_band }} °F outside its setpoints for at most ${{ inputs.max_uncomfortable }}% of occupied time
                   needs: '${{ uniq(["zone_temp", vars.cool ?? "cooling_sp", vars.heat ?? (vars.unheated ? "zone_temp" : "heating_sp")]) }}'
                   faults: >-
@@ -178,6 +179,7 @@ steps:
                   action: Compare the room sensor with a meter, and the unit's design values with the room's load
                 - id: airflow
                   name: The box is asked for air
+                  finding: The airflow setpoint was zero while the room was in use
                   applies: ${{ vars.is_box and vars.unasked }}
                   expected: A flow setpoint above zero for at least 5% of occupied time
                   needs: [airflow_sp]
@@ -187,6 +189,7 @@ steps:
                   action: Look at its mode and its flow limits, and run override-audit on it
                 - id: airflow
                   name: Airflow meets its setpoint
+                  finding: The airflow was under ${{ inputs.min_flow }}% of its setpoint
                   applies: ${{ vars.is_box and not vars.unasked }}
                   expected: Never under ${{ inputs.min_flow }}% of it for ${{ inputs.low_flow_minutes }} minutes
                   source: ASHRAE Guideline 36, at second hand
@@ -205,6 +208,7 @@ steps:
                     : "Run override-audit on it, and then tune its flow loop" }}
                 - id: excess
                   name: The damper can close
+                  finding: The airflow was far above its setpoint
                   applies: '${{ vars.is_box and all(["airflow", "airflow_sp", "damper_cmd"], # in box.histories) }}'
                   expected: Never 50% over its flow setpoint for ${{ inputs.fault_minutes }} minutes, or 30% with the damper commanded shut
                   needs: [airflow, airflow_sp, damper_cmd]
@@ -216,6 +220,7 @@ steps:
                   action: Look at the actuator and the shaft, and run vav-airflow on it
                 - id: damper
                   name: The damper has room to open
+                  finding: The damper was wide open
                   applies: ${{ vars.is_box }}
                   expected: Above ${{ inputs.wide_open }}% for at most ${{ inputs.max_wide_open }}% of occupied time
                   needs: [damper_cmd]
@@ -226,6 +231,7 @@ steps:
                   action: Look at the duct and the damper, and at the air handler's static setpoint
                 - id: heating_leak
                   name: The shut heating valve does not heat
+                  finding: The air was heated with the heating valve shut
                   applies: ${{ vars.coils and vars.heating != nil and vars.plain }}
                   expected: The air never gains ${{ inputs.idle_change }} °F for ${{ inputs.fault_minutes }} minutes
                   needs: ${{ uniq(concat(vars.coil_needs, [vars.heating])) }}
@@ -235,6 +241,7 @@ steps:
                   action: Feel the coil's pipes with its valve shut; vav-reheat tests this on a box
                 - id: heating
                   name: The open heating valve heats
+                  finding: The air gained under ${{ inputs.working_change }} °F with the heating valve wide open
                   applies: ${{ vars.coils and vars.heating != nil }}
                   expected: The air gains at least ${{ inputs.working_change }} °F
                   needs: ${{ uniq(concat(vars.coil_needs, [vars.heating])) }}
@@ -245,6 +252,7 @@ steps:
                   action: Check the hot water and the valve's stroke; vav-reheat tests this on a box
                 - id: cooling_leak
                   name: The shut cooling valve does not cool
+                  finding: The air was cooled with the cooling valve shut
                   applies: ${{ vars.coils and vars.cooling and vars.plain }}
                   expected: The air never loses ${{ inputs.idle_change }} °F for ${{ inputs.fault_minutes }} minutes
                   needs: ${{ uniq(concat(vars.coil_needs, ["cooling_valve_cmd"])) }}
@@ -254,6 +262,7 @@ steps:
                   action: Feel the coil's pipes with its valve shut
                 - id: cooling
                   name: The open cooling valve cools
+                  finding: The air lost under ${{ inputs.working_change }} °F with the cooling valve wide open
                   applies: ${{ vars.coils and vars.cooling }}
                   expected: The air loses at least ${{ inputs.working_change }} °F
                   needs: ${{ uniq(concat(vars.coil_needs, ["cooling_valve_cmd"])) }}
@@ -264,6 +273,7 @@ steps:
                   action: Check the chilled water and the valve's stroke
                 - id: compressor
                   name: The compressor heats or cools the air
+                  finding: The air changed by under ${{ inputs.working_change }} °F with the compressor on
                   applies: ${{ vars.coils and "compressor_cmd" in box.histories }}
                   expected: The air leaves at least ${{ inputs.working_change }} °F from the room's temperature
                   needs: ${{ uniq(concat(vars.coil_needs, ["compressor_cmd"])) }}
@@ -278,8 +288,9 @@ steps:
               rows: ${{ vars.rows }}
               lacks: >-
                 ${{ merge(vars.trends.lacks, {
-                entering: {why: "Its air handler's supply temperature (supply_temp) has gaps or is faulty", action: "Run ahu-trend-review on the air handler"}}) }}
+                entering: {why: "Its air handler's supply air temperature has gaps or is faulty", action: "Run ahu-trend-review on the air handler"}}) }}
               sensors: ${{ vars.trends.sensors }}
+              flow_unit: '${{ "airflow" in box.units ? "cfm" : "" }}'
               min_coverage: ${{ inputs.min_coverage }}
               covered: ${{ vars.coverage >= inputs.min_coverage and len(vars.rows) > 0 }}
           - let:
@@ -307,12 +318,16 @@ steps:
         if: not vars.covered
         check: vars.covered
         inconclusive: true
+        finding:
+          inconclusive: >-
+            The room was not judged, since ${{ vars.week.coverage < inputs.min_coverage ? "its histories show whether it was in use for only " +
+            string(vars.week.coverage) + "% of the period" : "no history shows it occupied while it had air" }}
         evidence:
           expected: That is known for ${{ inputs.min_coverage }}% of ${{ inputs.days }} days, and it was in use for some of them
           cause: >-
             ${{ vars.week.coverage < inputs.min_coverage ? "The histories of its occupancy and of its fan or air handler are missing or have gaps"
             : "No history shows it occupied while it had air" }}
-          action: Set the inputs until and days to a period that the trends cover, or bind and trend its occupancy_mode and the fan's status
+          action: Set the inputs until and days to a period that the trends cover, or bind and trend its occupancy mode and the fan's status
           coverage_percent: ${{ vars.week.coverage }}
           occupied_hours: ${{ vars.week.hours }}
       - id: findings
@@ -323,6 +338,9 @@ steps:
         if: vars.hunts or vars.week.valve_hours >= inputs.min_coverage * 24 * inputs.days / 100
         check: not vars.hunts
         marginal: true
+        finding:
+          marginal: >-
+            ${{ box.kind == "box" ? "The reheat valve" : "A valve" }} hunted in ${{ vars.week.hunting_hours }} of ${{ vars.week.valve_hours }} hours
         evidence:
           expected: Under ${{ inputs.hunting_travel }} points of travel in each hour of one-minute history
           source: open-fdd, at second hand
@@ -342,7 +360,7 @@ steps:
       - name: The histories are fine enough to show hunting
         require: vars.coarse == 0
         else: skipped
-        reason: Hunting shows only in one-minute data, so the valves of ${{ vars.coarse }} of the units were not judged. Trend them each minute
+        finding: Hunting shows only in one-minute data, so the valves of ${{ vars.coarse }} of the units were not judged. Trend them each minute
 outputs:
   conditions:
     period: ${{ steps.period.result.text }}

@@ -61,6 +61,7 @@ type bench struct {
 	model       *scriptedModel
 
 	problems []Problem
+	checks   []engine.Check
 	// answered holds the steps of the questions that have been put, and whether an answer was given.
 	answered map[*engine.Question]bool
 	// moments counts the places where the driver could be killed, and kills lists those where it will be.
@@ -113,6 +114,7 @@ func (r *Runner) trial(ctx context.Context, c TestCase, result *TestResult, mome
 		}
 	}
 	result.Kills += b.killed
+	result.Checks = append(result.Checks, b.checks...)
 	return moments, nil
 }
 
@@ -218,6 +220,7 @@ func (b *bench) judge(ctx context.Context, expected Expectation) error {
 		outcome.Status, outcome.Error = engine.Failed, err.Error()
 	}
 	err = b.sim.AdvanceTo(b.sim.Now().Add(settlingTime))
+	b.checks = append(b.checks, outcome.Checks...)
 	b.problems = slices.Concat(b.network.Problems(), b.model.takeProblems(), b.problems, expected.Judge(outcome), b.found.Differences())
 	return err
 }

@@ -43,6 +43,7 @@ type verdictRule struct {
 type checkRule struct {
 	verdictRule
 	name     pattern
+	finding  pattern
 	reason   string
 	evidence *shape
 }
@@ -140,10 +141,11 @@ func (r reader) verdictRules(node *yaml.Node) (rules []verdictRule, rest verdict
 
 func (r reader) checkRules(node *yaml.Node) (rules []checkRule) {
 	for _, item := range r.List(node, "checks") {
-		fields := r.Mapping(item, "a check", "name", "subject", "verdict", "reason", "evidence")
+		fields := r.Mapping(item, "a check", "name", "subject", "verdict", "finding", "reason", "evidence")
 		rules = append(rules, checkRule{
 			verdictRule: verdictRule{item.Line, r.pattern(fields["subject"], "subject"), r.allowed(fields["verdict"])},
 			name:        r.pattern(r.required(item, fields, "name", "a check"), "name"),
+			finding:     r.pattern(fields["finding"], "finding"),
 			reason:      r.String(fields["reason"], "reason"), evidence: r.shape(fields["evidence"]),
 		})
 	}

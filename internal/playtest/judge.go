@@ -69,8 +69,8 @@ func (r verdictRule) wanted() string { return strings.Join(words(r.allowed), " o
 
 func describe(check engine.Check) string {
 	text := fmt.Sprintf("%s: %s", check.Verdict, check.Name)
-	if check.Reason != "" {
-		text += ": " + check.Reason
+	if found := cmp.Or(check.Finding, check.Reason); found != "" {
+		text += ": " + found
 	}
 	if len(check.Evidence) > 0 {
 		text += " " + shown(check.Evidence)
@@ -151,6 +151,8 @@ func (r checkRule) judge(check engine.Check) []Problem {
 	switch {
 	case !slices.Contains(r.allowed, check.Verdict):
 		return []Problem{{Line: r.line, Message: fmt.Sprintf("%s is %s; expected %s", what, check.Verdict, r.wanted()), Details: []string{describe(check)}}}
+	case !r.finding.matches(check.Sentence()):
+		return []Problem{{Line: r.line, Message: fmt.Sprintf("%s reads %q; expected %q", what, check.Sentence(), r.finding.text)}}
 	case !strings.Contains(check.Reason, r.reason):
 		return []Problem{{Line: r.line, Message: fmt.Sprintf("the reason for %s is %q, which does not say %q", what, check.Reason, r.reason)}}
 	}

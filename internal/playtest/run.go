@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"nmcp/engine"
 	"nmcp/internal/diag"
 	"nmcp/internal/files"
 	"nmcp/internal/invalid"
@@ -48,6 +49,8 @@ type TestResult struct {
 	Kills    int       `json:"kills"`
 	Seconds  float64   `json:"seconds"`
 	Problems []Problem `json:"problems"`
+	// Checks holds the verdicts of all its runs.
+	Checks []engine.Check `json:"-"`
 }
 
 // TestCases reads the tests of files, folders and playbooks by name. With no

@@ -12,11 +12,12 @@ steps:
       - name: ${{ finding.name }}
         require: finding.verdict != "skipped"
         else: skipped
-        reason: ${{ finding.reason }}
+        finding: ${{ finding.reason }}
       - name: ${{ finding.name }}
         check: finding.verdict == "pass"
         inconclusive: finding.verdict == "inconclusive"
         marginal: finding.verdict == "marginal"
+        finding: ${{ finding.says }}
         # What a finding does not have is left out.
         evidence:
           expected: ${{ finding.evidence.expected }}

@@ -7,7 +7,7 @@ inputs:
   rules:
     type: array
     description: >-
-      Each has a name, expected, cause and action, the roles that it needs, and its faults: for each row, whether it is broken, or null
+      Each has a name, a finding, expected, cause and action, the roles that it needs, and its faults: for each row, whether it is broken, or null
       if it does not apply. It fails once broken for its minutes, or for more than max_percent of the time. It may have an id, a source,
       the ids that it follows, marginal_minutes under which its faults in all are only marginal, and applies: false to be left out.
       A doubt, with a why and an action, makes it inconclusive unless it is broken.
@@ -16,6 +16,7 @@ inputs:
   sensors: {type: array, description: From parts/trends}
   min_coverage: {type: number, description: "The share of the rows that a pass needs, in percent"}
   covered: {type: boolean, description: "Whether the rows cover the period. If not, only defects are reported"}
+  flow_unit: {type: string, default: "", description: "The unit of the rows' flows, if that is known"}
 steps:
   - let:
       rows: '${{ filter(inputs.rows, "at" in #) }}'
@@ -24,9 +25,10 @@ steps:
         ${{ inputs.rules | filter(#?.applies ?? true) | map(let rule = #;
         let found = episodes(rule.faults, ceil((rule.minutes ?? 5) / 5));
         let seen = count(vars.rows, let row = #; all(rule.needs, # in row));
-        merge(rule, {id: rule.id ?? rule.name, found: found, seen: seen,
+        merge(rule, {id: rule.id ?? rule.name, finding: rule.finding ?? ("Not true: " + rule.name), found: found, seen: seen,
         broken: 100 * found.lasting > (rule.max_percent ?? 0) * (seen >= vars.enough ? found.known : len(vars.rows))})) }}
       broken: ${{ filter(vars.rules, .broken) }}
+      units: '${{ {temperature: " °F", pressure: " inH2O", percent: "%", flow: inputs.flow_unit == "" ? "" : " " + inputs.flow_unit} }}'
       # A rule about a share of the time follows only from one that was broken for at least half as long.
       explained_by: >-
         ${{ map(vars.broken, let rule = #; [rule.id, find(vars.broken, .id in (rule.follows ?? [])
@@ -50,13 +52,27 @@ steps:
             : vars.faulty != nil ? "skipped"
             : len(vars.lacks) > 0 ? "inconclusive"
             : vars.found.testable ? "pass" : "untested" }}
+          # From the middle of its longest episode.
+          readings: >-
+            ${{ not vars.rule.broken ? [] : (let row = inputs.rows[vars.found.start + floor(vars.found.longest / 2)];
+            vars.rule.needs | filter((type(row[#]) ?? "") in ["int", "float"]) | map([#, round(row[#], 1)])) }}
+          # Only the entering air, which zone-review works out, is no role.
+          example: >-
+            ${{ vars.readings | map(roleWords(#[0] == "entering" ? "entering_air" : #[0]) + " " + string(#[1])
+            + (vars.units[site.roles[#[0]].quantity ?? "temperature"] ?? "")) | join(", ") }}
+          says: >-
+            ${{ not vars.rule.broken ? "The rule " + toJSON(vars.rule.name) + " was not judged. " + (vars.faulty.why ?? join(uniq(map(vars.lacks, .why)), ". "))
+            : vars.rule.finding + ", for " + string(round(vars.found.lasting / 12, 1)) + " of " + string(round(vars.found.known / 12, 1)) + " hours"
+              + (vars.root.id != vars.rule.id ? ". That is part of another finding: " + vars.root.finding
+              : vars.example == "" ? "" : " (for example: " + vars.example + ")") }}
     outputs:
       id: ${{ vars.rule.id }}
       name: ${{ vars.rule.name }}
       verdict: ${{ vars.verdict }}
       broken: ${{ vars.rule.broken }}
       percent: ${{ round(100 * vars.found.lasting / max(1, vars.found.known), 1) }}
-      reason: '${{ vars.rule.broken ? "It is broken too, as part of the finding " + toJSON(vars.root.name) : vars.faulty.why ?? "" }}'
+      says: ${{ vars.says }}
+      reason: '${{ vars.verdict == "skipped" ? vars.says : "" }}'
       evidence: >-
         ${{ merge({expected: vars.rule.expected, coverage_percent: floor(100 * vars.rule.seen / max(1, len(vars.rows)))},
         {source: vars.rule.source} ?? {},
@@ -65,15 +81,16 @@ steps:
         vars.verdict not in ["fail", "marginal"] ? {} : {cause: vars.rule.cause, action: vars.rule.action,
           worst_episode: string(5 * vars.found.longest) + " min from "
           + fromUnixMilli(inputs.rows[vars.found.start].at).In(site.timezone ?? "UTC").Format("Mon 2 Jan 15:04 MST"),
-          readings: (let row = inputs.rows[vars.found.start + floor(vars.found.longest / 2)];
-            vars.rule.needs | filter((type(row[#]) ?? "") in ["int", "float"]) | map([#, round(row[#], 1)]) | fromPairs())},
+          readings: fromPairs(vars.readings)},
         (let also = filter(vars.broken, vars.roots[.id] == vars.rule.id and .id != vars.rule.id); len(also) == 0 ? {} : {also_broken: map(also, .name)})) }}
   - let:
       # A sensor with too little history is named by the rules that lack it.
       sensors: >-
         ${{ inputs.sensors | filter(.defect != nil or .coverage >= inputs.min_coverage and .bounded) | map(({id: "sensor",
-        name: .role == "zone_temp" ? replace("The " + .label + " sensor is alive", "zone temperature", "room") : "The " + .label + " sensor is sound",
+        name: .role == "zone_temp" ? replace("The " + .label + " sensor is alive", "room temperature", "room")
+          : "The " + (.label | replace(" air temp", " temp") | replace("static pressure", "static")) + " sensor is sound",
         verdict: .defect == nil ? "pass" : "fail", broken: .defect != nil, percent: 0,
+        says: ("The " + .label + " sensor " + .defect.says + " " + .defect.measured) ?? "",
         evidence: merge({expected: .expected}, .defect ?? {coverage_percent: .coverage})})) }}
 outputs:
   findings: ${{ concat(vars.sensors, steps.each.result) | filter(.verdict != "untested" and (inputs.covered or .broken)) }}

@@ -28,6 +28,11 @@ steps:
       slack: >-
         ${{ toPairs(inputs.held) | map(let range = inputs.reads[#[0]].range ?? {low: 0, high: 100};
         [#[0], 1 / abs(range.high - range.low) + 0.02 * abs(#[1])]) | fromPairs() }}
+      # What follows a held value in a finding, or null for a state.
+      units: >-
+        ${{ keys(inputs.held) | map(let read = inputs.reads[#]; [#, read?.active != nil ? nil
+        : (site.roles[#].quantity ?? "") == "percent" and ("range" in read or read?.unit == nil) or read?.unit == "%" ? "%"
+        : (" " + read.unit) ?? ""]) | fromPairs() }}
   - id: arrive
     if: len(inputs.held) > 0
     use: parts/read
@@ -40,7 +45,11 @@ steps:
   - name: The controller takes the command
     require: not steps.arrive.timed_out
     else: inconclusive
-    reason: After ${{ inputs.patience }} s the outputs showed ${{ steps.arrive.result.values }}, not ${{ inputs.held }}
+    finding: >-
+      The controller did not take the command within ${{ inputs.patience }} s: ${{ let now = steps.arrive.result.values; keys(inputs.held) |
+      filter((abs(now[#] - inputs.held[#]) > vars.slack[#]) ?? true) | map(let unit = vars.units[#]; let said = map([now[#] ?? nil, inputs.held[#]],
+      # == nil ? "no usable value" : unit == nil ? (# == 1 ? "on" : "off") : string(round(#, 1)) + unit); "the " + roleWords(#) + " was set to " +
+      said[1] + " and shows " + said[0]) | join("; ") }}
   - id: watch
     use: parts/read
     with:
@@ -62,9 +71,12 @@ steps:
         | filter(len(#[1]) > inputs.window / 2) }}
       values: ${{ merge(steps.last.result.values, vars.series | map([#[0], round(median(#[1]), 2)]) | fromPairs()) }}
   - name: The command stays in force
-    require: all(keys(inputs.held), abs(vars.values[#] - inputs.held[#]) <= vars.slack[#])
+    require: all(keys(inputs.held), (abs(vars.values[#] - inputs.held[#]) <= vars.slack[#]) ?? false)
     else: inconclusive
-    reason: Something else took control. The outputs were to show ${{ inputs.held }}, and the readings were ${{ vars.values }}
+    finding: >-
+      The test lost control: ${{ let now = vars.values; keys(inputs.held) | filter((abs(now[#] - inputs.held[#]) > vars.slack[#]) ?? true) | map(let
+      unit = vars.units[#]; let said = map([now[#] ?? nil, inputs.held[#]], # == nil ? "no usable value" : unit == nil ? (# == 1 ? "on" : "off") :
+      string(round(#, 1)) + unit); "the " + roleWords(#) + " was set to " + said[1] + " and shows " + said[0]) | join("; ") }}
 outputs:
   values: ${{ vars.values }}
   # The temperatures among them, whatever unit the station shows.

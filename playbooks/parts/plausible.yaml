@@ -29,11 +29,18 @@ steps:
               action: "Check the sensor and its wiring. If none is installed, unbind the role in the site file"}
             : vars.inside < len(vars.values) ? {cause: "Its unit is not known", action: "Give the point a unit in the site file"}
             : nil }}
-      - name: 'Its ${{ p.role }}${{ p.role in inputs.equipment.several ? " " + last(split(p.label, " ")) : "" }} is plausible'
+      - name: Its ${{ p.label }} is plausible
         # A sensor that has failed or is unread is one finding, not two.
         if: len(vars.units) > 0 and (vars.sensor == nil or vars.sensor.good)
         check: vars.problem == nil
         inconclusive: len(vars.values) == 0 or vars.inside > 0
+        finding:
+          fail: >-
+            Its ${{ p.label }} reads ${{ len(vars.values) == 1 ? string(round(vars.values[0], 1)) + " " + vars.range.unit : number(vars.sensor.raw)
+            }}, outside the plausible ${{ vars.range.low }} to ${{ vars.range.high }} ${{ vars.range.unit }}
+          inconclusive: >-
+            Its ${{ p.label }} ${{ len(vars.values) == 0 ? "was not found, or gives no number" : "reads " + string(number(vars.sensor.raw)) + " with
+            no unit, which is plausible in only one of °F and °C" }}
         evidence:
           expected: From ${{ vars.range.low }} to ${{ vars.range.high }} ${{ vars.range.unit }}
           reading: '${{ len(vars.values) == 1 ? string(round(vars.values[0], 1)) + " " + vars.range.unit : vars.sensor.raw }}'

@@ -7,9 +7,7 @@ inputs:
 steps:
   - let:
       of: ${{ inputs.equipment }}
-      words: >-
-        ${{ fromPairs(map(inputs.roles, [#, (#) + "_" | replace("_sp_", " setpoint_") | replace("_cmd_", " command_")
-        | replace("_temp ", " temperature ") | replace("_temp_", " temperature_") | replace("_", " ") | trim()])) }}
+      words: '${{ fromPairs(map(inputs.roles, [#, roleWords(#)])) }}'
       bound: >-
         ${{ inputs.roles | filter(# in vars.of.points) | map(let role = #; role in vars.of.several
         ? map(vars.of.several[role], merge({history: nil, unit: nil, range: nil, active: nil}, #,

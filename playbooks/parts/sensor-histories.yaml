@@ -53,9 +53,12 @@ steps:
               problem: >-
                 ${{ sensor.defect ?? (not vars.covered ? {cause: sensor.lack.why, action: sensor.lack.action}
                 : not sensor.bounded ? {cause: "Its unit is not known", action: "Give the point a unit in the site file"} : nil) }}
-          - name: '${{ "Its " + sensor.role + (sensor.role in each.several ? " " + last(split(sensor.label, " ")) : "") + " is plausible" }}'
+          - name: Its ${{ sensor.label }} is plausible
             check: vars.problem == nil
             inconclusive: sensor.defect == nil
+            finding:
+              fail: Its ${{ sensor.label }} sensor ${{ sensor.defect.says }} ${{ sensor.defect.measured }}
+              inconclusive: Its ${{ sensor.label }} could not be judged. ${{ vars.problem.cause }}
             evidence:
               expected: ${{ sensor.expected }}
               reading: ${{ sensor.defect.measured }}

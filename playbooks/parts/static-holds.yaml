@@ -19,6 +19,13 @@ steps:
       tolerance: ${{ round(max((vars.at?.duct_static_sp ?? 0) * inputs.test.percent / 100, convert(inputs.test.inches, "inWC", vars.unit)), 2) }}
   - name: The static holds ${{ inputs.when }}
     check: abs(vars.at.duct_static - vars.at.duct_static_sp) <= vars.tolerance and steps.seen.result.spread.duct_static <= 2 * vars.tolerance
+    finding:
+      fail: >-
+        The duct static, ${{ inputs.when }}, ${{ abs(vars.at.duct_static - vars.at.duct_static_sp) > vars.tolerance ? "is " +
+        string(vars.at.duct_static) + " " + vars.unit + " against" : "swings by " + string(steps.seen.result.spread.duct_static) + " " + vars.unit +
+        " around" }} a setpoint of ${{ vars.at.duct_static_sp }} ${{ vars.unit }}${{ (", with the fan at " + string(round(vars.at.fan_speed_cmd)) +
+        "%") ?? "" }}
+      inconclusive: The duct static or its setpoint gave no usable reading ${{ inputs.when }}
     evidence:
       expected: Steady at ${{ vars.at.duct_static_sp }} ± ${{ vars.tolerance }} ${{ vars.unit }} within ${{ inputs.test.minutes }} min
       source: California's supply fan acceptance test, at second hand

@@ -38,6 +38,10 @@ steps:
   - name: Everything in scope was reached
     check: len(steps.search.result.gaps) == 0
     inconclusive: true
+    finding:
+      inconclusive: >-
+        The search of the station was refused or cut short under ${{ join(map(steps.search.result.gaps, slotUnescape(last(split(.ord, "slot:")))),
+        ", ") }}
     evidence:
       expected: No list is cut short or refused
       searched: ${{ join(map(vars.roots, slotUnescape(last(split(#, "slot:")))), ", ") }}

@@ -108,7 +108,6 @@ steps:
             ${{ vars.flat.count >= 12 * inputs.flat_hours and (vars.flat.count >= 36 * inputs.flat_hours
             or (min(diffs(vars.known) | map(abs(#)) | filter(# > 0)) ?? 0) < 0.5) }}
           coverage: ${{ floor(100 * max(0, len(vars.known) - len(vars.outside)) / len(vars.trend.values)) }}
-          named: ${{ vars.p.label }} (${{ vars.p.role }})
     outputs:
       role: ${{ vars.p.role }}
       measured: ${{ vars.p.measured }}
@@ -121,25 +120,25 @@ steps:
       command: '${{ vars.p.quantity == "percent" and vars.line != nil and vars.history.numeric ? {role: vars.p.role, history: vars.history.records, line: vars.line} : nil }}'
       lack: >-
         ${{ vars.p.history == nil
-        ? {why: "Its " + vars.named + " has no history", action: "Add the history extension that trend-setup lists, or export that trend too"}
+        ? {why: "Its " + vars.p.label + " has no history", action: "Add the history extension that trend-setup lists, or export that trend too"}
         : vars.history.error != ""
-        ? {why: "The history of its " + vars.named + " could not be read: " + vars.history.error, action: "Run trend-setup on it"}
+        ? {why: "The history of its " + vars.p.label + " could not be read: " + vars.history.error, action: "Run trend-setup on it"}
         : vars.history.newest == 0
-        ? {why: "The history of its " + vars.named + " has no records", action: "See that the trend runs, or set the input until to a time that it covers"}
+        ? {why: "The history of its " + vars.p.label + " has no records", action: "See that the trend runs, or set the input until to a time that it covers"}
         : vars.line == nil and vars.history.numeric and vars.p.quantity == "percent"
-        ? {why: "Its " + vars.named + " needs a range in the site file, since a top value of " + string(round(vars.history.high, 2)) + " does not show its scale",
+        ? {why: "Its " + vars.p.label + " needs a range in the site file, since a top value of " + string(round(vars.history.high, 2)) + " does not show its scale",
           action: "Give the point a range in the site file, such as [0, 1], [0, 10] or [0, 100]"}
         : vars.line == nil and vars.history.numeric
-        ? {why: "The unit of its " + vars.named + " is not known", action: "Give the point a unit in the site file"}
+        ? {why: "The unit of its " + vars.p.label + " is not known", action: "Give the point a unit in the site file"}
         : vars.history.unread != nil or vars.trend.last == nil
-        ? {why: "Records of its " + vars.named + " are bad or not understood, such as " + toJSON(vars.history.unread),
+        ? {why: "Records of its " + vars.p.label + " are bad or not understood, such as " + toJSON(vars.history.unread),
           action: vars.p.active != nil and (point(vars.history.unread).good ?? true)
-          ? "See that the site file's active values for " + vars.p.role + " name the state that means on" : "Run station-health on it"}
+          ? "See that the site file's active values for its " + vars.p.label + " name the state that means on" : "Run station-health on it"}
         : 5 * len(vars.outside) > len(vars.readings)
-        ? {why: "Its " + vars.named + " is implausible: " + string(round(vars.outside[0], 1)) + " " + vars.limits.unit + " is outside "
+        ? {why: "Its " + vars.p.label + " is implausible: " + string(round(vars.outside[0], 1)) + " " + vars.limits.unit + " is outside "
           + string(round(vars.limits.low, 1)) + " to " + string(round(vars.limits.high, 1)),
-          action: "Correct the value, or the point or unit that the site file gives for " + vars.p.role}
-        : {why: "The history of its " + vars.named + " covers " + string(vars.coverage) + "% of the period, and its last good record is from "
+          action: "Correct the value, or the point or unit that the site file gives for it"}
+        : {why: "The history of its " + vars.p.label + " covers " + string(vars.coverage) + "% of the period, and its last good record is from "
           + fromUnixMilli(vars.trend.last).In(vars.zone).Format("2 Jan 2006 15:04 MST"),
           action: "See that the trend runs and keeps enough records, or set the inputs until and days to a period that it covers"} }}
       sensor:
@@ -153,12 +152,12 @@ steps:
           : vars.p.role in ["duct_static", "airflow"] ? ", and never flat for " + string(inputs.flat_hours) + " hours while what drives it changes" : ""] | join("") }}
         defect: >-
           ${{ vars.implausible
-          ? {measured: string(round(median(vars.outside), 1)) + " " + vars.limits.unit
+          ? {says: "gave an implausible", measured: string(round(median(vars.outside), 1)) + " " + vars.limits.unit
             + (len(vars.known) == 0 ? " in its last record" : " for " + string(round(len(vars.outside) / 12, 1)) + " hours"),
             cause: "The sensor is open, shorted or not installed, or its scale or unit is wrong",
             action: "Check the sensor and its wiring. If none is installed, unbind the role in the site file"}
           : vars.frozen
-          ? {measured: string(round(vars.trend.values[vars.flat.start], 1)) + " °F for " + string(round(vars.flat.count / 12, 1)) + " hours from "
+          ? {says: "was stuck at", measured: string(round(vars.trend.values[vars.flat.start], 1)) + " °F for " + string(round(vars.flat.count / 12, 1)) + " hours from "
             + (date(inputs.from) + vars.flat.start * duration("5m")).In(vars.zone).Format("Mon 2 Jan 15:04 MST"),
             cause: "The sensor has failed or is overridden, or the station no longer gets its value",
             action: "Warm the sensor by hand and watch its reading; override-audit finds an override"}
@@ -205,6 +204,6 @@ outputs:
   # By role, why a rule would lack it.
   lacks: >-
     ${{ inputs.roles | map(let points = vars.by_role[#] ?? []; let words = steps.bound.result.words[#];
-    [#, len(points) == 0 ? {why: "The site file binds no " + words + " (" + (#) + ")", action: "Bind " + (#) + " in the site file, if the equipment has it"}
-    : all(points, .faulty) ? {why: "Its " + words + " sensor is faulty, which is one finding", faulty: true}
+    [#, len(points) == 0 ? {why: "The site file binds no " + words, action: "Bind " + (#) + " in the site file, if the equipment has it"}
+    : all(points, .faulty) ? {why: "Its " + words + " sensor is faulty", faulty: true}
     : sortBy(points, .sensor.coverage)[0].lack]) | fromPairs() }}

@@ -41,6 +41,7 @@ steps:
 outputs:
   defect: >-
     ${{ vars.worst == nil ? nil : {
+    says: "was stuck at",
     measured: string(round(vars.worst.reading, 2)) + (vars.is_static ? " in." : "") + " for " + string(round(vars.worst.count / 12, 1)) + " hours from "
       + (date(inputs.from) + vars.worst.start * duration("5m")).In(site.timezone ?? "UTC").Format("Mon 2 Jan 15:04 MST") + ", though " + vars.worst.though,
     cause: vars.worst.reading <= vars.still ? "The sensor has failed or lost its tube, or the fan turns and moves no air"
