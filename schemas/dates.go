@@ -10,6 +10,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"nmcp/internal/dates"
+	"nmcp/internal/value"
 )
 
 // dateFormats read what a person typed, by the format that is wanted.
@@ -35,10 +36,11 @@ func (s *Schema) WithStandardDates(v any) any {
 	}
 	switch v := v.(type) {
 	case string:
-		return s.standardDate(v)
+		standard, _ := s.standardDate(v)
+		return standard
 	case []any:
-		list := slices.Clone(v)
-		for i, element := range v {
+		list := s.Items().rejoinDates(v)
+		for i, element := range list {
 			list[i] = s.element(i).WithStandardDates(element)
 		}
 		return list
@@ -52,18 +54,54 @@ func (s *Schema) WithStandardDates(v any) any {
 	return v
 }
 
-func (s *Schema) standardDate(text string) string {
+// standardDate reports false, and gives the text back, unless a date is wanted and the text is one.
+func (s *Schema) standardDate(text string) (string, bool) {
+	read := s.dateReader()
+	if read == nil {
+		return text, false
+	}
+	standard, err := read(text)
+	if err != nil {
+		return text, false
+	}
+	return standard, true
+}
+
+func (s *Schema) dateReader() func(string) (string, error) {
+	if s == nil {
+		return nil
+	}
 	for _, form := range s.forms() {
 		format, _ := form["format"].(string)
-		read := dateFormats[format]
-		if read == nil {
-			continue
-		}
-		if standard, err := read(text); err == nil {
-			return standard
+		if read := dateFormats[format]; read != nil {
+			return read
 		}
 	}
-	return text
+	return nil
+}
+
+// rejoinDates copies a list whose entries have this schema. A typed list is cut at
+// its commas, so it puts together the pieces of a date such as "Friday, Dec 25, 2026".
+func (s *Schema) rejoinDates(list []any) []any {
+	const mostPieces = 3
+	if s.dateReader() == nil {
+		return slices.Clone(list)
+	}
+	joined := []any{}
+	for len(list) > 0 {
+		entry, taken := list[0], 1
+		var pieces []string
+		for _, piece := range list[:min(mostPieces, len(list))] {
+			pieces = append(pieces, value.Text(piece))
+			if standard, isDate := s.standardDate(strings.Join(pieces, ", ")); isDate {
+				entry, taken = standard, len(pieces)
+				break
+			}
+		}
+		joined = append(joined, entry)
+		list = list[taken:]
+	}
+	return joined
 }
 
 // standardForms are those of the formats that JSON Schema lacks.
