@@ -48,7 +48,7 @@ var auditActions = map[engine.Kind]string{
 
 func auditEntry(state *engine.State, e *engine.Event) AuditEntry {
 	entry := AuditEntry{At: e.At, Run: state.ID, Simulated: state.Pinned.Simulated,
-		Action: auditActions[e.Kind] + string(e.Outcome), By: e.By, Step: e.Step, Note: e.Reason, New: e.Value}
+		Action: auditActions[e.Kind] + string(e.Outcome), By: e.By, How: e.How, Step: e.Step, Note: e.Reason, New: e.Value}
 	write := e.Write
 	if e.Hold != nil {
 		write = e.Hold.Write
@@ -62,8 +62,11 @@ func auditEntry(state *engine.State, e *engine.Event) AuditEntry {
 	case e.Kind == engine.KindRestoring:
 		call := e.Hold.Change.Undo[e.Restore.Call]
 		entry.Tool, entry.Args = call.Tool, call.Args
-		entry.New = e.Hold.Change.Before
+		entry.Old, entry.New = e.Hold.Written(), e.Hold.Change.Before
 		entry.Says = "Undo: " + write.Says
+	case e.Hold != nil:
+		// New is what the target read afterwards.
+		entry.Old = e.Hold.Written()
 	case e.Kind == engine.KindResolved:
 		entry.Old = write.Before()
 		entry.New = write.Values(func(change approvals.Change) value.Optional {

@@ -43,7 +43,7 @@ func (s *Store) Claim(id string) (*Claim, error) {
 		return nil, s.db.Explain(err)
 	}
 	// The note only improves a message, so a full disk must not keep a restore from starting.
-	_ = os.WriteFile(holder, fmt.Appendf(nil, " (pid %d, since %s)", os.Getpid(), time.Now().Format(time.DateTime)), 0o600)
+	_ = os.WriteFile(holder, fmt.Appendf(nil, " (pid %d, since %s)", os.Getpid(), time.Now().Format(time.DateTime+" MST")), 0o600)
 	turn := s.turn(id)
 	_ = turn.Lock() // If its file cannot be made, as on a read-only disk, no watcher has it either.
 	return &Claim{lock: lock, turn: turn}, nil

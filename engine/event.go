@@ -59,6 +59,8 @@ type Event struct {
 	Grant   *approvals.Grant   `json:"grant,omitempty"`
 	Intent  *Intent            `json:"intent,omitempty"`
 	Restore *Restore           `json:"restore,omitempty"`
+	// How names the front end in which By decided. A grant has its own.
+	How string `json:"how,omitempty"`
 	// Rejections counts the rejections that a resuming process knew of. One that raced with its first commit stays in force.
 	Rejections int `json:"rejections,omitempty"`
 

@@ -51,6 +51,14 @@ func (h *Hold) leftNote(now any) Note {
 	return Note{h.Write.Step, text}
 }
 
+// Written is the value of the hold's last write, if that is known.
+func (h *Hold) Written() value.Optional {
+	if len(h.writes) == 0 {
+		return value.Optional{}
+	}
+	return h.writes[len(h.writes)-1].becomes
+}
+
 func (h *Hold) ref() *Restore { return &Restore{Target: h.Change.Target, Scope: h.scope} }
 
 // HoldSet is what a run holds, folded from its events. A State has one; a view that

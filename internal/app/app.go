@@ -170,7 +170,7 @@ func (a *App) Assistant(onStop func(*runs.Run)) (*assistant.Assistant, error) {
 		return nil, err
 	}
 	own := a.wireRuns(a.workspace.Store, a.workspace.HasStore, "an assistant of "+a.Records.Operator)
-	return assistant.New(own.Runs, a.Notes, onStop), nil
+	return assistant.New(own.Runs.Via("assistant"), a.Notes, onStop), nil
 }
 
 func (a *App) testServices(options playtest.BenchOptions) *playtest.Services {

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"strings"
-	"time"
 
 	"github.com/urfave/cli/v3"
 
@@ -70,7 +69,7 @@ func listSchedules(ctx context.Context, s *session, _ *cli.Command, _ []string) 
 		for _, schedule := range schedules {
 			next, last := "", ""
 			if !schedule.Next.IsZero() {
-				next = schedule.Next.Local().Format(time.DateTime)
+				next = view.Clock(schedule.Next)
 			}
 			if outcome := schedule.Last; outcome != nil {
 				last = outcome.ID + " " + string(outcome.Status) + " " + outcome.Reason

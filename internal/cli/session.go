@@ -98,6 +98,7 @@ func (s *session) app() *app.App {
 		options.Warn, options.Progress, options.Elicit = s.hints(s.err).Warn, s.serverProgress, s.elicit
 		s.opened = app.New(options)
 		s.opened.Records.Flags = s.flags()
+		s.opened.Runs.How = "command"
 	}
 	return s.opened
 }

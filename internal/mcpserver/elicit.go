@@ -137,7 +137,7 @@ func (s *Server) decide(ctx context.Context, ask openAsk, reply *mcp.Elicitation
 		return s.follow(ctx, ask.run, ask.timeout)
 	case chosen || reply.Action == mcp.ElicitationResponseActionDecline:
 		reason, _ := fields["reason"].(string)
-		if _, err := s.Person.RejectList(ctx, ask.run, ask.shown, reason); err != nil {
+		if _, err := s.Person.Via(byElicitation).RejectList(ctx, ask.run, ask.shown, reason); err != nil {
 			return s.undecided(ctx, ask, "The user's rejection was not recorded: "+err.Error())
 		}
 		return describe(s.Assistant.Wait(ctx, ask.run, ask.timeout))

@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"nmcp/approvals"
 	"nmcp/engine"
 	"nmcp/internal/backend"
+	"nmcp/internal/invalid"
 	"nmcp/internal/notice"
 	"nmcp/internal/servers"
 	"nmcp/internal/value"
@@ -35,6 +37,8 @@ type Background struct {
 
 	mu       sync.Mutex
 	attempts map[string]*attempt
+	// cancels holds the runs that are being cancelled here, and those that could not be, until they are driven again.
+	cancels map[string]*attempt
 }
 
 // attempt is one Drive of a run, and the watch that follows it.
@@ -60,9 +64,24 @@ func (s *attempt) driving() bool {
 	}
 }
 
+// finish notes how the attempt stopped. run is nil if it could not be read.
+func (s *attempt) finish(run *Run, err error) {
+	if !errors.Is(err, ErrDriven) {
+		s.err = err
+	}
+	if run != nil {
+		s.updated, s.bindings = run.State.Updated, value.Digest(run.State.Servers)
+	}
+	close(s.stopped)
+}
+
+// isUneventful reports whether an attempt that has stopped has nothing to show.
+func (s *attempt) isUneventful() bool { return s.err == nil && len(s.notices.Texts()) == 0 }
+
 // NewBackground makes one that has to be closed before the connections are. onStop may be nil.
 func NewBackground(service *Service, onStop func(*Run)) *Background {
-	b := &Background{service: service, options: backend.DriveOptions{Attended: true, ConfirmModel: true}, onStop: onStop, attempts: map[string]*attempt{}}
+	b := &Background{service: service, options: backend.DriveOptions{Attended: true, ConfirmModel: true}, onStop: onStop,
+		attempts: map[string]*attempt{}, cancels: map[string]*attempt{}}
 	b.lifetime, b.interrupt = context.WithCancel(context.Background())
 	return b
 }
@@ -74,6 +93,10 @@ func (b *Background) Go(id string) error {
 	if b.lifetime.Err() != nil {
 		return ErrStopping
 	}
+	if cancel := b.cancels[id]; cancel != nil && cancel.driving() {
+		return nil
+	}
+	delete(b.cancels, id)
 	if last := b.attempts[id]; last != nil {
 		if last.driving() {
 			return nil
@@ -86,13 +109,7 @@ func (b *Background) Go(id string) error {
 	b.work.Go(func() {
 		defer b.forget(id, s)
 		run, err := b.service.Drive(notice.WithHandler(b.lifetime, s.notices.Add), id, b.options)
-		if !errors.Is(err, ErrDriven) {
-			s.err = err
-		}
-		if run != nil {
-			s.updated, s.bindings = run.State.Updated, value.Digest(run.State.Servers)
-		}
-		close(s.stopped)
+		s.finish(run, err)
 		if run != nil && b.onStop != nil {
 			b.onStop(run)
 		}
@@ -107,7 +124,7 @@ func (b *Background) forget(id string, s *attempt) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	s.unwatch()
-	if b.attempts[id] == s && s.err == nil && len(s.notices.Texts()) == 0 {
+	if b.attempts[id] == s && s.isUneventful() {
 		delete(b.attempts, id)
 	}
 }
@@ -115,7 +132,41 @@ func (b *Background) forget(id string, s *attempt) {
 func (b *Background) attempt(id string) *attempt {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.attempts[id]
+	return cmp.Or(b.cancels[id], b.attempts[id])
+}
+
+// Cancel returns once the request is on record. The run is then restored and ended, and Show says how far that has got.
+func (b *Background) Cancel(ctx context.Context, prefix string) error {
+	run, err := b.service.decide(ctx, prefix, engine.Decider.Cancel)
+	if invalid.Is(err) {
+		return err
+	}
+	if err != nil {
+		// A cancel that cannot be recorded still restores, but no page could show that it is under way.
+		return b.Do(ctx, func(ctx context.Context) error {
+			_, err := b.service.Cancel(ctx, prefix, backend.DriveOptions{})
+			return err
+		})
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.lifetime.Err() != nil {
+		return ErrStopping
+	}
+	if last := b.cancels[run.ID]; last != nil && last.driving() {
+		return nil
+	}
+	s := &attempt{stopped: make(chan struct{})}
+	b.cancels[run.ID] = s
+	b.work.Go(func() {
+		s.finish(b.service.Cancel(notice.WithHandler(b.lifetime, s.notices.Add), run.ID, backend.DriveOptions{}))
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		if b.cancels[run.ID] == s && s.isUneventful() {
+			delete(b.cancels, run.ID)
+		}
+	})
+	return nil
 }
 
 // Show is Records.Show with what only the Background knows: that the run is being

@@ -74,7 +74,7 @@ func (s *Service) confirmServer(ctx context.Context, state *engine.State, name s
 	if err != nil || change == nil {
 		return nil, invalid.Wrap(err)
 	}
-	_, err = s.decide(ctx, state.ID, "", func(d engine.Decider, _ *engine.State) ([]engine.Event, error) {
+	_, err = s.decide(ctx, state.ID, func(d engine.Decider, _ *engine.State) ([]engine.Event, error) {
 		return d.Confirm(name, now, change.String()), nil
 	})
 	return change, err

@@ -31,6 +31,13 @@ func (s *Service) By(name string) (*Service, error) {
 	return &named, nil
 }
 
+// Via gives a Service whose decisions the audit trail says were made that way, such as "prompt".
+func (s *Service) Via(how string) *Service {
+	other := *s
+	other.How = how
+	return &other
+}
+
 func (s *Service) decider() string {
 	if s.person == "" {
 		return s.Records.Operator
@@ -38,9 +45,8 @@ func (s *Service) decider() string {
 	return s.person + " via " + s.Records.Operator
 }
 
-// record stores a person's decision, whether or not a process is driving the
-// run. how names the front end for the audit trail.
-func (s *Service) record(ctx context.Context, run *checkpoints.Run, how string, decide decision) ([]engine.Event, error) {
+// record stores a person's decision, whether or not a process is driving the run.
+func (s *Service) record(ctx context.Context, run *checkpoints.Run, decide decision) ([]engine.Event, error) {
 	// A person who believes that they are on the simulated station decides nothing about a real one.
 	if err := s.Records.CheckSelection(run.State); err != nil {
 		return nil, err
@@ -56,9 +62,15 @@ func (s *Service) record(ctx context.Context, run *checkpoints.Run, how string, 
 	}
 	var recorded []engine.Event
 	err = s.Records.Backend(run.State).Runs.Append(ctx, run, func(state *engine.State) ([]engine.Event, error) {
-		events, err := decide(engine.Decider{By: s.decider(), How: how, At: now}, state)
+		events, err := decide(engine.Decider{By: s.decider(), How: s.How, At: now}, state)
 		if err != nil {
 			return nil, invalid.Errorf("run %s: %w", state.ID, err)
+		}
+		for i, event := range events {
+			// A grant says how it was given itself.
+			if event.By != "" && event.Grant == nil {
+				events[i].How = s.How
+			}
 		}
 		recorded = events
 		return events, nil
@@ -66,12 +78,12 @@ func (s *Service) record(ctx context.Context, run *checkpoints.Run, how string, 
 	return recorded, err
 }
 
-func (s *Service) decide(ctx context.Context, id, how string, decide decision) (*Run, error) {
+func (s *Service) decide(ctx context.Context, id string, decide decision) (*Run, error) {
 	run, err := s.Records.Load(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := s.record(ctx, run, how, decide); err != nil {
+	if _, err := s.record(ctx, run, decide); err != nil {
 		return nil, err
 	}
 	return s.describe(ctx, run), nil
@@ -86,9 +98,9 @@ func (s *Service) Approve(ctx context.Context, id, how string, choice engine.Cho
 	}
 	var grants []engine.Event
 	if run.State.Pinned.Fleet != nil {
-		grants, err = s.approveFleet(ctx, run, how, choice)
+		grants, err = s.Via(how).approveFleet(ctx, run, choice)
 	} else {
-		grants, err = s.record(ctx, run, how, func(d engine.Decider, state *engine.State) ([]engine.Event, error) {
+		grants, err = s.Via(how).record(ctx, run, func(d engine.Decider, state *engine.State) ([]engine.Event, error) {
 			return d.Approve(state, choice)
 		})
 	}
@@ -109,7 +121,7 @@ func (s *Service) RejectList(ctx context.Context, id, list, reason string) (*Run
 	if err != nil {
 		return nil, err
 	}
-	run, err := s.decide(ctx, id, "", func(d engine.Decider, state *engine.State) ([]engine.Event, error) {
+	run, err := s.decide(ctx, id, func(d engine.Decider, state *engine.State) ([]engine.Event, error) {
 		if !offers(state) {
 			return nil, fmt.Errorf("%w, so nothing was rejected; the run is %s", engine.ErrListChanged, state.Status)
 		}
@@ -150,7 +162,7 @@ func (s *Service) Answer(ctx context.Context, id, step, text string) (*Run, erro
 	if err != nil {
 		return nil, err
 	}
-	return s.decide(ctx, id, "", func(d engine.Decider, state *engine.State) ([]engine.Event, error) {
+	return s.decide(ctx, id, func(d engine.Decider, state *engine.State) ([]engine.Event, error) {
 		return d.Answer(state, step, text)
 	})
 }
@@ -177,14 +189,14 @@ func (s *Service) Settle(ctx context.Context, id, step string, outcome engine.Ou
 		return nil, err
 	}
 	return s.claim(ctx, id, func(run *checkpoints.Run) error {
-		_, err := s.record(ctx, run, "", func(d engine.Decider, state *engine.State) ([]engine.Event, error) {
+		_, err := s.record(ctx, run, func(d engine.Decider, state *engine.State) ([]engine.Event, error) {
 			return d.Settle(state, step, outcome)
 		})
 		if err != nil || run.State.Status.Final() {
 			return err
 		}
 		// Record the status that the run has now, which its last driver could not.
-		_, err = s.record(ctx, run, "", func(d engine.Decider, state *engine.State) ([]engine.Event, error) {
+		_, err = s.record(ctx, run, func(d engine.Decider, state *engine.State) ([]engine.Event, error) {
 			return state.SyncStatus(d.At), nil
 		})
 		return err
@@ -197,7 +209,7 @@ const cancelRetry = 100 * time.Millisecond
 // Cancel restores and ends a run. If another process is driving it, that one
 // does so, and Cancel waits for it.
 func (s *Service) Cancel(ctx context.Context, id string, options backend.DriveOptions) (*Run, error) {
-	run, err := s.decide(ctx, id, "", engine.Decider.Cancel)
+	run, err := s.decide(ctx, id, engine.Decider.Cancel)
 	if err != nil && ctx.Err() == nil && !invalid.Is(err) {
 		// A cancel that cannot be recorded, as on a full disk, still restores.
 		run, _ = s.Restore(ctx, id, options)

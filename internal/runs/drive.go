@@ -17,6 +17,8 @@ import (
 type Service struct {
 	Records *Records
 	Plans   *Plans
+	// How names the front end for the audit trail, such as "command" or "web".
+	How string
 	// person is who the operator says is deciding, if that is somebody else.
 	person string
 }

@@ -17,13 +17,13 @@ func (p *Plans) CreateMember(pinned *engine.Pinned, bound map[string]engine.Bind
 }
 
 // approveFleet chooses from the members' lists as one, and records each grant with its own run.
-func (s *Service) approveFleet(ctx context.Context, run *checkpoints.Run, how string, choice engine.Choice) ([]engine.Event, error) {
+func (s *Service) approveFleet(ctx context.Context, run *checkpoints.Run, choice engine.Choice) ([]engine.Event, error) {
 	states, err := s.Records.Members(ctx, run.State)
 	if err != nil {
 		return nil, err
 	}
 	var grants []engine.Event
-	_, err = s.record(ctx, run, how, func(d engine.Decider, state *engine.State) (_ []engine.Event, err error) {
+	_, err = s.record(ctx, run, func(d engine.Decider, state *engine.State) (_ []engine.Event, err error) {
 		grants, err = d.ApproveFleet(state, states, choice)
 		return nil, err
 	})
@@ -38,7 +38,7 @@ func (s *Service) approveFleet(ctx context.Context, run *checkpoints.Run, how st
 		if len(own) == 0 || err != nil {
 			continue
 		}
-		_, err = s.decide(ctx, member.ID, how, func(_ engine.Decider, state *engine.State) ([]engine.Event, error) {
+		_, err = s.decide(ctx, member.ID, func(_ engine.Decider, state *engine.State) ([]engine.Event, error) {
 			if state.Status != states[i].Status || state.Preview == nil || state.Preview.Digest() != states[i].Preview.Digest() {
 				return nil, errors.New("it has gone on meanwhile, so the rest of the list was not approved")
 			}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"nmcp/engine"
+	"nmcp/internal/servers"
 )
 
 // Progress is how far a run has got.
@@ -100,6 +101,19 @@ func NewTracker(state *engine.State) *Tracker {
 
 // Progress is how far the run had got at its last event.
 func (r *Run) Progress() Progress { return NewTracker(r.State).Progress(r.State.Updated) }
+
+// Progress is how far a run has got by now, so that the time left counts down between its events.
+func (r *Records) Progress(run *Run) Progress {
+	// The clock of a run on exports stands still.
+	if run.Status != engine.Running || run.Exports != nil {
+		return run.Progress()
+	}
+	now, err := r.Now(servers.SelectionOf(run.State.Pinned))
+	if err != nil || now.Before(run.State.Updated) {
+		return run.Progress()
+	}
+	return NewTracker(run.State).Progress(now)
+}
 
 // Observe takes the run's next event. If that ends an item, it returns the item and its loop, without the loop's Items.
 func (t *Tracker) Observe(e engine.Event) (*ItemProgress, LoopProgress) {

@@ -84,7 +84,7 @@ func (s *Service) reviseStarted(ctx context.Context, run *checkpoints.Run, pinne
 	change := EngineEdit(run.State, pinned, checked.Plan)
 	change.From = edit.From
 	var revision *engine.Revision
-	_, err = s.record(ctx, run, "", func(d engine.Decider, state *engine.State) ([]engine.Event, error) {
+	_, err = s.record(ctx, run, func(d engine.Decider, state *engine.State) ([]engine.Event, error) {
 		made, err := d.Revise(state, change)
 		if err != nil {
 			return nil, err

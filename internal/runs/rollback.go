@@ -65,16 +65,14 @@ func (p *Plans) rollback(ctx context.Context, state *engine.State, options Rollb
 	if err != nil {
 		return rollback, err
 	}
-	isUnfinished := current != nil && !current.Status.Final()
-	// A button only leads to that plan. A command goes on with it, so the servers have to be reached first.
-	if isUnfinished && options.Once {
-		return RollbackPlan{ID: current.ID, Existing: true}, nil
+	if current != nil && !current.Status.Final() {
+		return RollbackPlan{ID: current.ID, Existing: true}, p.checkSameServers(ctx, current)
 	}
 	reversals, skipped, err := p.reversals(ctx, state)
 	if err != nil {
 		return rollback, err
 	}
-	if isUnfinished || current != nil && options.Once && len(reversals) == 0 {
+	if current != nil && options.Once && len(reversals) == 0 {
 		return RollbackPlan{ID: current.ID, Existing: true}, nil
 	}
 	var standing []engine.Note
@@ -88,6 +86,18 @@ func (p *Plans) rollback(ctx context.Context, state *engine.State, options Rollb
 		rollback.ID, err = p.saveRollback(ctx, state, reversals, standing, options)
 	}
 	return rollback, err
+}
+
+// checkSameServers refuses a rollback that has yet to start, as it would a new one, if a server has changed.
+func (p *Plans) checkSameServers(ctx context.Context, rollback *engine.State) error {
+	if rollback.Status != engine.Draft {
+		return nil
+	}
+	checked, err := p.Check(ctx, CheckOptions{Pinned: WithText(rollback, rollback.Pinned.Source.Text), Started: rollback})
+	if err != nil {
+		return err
+	}
+	return checked.SameServers(rollback.Servers)
 }
 
 // reversals reads the targets of a run's writes, to see which of them can be undone now.

@@ -18,7 +18,7 @@ const replacedBy = "replaced by plan "
 func (s *Service) Withdraw(ctx context.Context, id, successor string) (*Run, error) {
 	driven := s.Records.Backends(id, false).Runs.Driven(id)
 	withdrawn := false
-	run, err := s.decide(ctx, id, "", func(d engine.Decider, state *engine.State) ([]engine.Event, error) {
+	run, err := s.decide(ctx, id, func(d engine.Decider, state *engine.State) ([]engine.Event, error) {
 		withdrawn = isWithdrawable(state, driven)
 		if !withdrawn {
 			return nil, nil

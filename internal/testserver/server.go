@@ -126,6 +126,13 @@ func (s *Server) Fail(tool string, faults ...Fault) {
 	s.faults[tool] = append(s.faults[tool], faults...)
 }
 
+// Heal drops the faults that have not happened yet.
+func (s *Server) Heal() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	clear(s.faults)
+}
+
 // Received returns the messages of a method so far, or all for "".
 func (s *Server) Received(method string) []*Message {
 	s.mu.Lock()

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"encoding/csv"
 	"strconv"
 	"time"
@@ -17,6 +18,16 @@ func optional(v value.Optional) string {
 	return data(v.Value)
 }
 
+// OldToNew is what an entry says of a value: an answer, or a target's change. A side that was not read is unknown.
+func OldToNew(e runs.AuditEntry) string {
+	const longest = 40
+	before, after := brief(optional(e.Old), longest), brief(optional(e.New), longest)
+	if !e.Old.Set {
+		return after
+	}
+	return before + " → " + cmp.Or(after, "unknown")
+}
+
 // Audit prints the audit trail as a table.
 func (p *Printer) Audit(entries []runs.AuditEntry) {
 	if len(entries) == 0 {
@@ -24,32 +35,27 @@ func (p *Printer) Audit(entries []runs.AuditEntry) {
 	}
 	var rows [][]Styled
 	for _, e := range entries {
-		who, run, change := e.By, e.Run, brief(optional(e.New), 40)
-		if e.How != "" {
-			who += " (" + e.How + ")"
-		}
+		run := e.Run
 		if e.Simulated {
 			run += " (simulated)"
 		}
-		if e.Old.Set && e.New.Set {
-			change = brief(optional(e.Old), 40) + " → " + change
-		}
 		what := join([]Styled{plain(brief(e.Says, sentenceLimit)), faint(brief(e.Note, sentenceLimit))}, " ")
-		rows = append(rows, []Styled{Format("%d", e.Seq), plain(clock(e.At)), plain(run), bold(e.Action), plain(who), plain(change), plain(e.Step), what})
+		rows = append(rows, []Styled{Format("%d", e.Seq), plain(clock(e.At)), plain(run), bold(e.Action),
+			plain(e.By), plain(e.How), plain(OldToNew(e)), plain(e.Step), what})
 	}
-	p.table("", []string{"#", "when", "run", "action", "who", "value", "step", "what"}, rows)
+	p.table("", []string{"#", "when", "run", "action", "who", "how", "old → new", "step", "what"}, rows)
 }
 
 // AuditCSV prints the audit trail for a spreadsheet.
 func (p *Printer) AuditCSV(entries []runs.AuditEntry) error {
-	rows := [][]string{{"seq", "at", "run", "simulated", "action", "by", "how", "step", "server", "identity", "tool", "args", "says", "old", "new", "note", "hash"}}
+	rows := [][]string{{"seq", "at", "run", "simulated", "action", "by", "how", "step", "server", "identity", "tool", "args", "says", "old", "new", "note", "hash", "time_zone"}}
 	for _, e := range entries {
 		args := ""
 		if e.Args != nil {
 			args = value.JSON(e.Args)
 		}
-		row := []string{strconv.FormatInt(e.Seq, 10), e.At.Format(time.RFC3339), e.Run, strconv.FormatBool(e.Simulated), e.Action, e.By, e.How,
-			e.Step, e.Server, e.Identity, e.Tool, args, e.Says, optional(e.Old), optional(e.New), e.Note, e.Hash}
+		row := []string{strconv.FormatInt(e.Seq, 10), e.At.Local().Format(time.RFC3339), e.Run, strconv.FormatBool(e.Simulated), e.Action, e.By, e.How,
+			e.Step, e.Server, e.Identity, e.Tool, args, e.Says, optional(e.Old), optional(e.New), e.Note, e.Hash, zoneName(e.At)}
 		for i := range row {
 			row[i] = inert.Cell(row[i])
 		}

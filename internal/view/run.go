@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"nmcp/engine"
 	"nmcp/internal/runs"
@@ -233,5 +232,3 @@ func (p *Printer) Revision(revision *engine.Revision) {
 	}
 	p.Line("The edit is recorded. Earlier approvals are void.")
 }
-
-func clock(moment time.Time) string { return moment.Local().Format(time.DateTime) }

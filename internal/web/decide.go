@@ -1,13 +1,11 @@
 package web
 
 import (
-	"context"
 	"net/url"
 	"slices"
 	"strings"
 
 	"nmcp/engine"
-	"nmcp/internal/backend"
 	"nmcp/internal/invalid"
 	"nmcp/internal/runs"
 	"nmcp/internal/value"
@@ -33,6 +31,26 @@ func (r request) run(id string) (shownRun, error) {
 
 // Busy reports whether the run is being driven, here or elsewhere.
 func (r shownRun) Busy() bool { return r.Status == engine.Running }
+
+// Stopping reports whether a run has been asked to stop or to end, and is still restoring.
+func (r shownRun) Stopping() bool {
+	// A run that is being resumed has its last rejection on record until it begins.
+	return r.Busy() && (r.State.Cancelling() || r.State.Status == engine.Running && r.State.StopRequested())
+}
+
+// Phase is the run's status, or what it is on its way to.
+func (r shownRun) Phase() string {
+	switch {
+	case r.Busy() && r.State.Cancelling():
+		return "cancelling"
+	case r.Stopping():
+		return "stopping"
+	}
+	return string(r.Status)
+}
+
+// IsStuck reports whether the run holds something while nobody drives it.
+func (r shownRun) IsStuck() bool { return len(r.Holding) > 0 && !r.Busy() }
 
 // approval is the list of writes that a person decides on.
 type approval struct {
@@ -168,7 +186,10 @@ func resume(r request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	r.notices.keep(id, nil)
+	if !r.PostForm.Has("plan-shown") {
+		// What was said of an edit stays only if this click made it.
+		r.notices.keep(id, nil)
+	}
 	return r.goOn(id)
 }
 
@@ -176,8 +197,5 @@ func resume(r request) (reply, error) {
 func (r request) goOn(id string) (reply, error) { return r.backToRun(id), r.background.Go(id) }
 
 func cancel(r request) (reply, error) {
-	return r.backToRun(r.id()), r.background.Do(r.Context(), func(ctx context.Context) error {
-		_, err := r.app.Runs.Cancel(ctx, r.id(), backend.DriveOptions{})
-		return err
-	})
+	return r.backToRun(r.id()), r.background.Cancel(r.Context(), r.id())
 }

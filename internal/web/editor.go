@@ -117,19 +117,40 @@ func saveNewPlan(r request) (reply, error) {
 }
 
 func savePlan(r request) (reply, error) {
+	return r.backToRun(r.id()), r.saveEdit(r.FormValue("shown"), r.word("from"))
+}
+
+// savingEdit has an action save the editor's text first, if the page has sent an edit along. Nothing starts unless that works.
+func savingEdit(action func(request) (reply, error)) func(request) (reply, error) {
+	return func(r request) (reply, error) {
+		if r.PostForm.Has("plan-shown") {
+			if err := r.saveEdit(r.FormValue("plan-shown"), r.word("plan-from")); err != nil {
+				return reply{}, err
+			}
+		}
+		return action(r)
+	}
+}
+
+// saveEdit stores the form's plan in place of the text that shown names.
+func (r request) saveEdit(shown, from string) error {
 	text, err := r.planText()
 	if err != nil {
-		return reply{}, err
+		return err
 	}
 	run, err := r.app.Records.Show(r.Context(), r.id())
 	if err != nil {
-		return reply{}, err
+		return err
 	}
-	if r.FormValue("shown") != editorOf(run).Shown() {
-		return reply{}, fmt.Errorf("%w; copy your text first", errStale)
+	if shown != editorOf(run).Shown() {
+		if text == run.Plan && from == "" {
+			// An earlier click saved this very text.
+			return nil
+		}
+		return fmt.Errorf("%w; copy your text first", errStale)
 	}
-	return r.backToRun(run.ID), r.background.Do(r.Context(), func(ctx context.Context) error {
-		revision, _, err := r.app.Runs.Revise(ctx, run.ID, runs.Edit{Text: text, From: r.word("from")}, backend.DriveOptions{})
+	return r.background.Do(r.Context(), func(ctx context.Context) error {
+		revision, _, err := r.app.Runs.Revise(ctx, run.ID, runs.Edit{Text: text, From: from}, backend.DriveOptions{})
 		if err == nil {
 			r.notices.keep(run.ID, describeRevision(revision))
 		}

@@ -48,7 +48,7 @@ func TestFromChatToReportAndRetest(t *testing.T) {
 	tb.click("Reject")
 	tb.status("rejected")
 	tb.sees("The room is in use")
-	if got := b.actions(id); got != "rejected()" {
+	if got := b.actions(id); got != "rejected(web)" {
 		t.Fatalf("after the rejection the trail has %s", got)
 	}
 

@@ -14,10 +14,11 @@ const longestList = 200
 
 // overview is what a run's first page shows beside its decisions.
 type overview struct {
-	Form  inputsForm
-	Steps capped[engine.StepRecord]
-	Loops []runs.LoopProgress
-	Items capped[item]
+	Form    inputsForm
+	Steps   capped[engine.StepRecord]
+	Loops   []runs.LoopProgress
+	Items   capped[item]
+	Changes changes
 	// Doing is the wait or poll that the run stands at outside any loop.
 	Doing string
 }
@@ -49,6 +50,9 @@ type capped[T any] struct {
 	More  int
 }
 
+// Total counts the whole list.
+func (c capped[T]) Total() int { return len(c.Shown) + c.More }
+
 func capOf[T any](list []T) capped[T] {
 	shown := min(len(list), longestList)
 	return capped[T]{list[:shown], len(list) - shown}
@@ -61,17 +65,21 @@ func (r request) overview(run shownRun) (o overview, err error) {
 	o.Steps = capOf(slices.DeleteFunc(run.State.Steps(), func(step engine.StepRecord) bool {
 		return step.Depth > 0 && (step.End == nil || step.End.Error == "") || step.End != nil && step.End.Role == "" && step.End.Error == ""
 	}))
-	if run.Status == engine.Draft || run.Members != nil {
+	if run.Status == engine.Draft {
 		return o, nil
-	}
-	progress := run.Progress()
-	o.Loops = progress.Loops
-	if run.Busy() {
-		o.Doing = progress.Doing
 	}
 	results, err := r.app.Records.Report(r.Context(), run.ID)
 	if err != nil {
 		return o, err
+	}
+	o.Changes = changesOf(results)
+	if run.Members != nil {
+		return o, nil
+	}
+	progress := r.app.Records.Progress(run.Run)
+	o.Loops = progress.Loops
+	if run.Busy() {
+		o.Doing = progress.Doing
 	}
 	o.Items = capOf(itemsOf(results, progress, run.Busy()))
 	if run.Retestable() {

@@ -38,13 +38,13 @@ var pages = map[string]func(request) (page, error){
 }
 
 var actions = map[string]func(request) (reply, error){
-	"/runs/{id}/start":      startDraft,
+	"/runs/{id}/start":      savingEdit(startDraft),
 	"/runs/{id}/approve":    approve,
 	"/runs/{id}/reject":     reject,
 	"/runs/{id}/answer":     answer,
 	"/runs/{id}/settle":     settle,
 	"/runs/{id}/confirm":    confirm,
-	"/runs/{id}/resume":     resume,
+	"/runs/{id}/resume":     savingEdit(resume),
 	"/runs/{id}/cancel":     cancel,
 	"/runs/{id}/retest":     retest,
 	"/runs/{id}/rollback":   rollBack,

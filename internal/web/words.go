@@ -7,7 +7,6 @@ import (
 	"html/template"
 	"net/url"
 	"strings"
-	"time"
 
 	"nmcp/internal/diag"
 	"nmcp/internal/runs"
@@ -24,12 +23,13 @@ var words = template.FuncMap{
 	"asIs":          func(text string) verbatim { return verbatim(text) },
 	"only":          func(w runs.Write) []runs.Write { return []runs.Write{w} },
 	"worstFirst":    worstFirst,
+	"oldToNew":      view.OldToNew,
 	"query":         url.QueryEscape,
 	"hasPrefix":     strings.HasPrefix,
 	"restOfStretch": view.RestOfStretch,
 	"holdNotice":    func() string { return runs.HoldNotice },
 	"spaced":        func(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") },
-	"clock":         func(moment time.Time) string { return moment.Local().Format(time.DateTime) },
+	"clock":         view.Clock,
 	"links":         func() []link { return menu },
 }
 
@@ -87,7 +87,7 @@ func firstRows(v any) *shownRows {
 
 var tones = map[string]string{
 	"done": "good", "pass": "good", "approved": "good", "allowed": "good", "ok": "good", "applied": "good", "restored": "good",
-	"running": "busy", "under way": "busy",
+	"running": "busy", "cancelling": "busy", "stopping": "busy", "under way": "busy",
 	"awaiting_approval": "warn", "awaiting_answer": "warn", "rejected": "warn", "interrupted": "warn", "marginal": "warn", "deferred": "warn", "warning": "warn",
 	"failed": "bad", "fail": "bad", "aborted": "bad", "inconclusive": "bad", "in_doubt": "bad", "needs_attention": "bad", "denied": "bad", "error": "bad",
 }

@@ -35,6 +35,7 @@ func Open(services *app.App, warnings *notice.List, where listen.Options) (*Work
 	if err != nil {
 		return nil, invalid.Wrap(err)
 	}
+	services.Runs.How = how
 	return &Workbench{
 		renderer: newRenderer(services.Records.Flags), app: services, background: runs.NewBackground(services.Runs, nil),
 		listener: listener, auth: newAuth(listener), notices: newNotices(), unshown: warnings, turns: newTurns(),
