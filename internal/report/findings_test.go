@@ -40,6 +40,13 @@ func TestTheFirstPageAndTheLogStateFindings(t *testing.T) {
 	lacks(t, front, "is as listed", "It is not protected")
 }
 
+func TestASkipOutsideTheItemsIsNoFinding(t *testing.T) {
+	s := start("first234", engine.Pinned{}, 1)
+	s.test("VAV-1", "damper1", flow(engine.Pass))
+	s.end("plant", engine.End{Status: engine.StepDone, Check: &engine.Check{Name: "There is a plant", Verdict: engine.Skipped}})
+	equal(t, "headline", build(s.finish()).Headline(), "Of 1 item, 1 passed. A part of the plan was skipped.")
+}
+
 func TestAValvesFailureIsNotChargedToTheDamper(t *testing.T) {
 	s := start("first234", engine.Pinned{}, 2)
 	for _, box := range []string{"VAV-1", "VAV-2"} {

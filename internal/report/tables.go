@@ -237,7 +237,7 @@ func (r *Report) answerTable() table {
 	t := table{name: "Observations", header: []string{"subject", "question", "answer", "by", "time", "run"}}
 	r.attempts(func(s *Subject, a *Attempt) {
 		for _, answer := range a.Answers {
-			t.add(s.Title(), answer.Question, display(answer.Value), answer.By, stamp(answer.At), a.Run)
+			t.add(s.Title(), answer.Question, answer.Text(), answer.By, stamp(answer.At), a.Run)
 		}
 	})
 	return t

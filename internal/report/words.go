@@ -77,6 +77,17 @@ func (f Field) Label() string { return label(f.Name) }
 // Text is the field's value for people.
 func (f Field) Text() string { return display(f.Value) }
 
+// Text is the answer as a person gave it.
+func (a Answer) Text() string {
+	switch a.Value {
+	case true:
+		return "yes"
+	case false:
+		return "no"
+	}
+	return display(a.Value)
+}
+
 func stamp(at time.Time) string {
 	if at.IsZero() {
 		return ""
@@ -273,10 +284,24 @@ func (r *Report) Headline() string {
 	if all > 0 {
 		headline = fmt.Sprintf("Of %s, %s.", plural(all, noun), strings.Join(parts, ", "))
 	}
-	if noun == "item" && slices.ContainsFunc(r.Subjects, func(s *Subject) bool { return s.Name == "" && !s.Result.clean() }) {
-		headline += " The run as a whole also has findings."
+	if noun == "item" {
+		return joinText(" ", headline, r.outsideItems())
 	}
 	return headline
+}
+
+// outsideItems says whether the steps outside all loops need a look.
+func (r *Report) outsideItems() (sentence string) {
+	for _, s := range r.Subjects {
+		switch {
+		case s.Name != "" || s.Result.clean():
+		case s.Result == skipped:
+			sentence = "A part of the plan was skipped."
+		default:
+			return "The run as a whole also has findings."
+		}
+	}
+	return sentence
 }
 
 // Incomplete says why the record stops short, or is "" if it does not.
