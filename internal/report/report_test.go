@@ -86,7 +86,9 @@ func flow(verdict engine.Verdict) engine.Check {
 	return engine.Check{Name: "Airflow rises", Verdict: verdict, Evidence: value.Object{"flow": 120, "expected": "over 400", "cause": "Stuck damper"}}
 }
 
-func build(records ...*Record) *Report { return Build(records[len(records)-1].State, records, Zone(records)) }
+func build(records ...*Record) *Report {
+	return Build(records[len(records)-1].State, records, Zone(records))
+}
 
 // twoBoxes is a simulated run in which VAV-1 passes and VAV-2 fails.
 func twoBoxes() *Record {

@@ -201,6 +201,10 @@ func (r *Run) origin() []any {
 // csvTable is every check, the worst subjects first.
 func (r *Report) csvTable() table {
 	t := r.checkTable()
+	if len(t.rows) == 0 {
+		// Only a row can say where the run was made.
+		t.addNamed(map[string]any{"subject": title("", ""), "finding": "No check was made.", "run": r.ID})
+	}
 	runs := map[any]*Run{}
 	for _, run := range r.Runs {
 		runs[run.ID] = run
