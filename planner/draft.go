@@ -26,6 +26,8 @@ var ErrInvalid = fmt.Errorf("the model's plan is still invalid after %d repairs"
 // find a fact. The mark is a comment, so that a look is still a plan in a yaml block.
 var lookMark = regexp.MustCompile(`(?i)\A\s*(?:---\s*)?# *look *(?:\n|:)`)
 
+var onlyComments = regexp.MustCompile(`\A(?:\s*#.*\n)*\s*\z`)
+
 // Request is what a person asked for, and what a plan may use.
 type Request struct {
 	Text      string
@@ -193,17 +195,28 @@ func (r Request) faults(plan string) (diag.List, error) {
 // look runs a look, and returns the conversation with what it found.
 func (r Request) look(p *prompt, plan string, left int) ([]Message, error) {
 	r.Progress(Progress{Look: plan})
-	found, err := r.Look(plan)
-	var text string
-	if faults, invalid := errors.AsType[diag.List](err); invalid {
-		text = "The validator refused that look:\n" + data(faultLines(faults)) + p.omittedListings(plan)
-	} else if err != nil {
+	text, err := r.found(plan)
+	if err != nil {
 		return nil, err
-	} else {
-		text = "What the look found:\n" + data([]string{bounded(found, resultBudget)})
 	}
+	text += p.omittedListings(plan)
 	p.messages = p.after(plan, text+fmt.Sprintf("Looks left: %d. Go on with the request.", left))
 	return p.messages, nil
+}
+
+// found says what came of a look. One that is all comments only asks for the listings of what it names.
+func (r Request) found(look string) (string, error) {
+	if onlyComments.MatchString(look) {
+		return "", nil
+	}
+	found, err := r.Look(look)
+	if faults, invalid := errors.AsType[diag.List](err); invalid {
+		return "The validator refused that look:\n" + data(faultLines(faults)), nil
+	}
+	if err != nil {
+		return "", err
+	}
+	return "What the look found:\n" + data([]string{bounded(found, resultBudget)}), nil
 }
 
 // ask makes one call, and counts it.

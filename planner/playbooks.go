@@ -50,7 +50,29 @@ func sharedInputs(playbooks []*steps.Plan) (shared []steps.Input) {
 	return shared
 }
 
-func playbooksSection(playbooks []*steps.Plan, listings []listing, topic string) string {
+// fittingPlaybooks names the playbooks that a plan for the request is likely to use: the nearest
+// few, those of the last plan, and those that the site's guide refers to.
+func fittingPlaybooks(request Request) (names []string) {
+	const most = 3
+	if request.Site != nil {
+		names = slices.Clone(request.Site.Playbooks)
+	}
+	others := slices.DeleteFunc(playbookListings(request.Playbooks, nil, nil), func(l listing) bool { return slices.Contains(names, l.Name) })
+	order := ranked(others, equipmentName.ReplaceAllString(request.Topic(), ""))
+	for _, match := range order[:min(len(order), most)] {
+		if match.Score > order[0].Score/2 {
+			names = append(names, others[match.Index].Name)
+		}
+	}
+	if request.Last != nil {
+		names = append(names, Calls(request.Last.Plan)...)
+	}
+	return names
+}
+
+// playbooksSection lists the fitting playbooks whole, and then the others as far as there is room. It reorders listings.
+func playbooksSection(request Request, listings []listing, fitting []string) string {
+	playbooks := request.Playbooks
 	if len(playbooks) == 0 {
 		return ""
 	}
@@ -61,22 +83,65 @@ func playbooksSection(playbooks []*steps.Plan, listings []listing, topic string)
 	if len(shared) > 0 {
 		lines = []string{OneLine(sharedMark+" stands for "+strings.Join(shared, ", "), 600)}
 	}
-	return "# Playbooks\nname(inputs; … is more, with defaults) -> outputs: purpose. Their checks are shown to the person.\n" +
-		data(append(lines, fit(listings, equipmentName.ReplaceAllString(topic, ""), playbookBudget)...))
+	whole := 0
+	for i := range listings {
+		if slices.Contains(fitting, listings[i].Name) {
+			listings[i].shown = listings[i].full
+			lines = append(lines, listings[i].full)
+			listings[whole], listings[i] = listings[i], listings[whole]
+			whole++
+		}
+	}
+	others := listings[whole:]
+	slices.SortFunc(others, func(a, b listing) int { return strings.Compare(a.Name, b.Name) })
+	lines = append(lines, fitAlike(others, equipmentName.ReplaceAllString(request.Topic(), ""), playbookBudget)...)
+	return "# Playbooks\nname(inputs; … is more, with defaults) -> outputs: purpose. Their checks are shown to the person. " +
+		"To be shown another whole, send a look whose only other line is `# use: NAME`.\n" + data(lines)
 }
 
-// describeInput is an input as the prompt lists it. A threshold gets only its name and default.
+// fitAlike is fit that lists all of them whole or else none, so that no long listing crowds out another's name.
+func fitAlike(listings []listing, request string, budget int) []string {
+	cost := 0
+	for _, l := range listings {
+		cost += tokens(l.full + "\n")
+	}
+	if cost < budget {
+		return fit(listings, request, 2*budget)
+	}
+	brief := slices.Clone(listings)
+	for i := range brief {
+		brief[i].full = brief[i].brief
+	}
+	return fit(brief, request, budget)
+}
+
+// describeInput is an input as the prompt lists it, with its default unless that is empty.
 func describeInput(input steps.Input) string {
+	text := parameter(input.Name, !input.HasDefault, input.Schema)
 	if _, isNumber := value.Float(input.Default); isNumber && input.HasDefault {
-		return input.Name + "=" + value.JSON(input.Default)
+		text = input.Name + "=" + value.JSON(input.Default)
+	} else if given := value.JSON(input.Default); input.HasDefault && !slices.Contains([]string{`""`, "[]", "{}", "null"}, given) {
+		text += " = " + OneLine(given, 200)
 	}
 	if input.Table {
-		return parameter(input.Name, !input.HasDefault, input.Schema) + " (a table)"
+		text += " (a table)"
 	}
-	return parameter(input.Name, !input.HasDefault, input.Schema) + parenthesized(input.Description)
+	if input.Description != "" {
+		text += " (" + OneLine(input.Description, 300) + ")"
+	}
+	return text
 }
 
-func playbookListings(playbooks []*steps.Plan) (listings []listing) {
+func outputNames(playbook *steps.Plan) string {
+	var names []string
+	for _, output := range playbook.Body.Outputs {
+		names = append(names, output.Name)
+	}
+	return "{" + strings.Join(names, ", ") + "}"
+}
+
+// playbookListings gives the types of outputs only for the playbooks that typed names, since working them out takes time.
+func playbookListings(playbooks []*steps.Plan, catalog *schemas.Catalog, typed []string) (listings []listing) {
 	const leadingInputs = 3 // Authors put the main ones first.
 	shared := sharedInputs(playbooks)
 	for _, playbook := range playbooks {
@@ -94,7 +159,7 @@ func playbookListings(playbooks []*steps.Plan) (listings []listing) {
 				continue
 			}
 			long = append(long, describeInput(input))
-			words += " " + input.Name + " " + input.Description
+			words += " " + input.Name
 			if !input.HasDefault {
 				short = append(short, parameter(input.Name, true, input.Schema))
 				continue
@@ -107,16 +172,16 @@ func playbookListings(playbooks []*steps.Plan) (listings []listing) {
 		if len(short) < len(long) {
 			short = append(short, "…")
 		}
-		var outputs []string
-		for _, output := range playbook.Body.Outputs {
-			outputs = append(outputs, output.Name)
-		}
 		name := OneLine(playbook.Name, 200)
 		purpose, _, _ := strings.Cut(playbook.Description, ". ")
 		brief := name + signature(short, 300) + described(purpose, 120)
+		outputs := outputNames(playbook)
+		if slices.Contains(typed, playbook.Name) && !playbook.Check(catalog).Invalid() {
+			outputs = playbook.OutputType().String()
+		}
 		listings = append(listings, listing{
 			Item: rank.Item{Name: name, Text: words}, least: brief, brief: brief,
-			full: name + signature(long, 1500) + " -> {" + OneLine(strings.Join(outputs, ", "), 300) + "}" + described(playbook.Description, 500),
+			full: name + signature(long, 6000) + " -> " + OneLine(outputs, 1500) + described(playbook.Description, 800),
 		})
 	}
 	return listings
@@ -125,7 +190,7 @@ func playbookListings(playbooks []*steps.Plan) (listings []listing) {
 // Nearest names up to three playbooks that share words with a request, the nearest first.
 func Nearest(request string, playbooks []*steps.Plan) (names []string) {
 	const most = 3
-	for _, match := range ranked(playbookListings(playbooks), request) {
+	for _, match := range ranked(playbookListings(playbooks, nil, nil), request) {
 		if match.Score > 0 && len(names) < most {
 			names = append(names, playbooks[match.Index].Name)
 		}

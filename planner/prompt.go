@@ -15,14 +15,15 @@ import (
 	"nmcp/steps"
 )
 
-// Budgets, in tokens, for the prompt without the request and the conversation.
+// Budgets, in tokens, for the prompt without the request, the playbooks that fit it, and the conversation.
 const (
 	smallBudget        = 6_000
 	largeBudget        = 11_000
 	smallCatalog       = 60
-	playbookBudget     = 1_300
+	playbookBudget     = 1_000
 	serversBudget      = 1_000
 	siteBudget         = 200
+	roomsBudget        = 400
 	notesBudget        = 300
 	instructionsBudget = 700
 )
@@ -68,15 +69,22 @@ type prompt struct {
 func newPrompt(request Request) *prompt {
 	system := role + "\n# The plan language\n" + steps.Guide() + "\n# Rules\n" + rules
 	request.Playbooks = runnable(request.Playbooks, request.Catalog)
-	p := &prompt{tools: toolListings(request.Catalog, request.Playbooks), playbooks: playbookListings(request.Playbooks)}
+	fitting := fittingPlaybooks(request)
+	p := &prompt{tools: toolListings(request.Catalog, request.Playbooks), playbooks: playbookListings(request.Playbooks, request.Catalog, fitting)}
 	topic := request.Topic()
 	before := serversSection(request.Catalog, topic)
-	before += siteSection(request.Site, topic) + playbooksSection(request.Playbooks, p.playbooks, topic)
+	before += siteSection(request.Site, topic) + playbooksSection(request, p.playbooks, fitting)
 	before += "# Tools\neffect name(arguments; ? is optional) -> result: notes\n"
 	after := notesSection(request.Notes) + nowSection(request.Now)
 	budget := smallBudget
 	if len(p.tools) > smallCatalog {
 		budget = largeBudget
+	}
+	for _, playbook := range p.playbooks {
+		// A long playbook must not crowd out the tools.
+		if slices.Contains(fitting, playbook.Name) {
+			budget += tokens(playbook.full)
+		}
 	}
 	user := before + data(fit(p.tools, topic, budget-tokens(system+before+after))) + after +
 		historySection(request.History) + lastSection(request.Last) + "# Request\n" + request.Text

@@ -7,11 +7,13 @@ import "nmcp/planner/internal/rank"
 type Site struct {
 	// Guide tells the model how to use site. It must hold nothing from a server or a file.
 	Guide string
+	// Playbooks names those that the guide refers to, which are listed whole whatever the request.
+	Playbooks []string
 	// Summary is always shown.
 	Summary []string
 	// Major entries are shown as far as there is room.
 	Major []SiteEntry
-	// Minor entries are many and alike. One is shown as an example, or the few that the request may mean.
+	// Minor entries are many and alike. Those nearest to the request are shown, as far as there is room.
 	Minor []SiteEntry
 }
 
@@ -24,18 +26,10 @@ func siteSection(site *Site, request string) string {
 	}
 	var lines []string
 	for _, line := range site.Summary {
-		lines = append(lines, OneLine(line, 700))
+		lines = append(lines, OneLine(line, 1500))
 	}
 	lines = append(lines, fit(siteListings(site.Major), request, siteBudget)...)
-	const maxMinor = 4
-	minor := siteListings(site.Minor)
-	order := ranked(minor, request)
-	for i, match := range order[:min(len(order), maxMinor)] {
-		standsOut := match.Score > order[0].Score/2 && match.Score > order[len(order)-1].Score
-		if i == 0 || standsOut {
-			lines = append(lines, minor[match.Index].brief)
-		}
-	}
+	lines = append(lines, fit(siteListings(site.Minor), request, roomsBudget)...)
 	return "# Site\n" + site.Guide + "\n" + data(lines)
 }
 

@@ -75,8 +75,12 @@ func (p *Plan) Check(catalog *schemas.Catalog) diag.List {
 		holds.plan(plan, nil, nil)
 	}
 	t.eachStep(readOnly.check)
+	p.outputType = types.plan(p)
 	return t.diagnostics()
 }
+
+// OutputType is the type of a checked plan's outputs.
+func (p *Plan) OutputType() expression.Type { return p.outputType }
 
 func bindCall(step *Step, catalog *schemas.Catalog) {
 	call := step.Call

@@ -34,6 +34,7 @@ type Plan struct {
 	// named and letBy find a step or variable that is out of scope, to say where it is.
 	named, letBy map[string]*Step
 	mayWrite     bool
+	outputType   expression.Type
 	inputAt      map[string]int
 	secrets      map[string]bool
 	// inputsFaulty is set if the inputs could not all be read, so that none is reported as unknown.

@@ -140,7 +140,7 @@ func resultOf(run *runs.Run) map[string]any {
 				count, _ := verdicts[string(check.Verdict)].(int)
 				verdicts[string(check.Verdict)] = count + 1
 				result["verdicts"] = verdicts
-				add("checks", []any{string(check.Verdict), check.Subject, check.Name, check.Reason, map[string]any(check.Evidence)})
+				add("checks", []any{string(check.Verdict), check.Subject, check.Sentence(), map[string]any(check.Evidence)})
 			}
 		}
 	}

@@ -193,7 +193,7 @@ func TestThePromptHasTheSiteAndTheNotes(t *testing.T) {
 	if _, err := a.Chat.Plan(t.Context(), chat.PlanRequest{Request: "stroke the damper in 105", Model: model}); err != nil {
 		t.Fatal(err)
 	}
-	holds(t, model.told(1), "By a person (sim): VAV-105 is the IT closet\nBy an assistant, unchecked: ", "VAV-105 (Office 105) on AHU-1", "damper_cmd*", "vav-airflow(*, parallel=5")
+	holds(t, model.told(1), "By a person (sim): VAV-105 is the IT closet\nBy an assistant, unchecked: ", "VAV-105 (Office 105) on AHU-1", "damper_cmd[%]*", "vav-airflow(*, parallel=5")
 	if strings.Count(model.told(1), "\n# Request") != 1 {
 		t.Error("a note has forged a request")
 	}
