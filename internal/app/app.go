@@ -8,12 +8,14 @@ import (
 	"io"
 	"os"
 	"os/user"
+	"time"
 
 	"nmcp/internal/assistant"
 	"nmcp/internal/backend"
 	"nmcp/internal/backend/local"
 	"nmcp/internal/backend/temporal"
 	"nmcp/internal/building"
+	"nmcp/internal/building/equipment"
 	"nmcp/internal/building/niagara"
 	"nmcp/internal/building/sim"
 	"nmcp/internal/building/station"
@@ -70,7 +72,9 @@ type App struct {
 	Notes     *chat.Notes
 	Setup     *setup.Service
 	Doctor    *setup.Doctor
+	Monitor   *setup.Monitor
 	Sites     *station.Sites
+	Equipment *equipment.Service
 	Simulator *station.Simulator
 	Exports   *station.Exports
 	Tests     *playtest.Runner
@@ -123,7 +127,12 @@ func newApp(options Options, fixed *config.Config) *App {
 		Records: a.Records, Plans: a.Plans, Runs: a.Runs, Library: a.Library, Notes: a.Notes, Config: w.Config,
 		DescribeSite: niagara.DescribeSite, CheckTargets: station.CheckORDs,
 	}
-	a.Setup = &setup.Service{Workspace: w, ConnectOptions: a.connectOptions, Reload: a.reload}
+	a.Setup = &setup.Service{Workspace: w, ConnectOptions: a.connectOptions, Reload: a.reload, Records: a.Records, MoveNotes: a.Notes.Move}
+	a.Monitor = &setup.Monitor{Records: a.Records}
+	a.Equipment = &equipment.Service{
+		Records: a.Records, Plans: a.Plans, Library: a.Library, Sites: a.Sites, Config: w.Config,
+		ConfigFile: a.Setup.ConfigFile, NameSiteFile: a.Setup.NameSiteFile, Sleep: time.Sleep,
+	}
 	a.Doctor = &setup.Doctor{Workspace: w, Records: a.Records}
 	a.Tests = &playtest.Runner{Library: a.Library, NewServices: a.testServices, Version: options.Version}
 	return a

@@ -49,6 +49,8 @@ type Servers interface {
 
 	// Connections describes the selected servers as they were last listed.
 	Connections(ctx context.Context, selection servers.Selection) ([]servers.Status, error)
+	// Ping fails unless the selected server answers now.
+	Ping(ctx context.Context, selection servers.Selection) error
 	Disconnect(selection servers.Selection, name string) error
 	// Examine is the doctor's look at the selected servers.
 	Examine(ctx context.Context, selection servers.Selection) []Finding

@@ -160,9 +160,9 @@ func (w *wizard) askURL(add *setup.Additions, address string) {
 	}
 	server.Username = w.ask("User name; empty for none", "")
 	if server.Username != "" {
-		server.Password = w.secret("Password", add.Name+"-password", "NIAGARA_PASSWORD")
+		server.Password = w.secret("Password", setup.SecretName(address, add.Name, server.Username), "NIAGARA_PASSWORD")
 	} else {
-		server.Token = w.secret("Token; empty for none", add.Name+"-token", "NIAGARA_TOKEN")
+		server.Token = w.secret("Token; empty for none", setup.SecretName(address, add.Name), "NIAGARA_TOKEN")
 	}
 	if strings.HasSuffix(address, "/nmcp") && !w.app().Setup.HasPolicy() {
 		add.StarterPolicy = w.agrees("Deny restarts, emergency actions and smoke, fire and freeze points?", "yes")
@@ -180,7 +180,7 @@ func (w *wizard) secret(question, account, variable string) string {
 	}
 	reference, err := setup.KeepSecret(account, typed)
 	if err != nil {
-		w.session.err.Warn("there is no system keyring to keep it in, so set the variable " + variable + " before you run nmcp")
+		w.session.err.Warn("that is not saved, since there is no system keyring to keep it in; set the variable " + variable + " before you run nmcp")
 		return "${" + variable + "}"
 	}
 	return reference
@@ -207,7 +207,7 @@ func (w *wizard) askInput(in config.Input) (config.Answer, error) {
 	account := in.ID + "-" + strings.ToLower(rand.Text()[:6])
 	_, keyringErr := setup.KeepSecret(account, typed)
 	if keyringErr != nil {
-		w.session.err.Warn("there is no system keyring to keep it in")
+		w.session.err.Warn("that is not saved, since there is no system keyring to keep it in")
 		account = ""
 	}
 	return config.Answer{Keyring: account}, nil

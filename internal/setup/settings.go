@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/url"
@@ -15,23 +16,47 @@ import (
 
 // Settings is what a page may see and change of the config. It holds no secret.
 type Settings struct {
-	File string
-	// Servers are those that are reached at a URL.
+	File      string
 	Servers   []ServerSettings
 	Model     ModelSettings
 	HasPolicy bool
 }
 
-// ServerSettings is a server that is reached at a URL.
+// ServerSettings is a server. One that is a program has only its name.
 type ServerSettings struct {
 	Name, URL, Username, Agent string
-	HasSecret                  bool
+	// Secret is the password or, with no Username, the token.
+	Secret Secret
 }
 
 // ModelSettings is the model; Provider is empty if there is none.
 type ModelSettings struct {
 	Provider, Model, BaseURL string
-	HasKey                   bool
+	Key                      Secret
+}
+
+// Outcome is what there is to say of a change that has been made.
+type Outcome struct {
+	Notes []string
+	// Unsaved is set if a secret that was typed will be lost, and says what to do about that.
+	Unsaved string
+}
+
+// Unconfirmed is the error of a change that would lose something. Nothing has been changed.
+type Unconfirmed struct {
+	Losses []string
+}
+
+func (u *Unconfirmed) Error() string { return strings.Join(u.Losses, " ") }
+
+// Token confirms these very losses.
+func (u *Unconfirmed) Token() string { return value.Digest(u.Error())[:16] }
+
+func confirm(losses []string, token string) error {
+	if unconfirmed := (&Unconfirmed{losses}); len(losses) > 0 && unconfirmed.Token() != token {
+		return unconfirmed
+	}
+	return nil
 }
 
 // Settings reads the settings.
@@ -40,19 +65,29 @@ func (s *Service) Settings() (shown Settings, err error) {
 	if err != nil {
 		return shown, err
 	}
+	shown.File, err = s.ConfigFile()
+	if err != nil {
+		return shown, err
+	}
+	written := config.AsWritten(loaded)
 	for _, server := range loaded.Servers {
-		if server.URL != "" {
-			shown.Servers = append(shown.Servers, ServerSettings{server.Name, server.Address(), server.Username, server.Agent, server.Password+server.Token != ""})
+		if server.Command != "" {
+			shown.Servers = append(shown.Servers, ServerSettings{Name: server.Name})
+			continue
 		}
+		secret := s.describeSecret(written.ServerSetting(server.Name, "token"), server.Token)
+		if server.Username != "" {
+			secret = s.describeSecret(written.ServerSetting(server.Name, "password"), server.Password)
+		}
+		shown.Servers = append(shown.Servers, ServerSettings{server.Name, server.Address(), server.Username, server.Agent, secret})
 	}
 	llm := loaded.LLM
-	shown.Model = ModelSettings{Provider: llm.Provider, Model: llm.Model, HasKey: llm.APIKey != ""}
+	shown.Model = ModelSettings{Provider: llm.Provider, Model: llm.Model, Key: s.describeSecret(written.LLMSetting("apiKey"), llm.APIKey)}
 	if llm.BaseURL != "" {
 		shown.Model.BaseURL = config.Server{URL: llm.BaseURL}.Address()
 	}
 	shown.HasPolicy = len(loaded.Policy) > 0
-	shown.File, err = s.ConfigFile()
-	return shown, err
+	return shown, nil
 }
 
 // Server is the server of that name, or else the zero one.
@@ -81,9 +116,28 @@ func (s *Service) change(edit func(*config.Editor, Settings) error) error {
 	return err
 }
 
+// changeServers is change for an edit of the servers.
+func (s *Service) changeServers(edit func(*config.Editor, Settings) error) error {
+	return s.change(func(editor *config.Editor, now Settings) error {
+		loaded, err := s.Workspace.Config()
+		if err != nil {
+			return err
+		}
+		if err := editor.KeepStationOfVariables(loaded); err != nil {
+			return err
+		}
+		return edit(editor, now)
+	})
+}
+
 // AddStarterPolicy adds the starter policy to a config that has none.
 func (s *Service) AddStarterPolicy() error {
 	return s.change(func(editor *config.Editor, _ Settings) error { return editor.AddStarterPolicy() })
+}
+
+// NameSiteFile sets a server's site file, by its path from the config's folder.
+func (s *Service) NameSiteFile(server, file string) error {
+	return s.changeServers(func(editor *config.Editor, _ Settings) error { return editor.SetSite(server, file) })
 }
 
 // ServerChange is a server as a person has typed it.
@@ -94,70 +148,145 @@ type ServerChange struct {
 	// Fingerprint pins a certificate that is not trusted.
 	Fingerprint string
 	Replace     bool
+	// Confirmed is the Token of an earlier Unconfirmed.
+	Confirmed string
 }
 
-// ChangeServer saves a server that is reached at a URL; it never adds a
-// program. For a new address whose certificate is neither trusted nor pinned
-// it saves nothing, and returns a *connect.CertificateError. The notice says
-// what the person has yet to do.
-func (s *Service) ChangeServer(ctx context.Context, c ServerChange) (notice string, err error) {
+// ChangeServer saves a server that is reached at a URL; it never adds a program. It saves nothing, and returns a
+// *connect.CertificateError, for a new address whose certificate is neither trusted nor pinned. It returns an
+// *Unconfirmed for a change that would drop a setting.
+func (s *Service) ChangeServer(ctx context.Context, c ServerChange) (outcome Outcome, err error) {
 	if c.Name == "" {
-		return "", invalid.Errorf("the server needs a name")
+		return outcome, invalid.Errorf("the server needs a name")
 	}
-	if err := literalSettings(c.URL, []string{"https", "http", "wss", "ws"}, c.Name, c.Username, c.Agent, c.Fingerprint); err != nil {
-		return "", err
-	}
-	err = s.change(func(editor *config.Editor, now Settings) error {
-		loaded, err := s.Workspace.Config()
+	err = s.changeServers(func(editor *config.Editor, settings Settings) error {
+		now := settings.Server(c.Name)
+		switch {
+		case !c.Replace && editor.HasServer(c.Name):
+			return fmt.Errorf("there is a server %s already; change that one, or choose another name", c.Name)
+		case c.Replace && now.Name == "":
+			return fmt.Errorf("there is no longer a server %s; reload the page", c.Name)
+		}
+		if err := c.check(now); err != nil {
+			return err
+		}
+		server := config.NewServer{URL: c.URL, Username: c.Username, Agent: c.Agent, Fingerprint: c.Fingerprint}
+		var secret typedSecret
+		if c.Username != "" {
+			secret = newTypedSecret("password", c.Secret, c.URL, c.Name, c.Username)
+			server.Password = secret.reference()
+		} else {
+			secret = newTypedSecret("token", c.Secret, c.URL, c.Name)
+			server.Token = secret.reference()
+		}
+		dropped, err := editor.ChangeServer(c.Name, server, config.NewServer{URL: now.URL, Username: now.Username, Agent: now.Agent})
 		if err != nil {
 			return err
 		}
-		if !c.Replace && slices.ContainsFunc(loaded.Servers, func(server config.Server) bool { return server.Name == c.Name }) {
-			return fmt.Errorf("there is a server %s already; change that one, or choose another name", c.Name)
-		}
-		moved := now.Server(c.Name).URL != c.URL
-		if secure := strings.HasPrefix(c.URL, "https:") || strings.HasPrefix(c.URL, "wss:"); moved && secure && c.Fingerprint == "" {
+		isSecure := strings.HasPrefix(c.URL, "https:") || strings.HasPrefix(c.URL, "wss:")
+		if c.URL != now.URL && isSecure && c.Fingerprint == "" {
 			if untrusted := s.Certificate(ctx, c.URL); untrusted != nil {
 				return untrusted
 			}
 		}
-		server := config.NewServer{URL: c.URL, Username: c.Username, Agent: c.Agent, Fingerprint: c.Fingerprint}
-		if c.Username != "" {
-			server.Password, notice = s.storeSecret(c.Secret, c.URL, c.Name, c.Username)
-		} else {
-			server.Token, notice = s.storeSecret(c.Secret, c.URL, c.Name)
-		}
-		return editor.ChangeServer(c.Name, server, moved)
-	})
-	return notice, err
-}
-
-// ChangeModel saves the model. With no key typed, the saved one stays only if provider and address do.
-func (s *Service) ChangeModel(model ModelSettings, key string) (notice string, err error) {
-	if !slices.Contains(config.ProviderNames(), model.Provider) {
-		return "", invalid.Errorf("the provider must be one of %s", strings.Join(config.ProviderNames(), ", "))
-	}
-	err = s.change(func(editor *config.Editor, now Settings) error {
-		llm := config.NewLLM{Provider: model.Provider, Model: model.Model, BaseURL: model.BaseURL}
-		moved := model.Provider != now.Model.Provider || model.BaseURL != now.Model.BaseURL
-		if !moved {
-			// What the file says of the address stays, variables and all.
-			llm.BaseURL = ""
-		}
-		if err := literalSettings(llm.BaseURL, []string{"https", "http", ""}, llm.Model); err != nil {
+		if err := confirm(append(c.losses(now, dropped), secret.lossOf(now.Secret)...), c.Confirmed); err != nil {
 			return err
 		}
-		llm.APIKey, notice = s.storeSecret(key, model.BaseURL, model.Provider)
-		// Naming the provider would bring the key in its usual variable to an address that never had it.
-		if keyless := key == "" && (moved || !now.Model.HasKey); keyless && model.BaseURL != "" && model.Provider != "ollama" {
-			llm.Provider = ""
-			if llm.Model == "" {
-				return invalid.Errorf("name the model that %s serves", model.BaseURL)
-			}
-		}
-		return editor.ChangeLLM(llm, moved)
+		return s.store(secret, &outcome)
 	})
-	return notice, err
+	return outcome, err
+}
+
+// check looks only at what has been changed, since the rest stays as the file has it.
+func (c ServerChange) check(now ServerSettings) error {
+	if c.URL != now.URL || c.URL == "" {
+		return literalSettings(c.URL, []string{"https", "http", "wss", "ws"}, c.Name, c.Username, c.Agent, c.Fingerprint)
+	}
+	changed := slices.DeleteFunc([]string{c.Username, c.Agent, c.Fingerprint}, func(typed string) bool { return typed == now.Username || typed == now.Agent })
+	return literalSettings("", []string{""}, changed...)
+}
+
+func (c ServerChange) losses(now ServerSettings, dropped []string) []string {
+	// A login may also stand inside the old address, where it has no key.
+	if c.URL != now.URL && c.Secret == "" && now.Secret.lasts() && !slices.Contains(dropped, "password") && !slices.Contains(dropped, "token") {
+		dropped = append(dropped, "login")
+	}
+	switch {
+	case len(dropped) == 0:
+		return nil
+	case c.URL == now.URL:
+		return []string{"With no user name, the saved password is dropped."}
+	}
+	return []string{fmt.Sprintf("What was set for %s is not sent to another address, so this is dropped: %s.", now.URL, strings.Join(dropped, ", "))}
+}
+
+// ModelChange is a model as a person has typed it.
+type ModelChange struct {
+	Provider, Model, BaseURL string
+	// Key may be empty. The saved one then stays, if the provider and the address do.
+	Key string
+	// Confirmed is the Token of an earlier Unconfirmed.
+	Confirmed string
+}
+
+// ChangeModel saves the model. It returns an *Unconfirmed for a change that would drop the key.
+func (s *Service) ChangeModel(c ModelChange) (outcome Outcome, err error) {
+	if !slices.Contains(config.ProviderNames(), c.Provider) {
+		return outcome, invalid.Errorf("choose the provider: %s", strings.Join(config.ProviderNames(), ", "))
+	}
+	err = s.change(func(editor *config.Editor, settings Settings) error {
+		now := settings.Model
+		moved := c.Provider != now.Provider || strings.TrimSuffix(c.BaseURL, "/") != strings.TrimSuffix(now.BaseURL, "/")
+		key := newTypedSecret("key", c.Key, c.BaseURL, c.Provider)
+		llm, err := c.toWrite(editor, moved)
+		if err != nil {
+			return err
+		}
+		llm.APIKey = key.reference()
+		var losses []string
+		if moved && c.Key == "" && now.Key.State != NoSecret {
+			losses = []string{fmt.Sprintf("The key for %s is not sent to %s, so it is dropped from the settings.",
+				cmp.Or(now.BaseURL, now.Provider), cmp.Or(c.BaseURL, c.Provider))}
+		}
+		if err := confirm(append(losses, key.lossOf(now.Key)...), c.Confirmed); err != nil {
+			return err
+		}
+		if now.Provider != "" && c.Provider != now.Provider {
+			outcome.Notes = append(outcome.Notes, fmt.Sprintf("The provider is now %s, and was %s.", c.Provider, now.Provider))
+		}
+		if c.Key != "" && now.Key.lasts() {
+			outcome.Notes = append(outcome.Notes, "The key that you typed takes the place of the earlier one.")
+		}
+		outcome.Notes = append(outcome.Notes, losses...)
+		if err := editor.ChangeLLM(llm, moved); err != nil {
+			return err
+		}
+		return s.store(key, &outcome)
+	})
+	return outcome, err
+}
+
+// toWrite is the model's section, less its key.
+func (c ModelChange) toWrite(editor *config.Editor, moved bool) (config.NewLLM, error) {
+	llm := config.NewLLM{Provider: c.Provider, Model: c.Model, BaseURL: c.BaseURL}
+	// Naming the provider would bring the key in its usual variable to an address that never had it.
+	hasNoKeyForAddress := c.Key == "" && c.BaseURL != "" && c.Provider != "ollama"
+	switch {
+	case !moved:
+		// What the file says of the address stays, variables and all.
+		llm.BaseURL = ""
+		if editor.LLMSetting("provider") == "" && editor.LLMSetting("baseUrl") != "" {
+			llm.Provider = ""
+		}
+	case hasNoKeyForAddress && c.Provider != "openai":
+		return llm, invalid.Errorf("type the key that %s takes; for a server that takes none and answers as OpenAI does, choose openai", c.BaseURL)
+	case hasNoKeyForAddress:
+		llm.Provider = ""
+	}
+	if llm.Provider == "" && llm.Model == "" {
+		return llm, invalid.Errorf("name the model that %s serves", c.BaseURL)
+	}
+	return llm, literalSettings(llm.BaseURL, []string{"https", "http", ""}, llm.Model)
 }
 
 // literalSettings refuses what the config would read as a command, a variable or a login. The scheme "" allows no address.
@@ -174,19 +303,4 @@ func literalSettings(address string, schemes []string, others ...string) error {
 		return invalid.Errorf("the address seems to hold a login or key; give that in its own field")
 	}
 	return nil
-}
-
-// storeSecret stores a secret, and returns how the config refers to it. Its name is
-// made from where it goes, so no other address can come to share it.
-func (s *Service) storeSecret(secret string, destination ...string) (reference, notice string) {
-	if secret == "" {
-		return "", ""
-	}
-	variable := "NMCP_SECRET_" + strings.ToUpper(value.Digest(strings.Join(destination, "\n"))[:16])
-	if reference, err := KeepSecret(variable, secret); err == nil {
-		return reference, ""
-	}
-	s.Workspace.SetVariable(variable, secret)
-	return "${" + variable + "}", "There is no system keyring, and nmcp writes no secret to a file, so this one lasts until nmcp stops. " +
-		"To keep it, and for other nmcp commands, put it in the environment variable " + variable + "."
 }

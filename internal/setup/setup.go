@@ -10,13 +10,12 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/zalando/go-keyring"
-
 	"nmcp/internal/config"
 	"nmcp/internal/connect"
 	"nmcp/internal/diag"
 	"nmcp/internal/files"
 	"nmcp/internal/invalid"
+	"nmcp/internal/runs"
 	"nmcp/internal/workspace"
 )
 
@@ -27,6 +26,9 @@ type Service struct {
 	ConnectOptions func(*config.Config) connect.Options
 	// Reload has later work go by the config as it is on disk.
 	Reload func()
+	// Records and MoveNotes are for what refers to a server by its name.
+	Records   *runs.Records
+	MoveNotes func(from, to string) error
 
 	// changing is held while the config file is being changed.
 	changing sync.Mutex
@@ -129,11 +131,6 @@ func (s *Service) checkConfig(file string, text []byte) error {
 		faults[i].Message = "it is left as it was, since with this change " + faults[i].Message
 	}
 	return err
-}
-
-// KeepSecret stores a secret in the system keyring, and returns how a config refers to it.
-func KeepSecret(name, secret string) (string, error) {
-	return "keyring:" + name, keyring.Set(config.KeyringService, name, secret)
 }
 
 // Certificate returns the certificate of an https address if it is not trusted. No credential is sent.

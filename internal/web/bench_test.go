@@ -56,12 +56,16 @@ type bench struct {
 }
 
 func startBench(t *testing.T, simulated bool, configText string) *bench {
+	return startBenchOn(t, servers.Selection{Simulated: simulated}, configText)
+}
+
+func startBenchOn(t *testing.T, selection servers.Selection, configText string) *bench {
 	b := &bench{t: t, home: t.TempDir()}
 	b.write("thermostat.yaml", testserver.Profile)
 	if configText != "" {
 		b.write("config.yaml", configText)
 	}
-	options := app.Options{Home: b.home, Selection: servers.Selection{Simulated: simulated}, Version: "1.2.3"}
+	options := app.Options{Home: b.home, Selection: selection, Version: "1.2.3"}
 	warnings := &notice.List{}
 	pageOptions := options
 	pageOptions.Confined, pageOptions.Warn = true, warnings.Warn

@@ -35,6 +35,10 @@ var pages = map[string]func(request) (page, error){
 	"/help":             helpPage,
 	"/shell":            func(request) (page, error) { return page{Title: "nmcp", Template: "nothing"}, nil },
 	"/":                 func(request) (page, error) { return page{}, errNoPage },
+
+	"/equipment":           equipmentPage,
+	"/equipment/unit":      unitPage,
+	"/equipment/questions": questionsPage,
 }
 
 var actions = map[string]func(request) (reply, error){
@@ -72,6 +76,17 @@ var actions = map[string]func(request) (reply, error){
 	"/settings/policy":      addPolicy,
 	"/settings/reload":      reloadConfig,
 	"/settings/doctor":      examine,
+	"/settings/rename":      renameServer,
+	"/settings/remove":      removeServer,
+
+	"/equipment/discover":        discoverEquipment,
+	"/equipment/questions/count": countQuestions,
+	"/equipment/points":          listPoints,
+	"/equipment/import":          importSchedule,
+	"/equipment/answer":          answerQuestion,
+	"/equipment/unit/values":     unitPart("unit-values", readValues),
+	"/equipment/unit/trend":      unitPart("unit-trend", readTrend),
+	"/equipment/unit/results":    unitPart("unit-results", readResults),
 }
 
 func (wb *Workbench) routes() http.Handler {

@@ -2,16 +2,34 @@ package web
 
 import (
 	"strings"
+	"time"
 
 	"nmcp/internal/invalid"
 	"nmcp/internal/runs"
+	"nmcp/internal/setup"
 	"nmcp/internal/value"
 	"nmcp/schemas"
 )
 
+type serverList struct {
+	Servers []setup.ServerStatus
+	// Settings has those of them that are in this machine's config.
+	Settings setup.Settings
+}
+
 func serversPage(r request) (page, error) {
-	connections, err := r.app.Tools.Connections(r.Context())
-	return page{Title: "Servers", Section: "/servers", Template: "servers", Data: connections, Live: []string{"server-list"}}, err
+	// Loading the page always asks the servers. Its polls ask every few seconds.
+	var maxAge time.Duration
+	if r.URL.Query().Has("have") {
+		maxAge = 5 * time.Second
+	}
+	statuses, err := r.app.Monitor.Statuses(r.Context(), maxAge)
+	list := serverList{Servers: statuses}
+	if !r.app.Records.Selection.InProcess() {
+		// A config that cannot be read has failed above.
+		list.Settings, _ = r.app.Setup.Settings()
+	}
+	return page{Title: "Servers", Section: "/servers", Template: "servers", Data: list, Live: []string{"server-list"}}, err
 }
 
 func connectServer(r request) (reply, error) {

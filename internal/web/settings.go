@@ -26,6 +26,8 @@ type settings struct {
 
 func settingsPage(r request) (page, error) {
 	s := settings{Simulated: r.app.Records.Selection.Simulated, Providers: config.ProviderNames(), Starter: config.StarterPolicy, Notices: r.notices.of(settingsNotices)}
+	// What was true of a change is not true for ever.
+	r.notices.keep(settingsNotices, nil)
 	s.Settings, s.Broken = r.app.Setup.Settings()
 	s.Server = s.Settings.Server(r.FormValue("server"))
 	return page{Title: "Settings", Section: "/settings", Template: "settings", Data: s}, nil
@@ -37,34 +39,59 @@ func helpPage(r request) (page, error) {
 
 func (r request) word(name string) string { return strings.TrimSpace(r.PostFormValue(name)) }
 
-func (r request) saved(what, notice string, err error) (reply, error) {
-	if err == nil {
-		r.notices.keep(settingsNotices, []string{strings.TrimSpace("Saved " + what + ". " + notice)})
+// changed ends a change of settings, or asks in its form for the confirmation that it needs.
+func (r request) changed(done string, outcome setup.Outcome, err error) (reply, error) {
+	if unconfirmed, asks := errors.AsType[*setup.Unconfirmed](err); asks {
+		return reply{template: "confirm-losses", data: struct {
+			*setup.Unconfirmed
+			// Fingerprint was confirmed in the reply that this one replaces.
+			Fingerprint string
+		}{unconfirmed, r.word("fingerprint")}}, nil
 	}
-	return goTo("/settings"), err
+	if err != nil {
+		return reply{}, err
+	}
+	if outcome.Unsaved != "" {
+		done = outcome.Unsaved + " The other settings are in the config."
+	}
+	r.notices.keep(settingsNotices, append([]string{done}, outcome.Notes...))
+	return goTo("/settings"), nil
 }
 
 func changeServer(r request) (reply, error) {
-	notice, err := r.app.Setup.ChangeServer(r.Context(), setup.ServerChange{Name: r.word("name"), URL: r.word("url"), Username: r.word("username"),
-		Agent: r.word("agent"), Secret: r.PostFormValue("secret"), Fingerprint: r.word("fingerprint"), Replace: r.word("replace") != ""})
+	outcome, err := r.app.Setup.ChangeServer(r.Context(), setup.ServerChange{
+		Name: r.word("name"), URL: r.word("url"), Username: r.word("username"), Agent: r.word("agent"), Secret: r.PostFormValue("secret"),
+		Fingerprint: r.word("fingerprint"), Replace: r.word("replace") != "", Confirmed: r.word("confirmed"),
+	})
 	if untrusted, asks := errors.AsType[*connect.CertificateError](err); asks {
 		return reply{template: "confirm-certificate", data: untrusted}, nil
 	}
-	return r.saved("the server "+r.word("name"), notice, err)
+	return r.changed("Saved the server "+r.word("name")+".", outcome, err)
+}
+
+func renameServer(r request) (reply, error) {
+	outcome, err := r.app.Setup.RenameServer(r.Context(), r.PostFormValue("server"), r.word("name"), r.word("confirmed"))
+	return r.changed("Renamed "+r.word("server")+" to "+r.word("name")+".", outcome, err)
+}
+
+func removeServer(r request) (reply, error) {
+	outcome, err := r.app.Setup.RemoveServer(r.Context(), r.PostFormValue("server"), r.word("confirmed"))
+	return r.changed("Removed the server "+r.word("server")+".", outcome, err)
 }
 
 func changeModel(r request) (reply, error) {
-	notice, err := r.app.Setup.ChangeModel(setup.ModelSettings{Provider: r.word("provider"), Model: r.word("model"), BaseURL: r.word("base-url")}, r.word("key"))
-	return r.saved("the model", notice, err)
+	outcome, err := r.app.Setup.ChangeModel(setup.ModelChange{
+		Provider: r.word("provider"), Model: r.word("model"), BaseURL: r.word("base-url"), Key: r.word("key"), Confirmed: r.word("confirmed"),
+	})
+	return r.changed("Saved the model.", outcome, err)
 }
 
 func addPolicy(r request) (reply, error) {
-	return r.saved("the starter policy", "", r.app.Setup.AddStarterPolicy())
+	return r.changed("Saved the starter policy.", setup.Outcome{}, r.app.Setup.AddStarterPolicy())
 }
 
 func reloadConfig(r request) (reply, error) {
 	r.app.Setup.Reload()
-	r.notices.keep(settingsNotices, nil)
 	return goTo("/settings"), nil
 }
 

@@ -35,7 +35,7 @@ var words = template.FuncMap{
 
 type link struct{ Address, Title string }
 
-var menu = []link{{"/inbox", "Inbox"}, {"/chat", "Chat"}, {"/playbooks", "Playbooks"}, {"/runs", "Runs"}, {"/reports", "Reports"}, {"/audit", "Audit"},
+var menu = []link{{"/inbox", "Inbox"}, {"/equipment", "Equipment"}, {"/chat", "Chat"}, {"/playbooks", "Playbooks"}, {"/runs", "Runs"}, {"/reports", "Reports"}, {"/audit", "Audit"},
 	{"/servers", "Servers"}, {"/memory", "Memory"}, {"/settings", "Settings"}, {"/help", "Help"}}
 
 // lines is text of many lines, each made safe.

@@ -84,6 +84,9 @@ func (w *Workspace) ConfigOptions() config.Options {
 // SetVariable sets a variable that the config can refer to, for this process alone.
 func (w *Workspace) SetVariable(name, value string) { w.variables.Store(name, value) }
 
+// UnsetVariable undoes SetVariable.
+func (w *Workspace) UnsetVariable(name string) { w.variables.Delete(name) }
+
 // Variables gives what SetVariable has set.
 func (w *Workspace) Variables() map[string]string {
 	variables := map[string]string{}

@@ -283,6 +283,15 @@ func (s *Servers) Connections(ctx context.Context, selection servers.Selection) 
 	return slices.DeleteFunc(environment.Pool.Statuses(), func(status servers.Status) bool { return !slices.Contains(names, status.Name) }), nil
 }
 
+// Ping implements backend.Servers.
+func (s *Servers) Ping(ctx context.Context, selection servers.Selection) error {
+	environment, names, err := s.Environments.Select(ctx, selection)
+	if err != nil {
+		return err
+	}
+	return environment.Pool.Ping(ctx, names[0])
+}
+
 // Disconnect implements backend.Servers.
 func (s *Servers) Disconnect(selection servers.Selection, name string) error {
 	environment, _, err := s.Environments.Select(context.Background(), selection)

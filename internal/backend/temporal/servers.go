@@ -154,6 +154,12 @@ func (s *Servers) Connections(ctx context.Context, selection servers.Selection) 
 	return statuses, err
 }
 
+// Ping implements backend.Servers. A worker lists its servers afresh for every request.
+func (s *Servers) Ping(ctx context.Context, selection servers.Selection) error {
+	_, err := s.Catalog(ctx, selection, "")
+	return err
+}
+
 // Disconnect implements backend.Servers. The connection is the worker's, so this only forgets the listing.
 func (s *Servers) Disconnect(_ servers.Selection, name string) error {
 	s.listed.Delete(name)

@@ -93,12 +93,23 @@ var offWords = []string{"off", "normal", "ok", "clear", "clean", "safe", "stop",
 // isOn judges a state by the values that mean on. A reading that cannot be
 // compared with those is missing, since "not on" would pass for "all is well".
 func isOn(budget expression.Budget, args []any) (any, error) {
-	r, active := readingOf(args[0]), args[1].([]any)
+	active := args[1].([]any)
 	if err := budget.Parse(len(active)); err != nil {
 		return nil, err
 	}
+	return judgeState(args[0], active)
+}
+
+// IsOn is the language's isOn, for the text of a point or of a record.
+func IsOn(text string, active []any) (on, known bool) {
+	state, err := judgeState(text, active)
+	return state == true, err == nil
+}
+
+func judgeState(given any, active []any) (any, error) {
+	r := readingOf(given)
 	if !r.good() {
-		return nil, expression.Missingf("%s cannot be trusted, since %s", expression.Describe(args[0]), cmp.Or(r.Doubt, "it shows no state"))
+		return nil, expression.Missingf("%s cannot be trusted, since %s", expression.Describe(given), cmp.Or(r.Doubt, "it shows no state"))
 	}
 	text, isText := r.Value.(string)
 	for _, state := range active {
@@ -111,7 +122,7 @@ func isOn(budget expression.Budget, args []any) (any, error) {
 	// An enum has any number of other states, but a boolean has just one other text.
 	strayText := isText && slices.ContainsFunc(active, isBool) && !slices.Contains(offWords, strings.ToLower(text))
 	if !canCompare || strayText {
-		return nil, expression.Missingf("%s is not known to mean on or off; the states that mean on are %s", expression.Describe(args[0]), value.JSON(active))
+		return nil, expression.Missingf("%s is not known to mean on or off; the states that mean on are %s", expression.Describe(given), value.JSON(active))
 	}
 	return false, nil
 }

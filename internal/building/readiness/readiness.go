@@ -57,7 +57,7 @@ func Assess(of *site.Site, playbooks []library.Playbook) *Report {
 	report := &Report{Playbooks: []Playbook{}}
 	siteValue := of.Value()
 	for _, playbook := range playbooks {
-		a := &assessment{site: of, Playbook: Playbook{Name: playbook.Name, Ready: []string{}, Waiting: []string{}, Lacks: []string{}, LeftOut: map[string][]string{}}}
+		a := newAssessment(of, playbook)
 		if a.assess(playbook.Plan, siteValue) {
 			report.Playbooks = append(report.Playbooks, a.Playbook)
 			report.Blocked = append(report.Blocked, a.blocked...)
@@ -67,10 +67,25 @@ func Assess(of *site.Site, playbooks []library.Playbook) *Report {
 	return report
 }
 
+// AssessOne is one playbook's view of one piece of equipment, which is in none of its lists if the playbook is not for it.
+// The file is nil where only its value is at hand. Equipment that would wait is then left out, with the playbook's reason.
+func AssessOne(file *site.Site, siteValue map[string]any, playbook library.Playbook, name string) Playbook {
+	a := newAssessment(file, playbook)
+	a.only = name
+	a.assess(playbook.Plan, siteValue)
+	return a.Playbook
+}
+
 type assessment struct {
 	Playbook
-	site    *site.Site
+	site *site.Site
+	// only, if set, is the one piece of equipment to judge.
+	only    string
 	blocked []site.Blocked
+}
+
+func newAssessment(of *site.Site, playbook library.Playbook) *assessment {
+	return &assessment{site: of, Playbook: Playbook{Name: playbook.Name, Ready: []string{}, Waiting: []string{}, Lacks: []string{}, LeftOut: map[string][]string{}}}
 }
 
 // assess reports false for a playbook that does not choose from the site's equipment.
@@ -99,6 +114,7 @@ func (a *assessment) assess(plan *steps.Plan, siteValue map[string]any) bool {
 		name := value.Text(entry["name"])
 		histories, _ := entry["histories"].(map[string]any)
 		switch {
+		case a.only != "" && name != a.only:
 		case needsHistory && len(histories) == 0:
 			a.leaveOut(name, "The site file gives it no history")
 		case len(outer.unmet) > 0:
@@ -162,6 +178,9 @@ func (a *assessment) judge(name string, each *scope) {
 
 // lacksBehind lists what would meet a requirement, or nothing if no answer can.
 func (a *assessment) lacksBehind(name string, unmet unmet, each *scope) (lacks []site.Lack) {
+	if a.site == nil {
+		return nil
+	}
 	for _, list := range lackLists {
 		if !reads(unmet.condition, list.path) {
 			continue

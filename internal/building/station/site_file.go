@@ -45,6 +45,20 @@ func (s *Sites) Open(ctx context.Context, selection servers.Selection) (*SiteFil
 	return &SiteFile{Site: found}, err
 }
 
+// OnDisk is Open, but never calls a station. Its Site is nil if no file is named, or if that has yet to be written.
+func (s *Sites) OnDisk(selection servers.Selection) (*SiteFile, error) {
+	path, server, err := s.sitePath(selection)
+	file := &SiteFile{Path: path, server: server}
+	if err != nil || path == "" {
+		return file, err
+	}
+	file.Site, err = loadSite(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return file, nil
+	}
+	return file, invalid.Wrap(err)
+}
+
 // sitePath is the file of --site, or else the one that the selected server's settings name.
 func (s *Sites) sitePath(selection servers.Selection) (path, server string, err error) {
 	if selection.SiteFile != "" || selection.InProcess() {
