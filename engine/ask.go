@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"nmcp/internal/value"
 )
@@ -21,6 +22,9 @@ func (t *task) ask() (*End, *exit) {
 	fingerprint := value.Digest(t.step.Fingerprint, question.Text)
 	if end := t.recordedEnd(fingerprint); end != nil {
 		return end, nil
+	}
+	if err := t.describeAnswer(question); err != nil {
+		return t.fail(err)
 	}
 	timeout, err := duration("timeout", t.step.Timeout, t.env, 0)
 	if err != nil {
@@ -42,6 +46,9 @@ func (t *task) ask() (*End, *exit) {
 	}
 	end := &End{Status: StepDone, Role: RoleAsk, Label: question.Text, Fingerprint: fingerprint, Result: r.answer}
 	switch {
+	case r.answer.Set && r.answer.Value == nil && question.Optional:
+		// A skipped answer is missing, so that nothing takes it for a value.
+		end.Result = value.Optional{}
 	case r.answer.Set:
 	case !deadline.IsZero() && !deadline.After(t.m.now):
 		end.TimedOut = true
@@ -52,6 +59,62 @@ func (t *task) ask() (*End, *exit) {
 		return nil, &exit{status: AwaitingAnswer}
 	}
 	return end, nil
+}
+
+// describeAnswer gives a question its unit and plausible range, and says whether it may be skipped.
+func (t *task) describeAnswer(question *Question) error {
+	ask := t.step.Ask
+	question.Optional = ask.Optional
+	if ask.Unit != nil {
+		unit, err := ask.Unit.Eval(t.env)
+		if err != nil {
+			return fmt.Errorf("unit: %w", err)
+		}
+		question.Unit = value.Text(unit)
+	}
+	if ask.Plausible == nil {
+		return nil
+	}
+	plausible, err := ask.Plausible.Eval(t.env)
+	if err == nil && !value.HasLater(plausible) {
+		question.Plausible, err = rangeIn(plausible, question.Unit)
+	}
+	if err != nil {
+		return fmt.Errorf("plausible: %w", err)
+	}
+	return nil
+}
+
+// Answered is a question that a person has answered or skipped.
+type Answered struct {
+	Step, Text string
+	// Answer is the value with its unit, or "skipped".
+	Answer string
+}
+
+// LastAnswer is the latest answer that a person has given, or nil.
+func (s *State) LastAnswer() *Answered {
+	var last *record
+	for _, r := range s.records {
+		isAnswered := r.answer.Set && r.start != nil && r.start.Question != nil && r.start.Question.Server == ""
+		if isAnswered && (last == nil || r.sequence > last.sequence) {
+			last = r
+		}
+	}
+	if last == nil {
+		return nil
+	}
+	question := last.start.Question
+	answered := &Answered{Step: question.Step, Text: question.Text, Answer: strings.TrimSpace(value.Text(last.answer.Value) + " " + question.Unit)}
+	switch last.answer.Value {
+	case nil:
+		answered.Answer = "skipped"
+	case true:
+		answered.Answer = "yes"
+	case false:
+		answered.Answer = "no"
+	}
+	return answered
 }
 
 // stoppedAtQuestion reports whether an item inside the block has stopped at a question.

@@ -196,11 +196,10 @@ func (d Decider) Answer(s *State, step, text string) ([]Event, error) {
 	if !question.Deadline.IsZero() && d.At.After(question.Deadline) {
 		return nil, fmt.Errorf("the question timed out at %s; resume the run to go on without an answer", value.Time(question.Deadline))
 	}
-	schema, err := schemas.Compile(question.Answer.Value)
-	if err != nil {
+	answer, err := question.read(text)
+	if _, isDoubtful := errors.AsType[*DoubtfulAnswerError](err); isDoubtful {
 		return nil, err
 	}
-	answer, err := schema.Read(text)
 	if err != nil {
 		return nil, fmt.Errorf("that does not answer %q: %w", question.Text, err)
 	}

@@ -98,6 +98,11 @@ type Question struct {
 	Deadline time.Time      `json:"deadline,omitzero"`
 	// Server is set on the question whether to go on without that server's session.
 	Server string `json:"server,omitempty"`
+	// Unit and Plausible are those of a number that is asked for.
+	Unit      string `json:"unit,omitempty"`
+	Plausible *Range `json:"plausible,omitempty"`
+	// Optional is set if the question may be skipped.
+	Optional bool `json:"optional,omitempty"`
 }
 
 // Role says what a step did, and so what a later walk may keep of it. A step

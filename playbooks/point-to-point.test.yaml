@@ -1,4 +1,4 @@
-inputs: {technician: The tester, instrument: A simulated meter, calibrated: 2020-01-01, calibration_days: 36500}
+inputs: {technician: The tester, instruments: A simulated meter, calibrated: 2020-01-01, calibration_days: 36500}
 answers:
   - {step: reading, measure: "${{ key }}"}
   - {step: safe, answer: true}
@@ -12,7 +12,7 @@ cases:
     expect:
       verdicts: {VAV-101: fail, VAV-102: fail, VAV-103: fail, VAV_201: fail, VAV*: pass, others: [pass, skipped]}
       checks:
-        - {name: "*zone_temp matches*", subject: VAV-101, verdict: fail}
+        - {name: "*room temperature matches*", subject: VAV-101, verdict: fail}
         - {name: "*airflow matches*", subject: VAV_201, verdict: fail}
       writes: 0
   - name: A healthy building passes
@@ -42,6 +42,21 @@ cases:
     expect:
       verdicts: {VAV-101: skipped}
       writes: 0
+  - name: A skipped reading passes nothing
+    boxes: 2
+    inputs: {equipment: [VAV-101], roles: [zone_temp, damper_cmd]}
+    answers: [{step: reading, answer: skip}, {step: safe, answer: true}, {step: opening, answer: skip}]
+    expect:
+      checks:
+        - {name: The room temperature was read in the field, verdict: skipped}
+        - {name: The damper command was seen at 100%, verdict: skipped}
+      verdicts: {VAV-101: skipped}
+  - name: The instruments keep their earlier name
+    boxes: 2
+    inputs: {instruments: "", instrument: An old meter, equipment: [VAV-101], roles: [zone_temp]}
+    expect:
+      verdicts: {VAV-101: pass}
+      outputs: {conditions: '${{ it.Instruments == "An old meter" }}'}
   - name: An old calibration defers it
     boxes: 2
     inputs: {calibration_days: 365}

@@ -47,11 +47,11 @@ steps:
   - name: Every role can be checked
     require: 'all(vars.roles, # in vars.known)'
     else: inconclusive
-    reason: The input roles takes ${{ join(vars.known, ", ") }}
+    finding: Nothing was checked, since the input roles takes only ${{ join(vars.known, ", ") }}
   - name: The instruments are in calibration
     require: (date(run.started) - date(inputs.calibrated)).Hours() / 24 <= inputs.calibration_days
     else: deferred
-    reason: They were calibrated on ${{ inputs.calibrated }}, more than ${{ inputs.calibration_days }} days ago
+    finding: The instruments were last calibrated on ${{ inputs.calibrated }}, more than ${{ inputs.calibration_days }} days ago
   - id: scope
     use: parts/choose
     with:
@@ -77,7 +77,7 @@ steps:
       - name: It has points to check
         require: len(vars.own) > 0
         else: skipped
-        reason: The site file binds none of those roles on it
+        finding: The site file gives it none of the points to check
 
       - id: sensors
         for_each: 'filter(vars.own, # not in vars.outputs)'
@@ -92,17 +92,25 @@ steps:
             use: parts/fresh
             with:
               points: ["${{ unit.reads[role] }}"]
-          - name: The station keeps ${{ role }} fresh
+          - name: The station keeps ${{ roleWords(role) }} fresh
             require: len(steps.polled.result.old) == 0
             else: inconclusive
-            reason: The station polls it seldom or never. ${{ steps.polled.result.remedy }}
+            finding: The station polls the ${{ roleWords(role) }} seldom or never. ${{ steps.polled.result.remedy }}
           - id: reading
             if: not vars.is_state
             ask: "${{ vars.what }}: what does your instrument read, in ${{ vars.unit }}?"
             answer: {type: number}
+            unit: ${{ vars.unit }}
+            plausible: ${{ site.roles[role].plausible }}
+            optional: true
           - id: state
             if: vars.is_state
             ask: "${{ vars.what }}: is that so now?"
+            optional: true
+          - name: The ${{ roleWords(role) }} was read in the field
+            require: (steps.state.result ?? steps.reading.result ?? nil) != nil
+            else: skipped
+            finding: ${{ inputs.technician }} skipped the ${{ roleWords(role) }}, so it was not checked
           - id: seen
             use: parts/observe
             with:
@@ -118,8 +126,12 @@ steps:
                 ${{ round(vars.quantity == "temperature" ? convert(vars.degrees, "°F", vars.unit) - convert(0, "°F", vars.unit)
                 : {state: 0, humidity: inputs.humidity_points, concentration: inputs.co2_ppm,
                 pressure: abs(vars.field) * inputs.static_percent / 100, flow: abs(vars.field) * inputs.airflow_percent / 100}[vars.quantity], 2) }}
-          - name: The station's ${{ role }} matches the field
+          - name: The station's ${{ roleWords(role) }} matches the field
             check: abs(steps.seen.result.values[role] - vars.field) <= vars.tolerance
+            finding: >-
+              The station shows the ${{ roleWords(role) }} as ${{ vars.is_state ? (steps.seen.result.values[role] == 1 ? "on" : "off")
+              : string(round(steps.seen.result.values[role], 2)) + " " + vars.unit }}, but in the field it is
+              ${{ vars.is_state ? (vars.field == 1 ? "on" : "off") : string(round(vars.field, 2)) + " " + vars.unit }}
             evidence:
               expected: '${{ vars.is_state ? "The same state" : "Within " + string(vars.tolerance) + " " + vars.unit }}'
               source: nmcp's default
@@ -135,10 +147,10 @@ steps:
                 ask: >-
                   ${{ vars.what }}: ${{ vars.is_state ? "change it over at the device" : "disturb the sensor, and keep it so for a minute" }}.
                   Is that done?
-              - name: The technician could disturb ${{ role }}
+              - name: The technician could disturb ${{ roleWords(role) }}
                 require: steps.disturbed.result
                 else: skipped
-                reason: ${{ inputs.technician }} could not
+                finding: ${{ inputs.technician }} could not disturb the ${{ roleWords(role) }} sensor
               - id: moved
                 use: parts/observe
                 with:
@@ -146,8 +158,9 @@ steps:
                   roles: ["${{ role }}"]
                   seconds: 60
                   window: 3
-              - name: The station's ${{ role }} is that very sensor
+              - name: The station's ${{ roleWords(role) }} is that very sensor
                 check: abs(steps.moved.result.values[role] - steps.seen.result.values[role]) > vars.tolerance
+                finding: The station's ${{ roleWords(role) }} did not follow when the sensor was disturbed
                 evidence:
                   expected: A change of more than ${{ vars.tolerance }} ${{ vars.unit }}
                   source: nmcp's default
@@ -158,26 +171,26 @@ steps:
                   trade: Controls
               - id: back
                 ask: "${{ vars.what }}: put it back as it was, and reset anything that tripped. Is that done?"
-              - name: The ${{ role }} is as it was found
+              - name: The ${{ roleWords(role) }} is as it was found
                 require: steps.back.result
                 else: inconclusive
-                reason: ${{ inputs.technician }} could not put it back, so nothing more was checked here
+                finding: ${{ inputs.technician }} could not put the ${{ roleWords(role) }} sensor back, so nothing more was checked here
                 ends: units
 
       - id: outputs
         for_each: 'filter(vars.own, # in vars.outputs)'
         as: role
         steps:
-          - name: The ${{ role }} can be written
+          - name: The ${{ roleWords(role) }} can be written
             require: role in unit.writable and (role != "damper_cmd" or unit.heat != "unknown" and unit.fan != "unknown")
             else: skipped
-            reason: The site file does not make it writable, or does not give the box's heat and fan
+            finding: The ${{ roleWords(role) }} was not moved, since the site file does not make it writable, or does not give the box's heat and fan
           - id: safe
             ask: "${{ unit.name }}, ${{ lower(site.roles[role].description) }}: is it safe to move it to 0, 50 and 100%?"
-          - name: The ${{ role }} is safe to move
+          - name: The ${{ roleWords(role) }} is safe to move
             require: steps.safe.result
             else: skipped
-            reason: ${{ inputs.technician }} said that it is not
+            finding: ${{ inputs.technician }} said that the ${{ roleWords(role) }} is not safe to move
           - id: stroke
             guard:
               every: 30s
@@ -189,10 +202,12 @@ steps:
                 - name: The guards can be read
                   require: steps.guards.result.unread == ""
                   else: inconclusive
+                  finding: "A guard cannot be read: ${{ steps.guards.result.unread }}"
                   reason: ${{ steps.guards.result.unread }}
                 - name: The conditions allow the test
                   require: steps.guards.result.tripped == ""
                   else: deferred
+                  finding: "The conditions do not allow the test: ${{ steps.guards.result.tripped }}"
                   reason: ${{ steps.guards.result.tripped }}
             steps:
               - id: position
@@ -213,21 +228,29 @@ steps:
                       held: ${{ fromPairs([[role, percent]]) }}
                       seconds: ${{ (unit.design?.stroke_seconds ?? inputs.stroke_seconds) + 30 }}
                       every: 30
-                  - name: The ${{ role }} is in force
+                  - name: The ${{ roleWords(role) }} is in force
                     require: steps.seen.status == "done"
                     else: inconclusive
+                    finding: The ${{ roleWords(role) }} was not seen to hold at ${{ percent }}%
                     ends: stroke
                   - id: opening
                     ask: "${{ unit.name }}, ${{ lower(site.roles[role].description) }}: how far open is it, in %?"
                     answer: {type: number, minimum: 0, maximum: 100}
+                    unit: "%"
+                    optional: true
                     timeout: ${{ inputs.answer_minutes }}m
-                  - name: The ${{ role }} is witnessed
+                  - name: The ${{ roleWords(role) }} is witnessed
                     require: not steps.opening.timed_out
                     else: inconclusive
-                    reason: Nobody answered within ${{ inputs.answer_minutes }} min, so there is only the software's read-back
+                    finding: Nobody answered within ${{ inputs.answer_minutes }} min, so there is only the software's read-back
                     ends: stroke
-                  - name: The ${{ role }} moves to ${{ percent }}%
+                  - name: The ${{ roleWords(role) }} was seen at ${{ percent }}%
+                    require: (steps.opening.result ?? nil) != nil
+                    else: skipped
+                    finding: ${{ inputs.technician }} skipped the ${{ roleWords(role) }} at ${{ percent }}%, so it was not checked
+                  - name: The ${{ roleWords(role) }} moves to ${{ percent }}%
                     check: abs(steps.opening.result - percent) <= inputs.position_points
+                    finding: With the ${{ roleWords(role) }} at ${{ percent }}%, it was seen ${{ round(steps.opening.result) }}% open
                     evidence:
                       expected: Within ${{ inputs.position_points }} points
                       source: nmcp's default
@@ -240,7 +263,7 @@ steps:
   - name: Every test ran to its end
     require: none(steps.units.items, .status == "failed")
     else: inconclusive
-    reason: An error ended the test of ${{ steps.units.items | filter(.status == "failed") | map(.key) | join(", ") }}
+    finding: An error ended the test of ${{ steps.units.items | filter(.status == "failed") | map(.key) | join(", ") }}
 outputs:
   conditions: >-
     ${{ merge(steps.scope?.result.conditions ?? {},

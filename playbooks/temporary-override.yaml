@@ -15,8 +15,8 @@ steps:
   - name: The role is a command or setpoint
     require: (site.roles[inputs.role].direction ?? "sensor") != "sensor" and inputs.role != "electric_heat_cmd"
     else: inconclusive
-    reason: >-
-      The input role takes
+    finding: >-
+      Nothing was held, since the input role takes only
       ${{ keys(site.roles) | filter(site.roles[#].direction != "sensor" and # != "electric_heat_cmd") | join(", ") }}
   - let:
       quantity: ${{ site.roles[inputs.role].quantity }}
@@ -25,7 +25,7 @@ steps:
       vars.quantity == "state" ? type(inputs.value) == "bool"
       : type(inputs.value) != "bool" and (vars.quantity != "percent" or 0 <= number(inputs.value) <= 100)
     else: inconclusive
-    reason: '${{ inputs.role }} takes ${{ {state: "true or false", percent: "0 to 100"}[vars.quantity] ?? "a number" }}, not ${{ inputs.value }}'
+    finding: 'Nothing was held, since the ${{ roleWords(inputs.role) }} takes ${{ {state: "true or false", percent: "0 to 100"}[vars.quantity] ?? "a number" }}, not ${{ inputs.value }}'
   - id: scope
     use: parts/choose
     with:
@@ -56,10 +56,12 @@ steps:
         - name: The guards can be read
           require: steps.guards.result.unread == ""
           else: inconclusive
+          finding: "A guard cannot be read: ${{ steps.guards.result.unread }}"
           reason: ${{ steps.guards.result.unread }}
         - name: The conditions allow the test
           require: steps.guards.result.tripped == ""
           else: deferred
+          finding: "The conditions do not allow the test: ${{ steps.guards.result.tripped }}"
           reason: ${{ steps.guards.result.tripped }}
     steps:
       - let:
@@ -67,7 +69,7 @@ steps:
       - name: The point takes that value
         require: vars.shows != nil
         else: inconclusive
-        reason: Its states that mean on are ${{ unit.active[inputs.role] }}, so it does not take ${{ inputs.value }}
+        finding: Its states that mean on are ${{ unit.active[inputs.role] }}, so it does not take ${{ inputs.value }}
       - id: hold
         call: nmcp.point.override
         with:
@@ -82,8 +84,9 @@ steps:
           held: ${{ fromPairs([[inputs.role, vars.shows]]) }}
           seconds: ${{ inputs.minutes * 60 }}
           window: 1
-      - name: The ${{ inputs.role }} was held at ${{ inputs.value }}
+      - name: The ${{ roleWords(inputs.role) }} was held at ${{ inputs.value }}
         check: inputs.role in steps.seen.result.values
+        finding: The ${{ roleWords(inputs.role) }} was not seen to hold at ${{ inputs.value }}
         evidence:
           expected: Its output shows ${{ inputs.value }} at the start and after ${{ inputs.minutes }} min
           at_the_end: ${{ steps.seen.result.values }}
@@ -91,6 +94,6 @@ steps:
   - name: Every test ran to its end
     require: none(steps.units.items, .status == "failed")
     else: inconclusive
-    reason: An error ended the test of ${{ steps.units.items | filter(.status == "failed") | map(.key) | join(", ") }}
+    finding: An error ended the test of ${{ steps.units.items | filter(.status == "failed") | map(.key) | join(", ") }}
 outputs:
   conditions: ${{ steps.scope?.result.conditions ?? {} }}

@@ -44,7 +44,7 @@ var (
 			keys: append([]string{"for_each", "outputs", "server", "timeout", "guard", "poll", "record"}, loopKeys...)},
 		{kind: KindUse, noun: "a use step", hasResult: true, keys: []string{"with", "server", "timeout", "guard", "poll"}},
 		{kind: KindWait, noun: "a wait step", recorded: true},
-		{kind: KindAsk, noun: "an ask step", hasResult: true, recorded: true, keys: []string{"answer", "by", "timeout"}},
+		{kind: KindAsk, noun: "an ask step", hasResult: true, recorded: true, keys: []string{"answer", "by", "timeout", "unit", "plausible", "optional"}},
 		{kind: KindCheck, noun: "a check step", hasResult: true, recorded: true, keys: []string{"inconclusive", "marginal", "finding", "evidence"}},
 		{kind: KindRequire, noun: "a require step", keys: []string{"else", "finding", "reason", "ends"}},
 	}

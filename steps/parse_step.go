@@ -184,6 +184,11 @@ func (p parser) body(step *Step) {
 	case KindAsk:
 		step.Ask = &Ask{Text: p.text(n, "ask"), Answer: p.answer(keys.node("answer"))}
 		step.Ask.ByModel = p.choice(keys.node("by"), "by", "person", "model") == "model"
+		step.Ask.Unit = p.text(keys.node("unit"), "unit")
+		step.Ask.Optional = p.Bool(keys.node("optional"), "optional")
+		if keys.has("plausible") {
+			step.Ask.Plausible = template(p.data(keys.node("plausible"), nil))
+		}
 	case KindCheck:
 		step.Check = &Check{
 			Pass:         p.expr(n, "check"),

@@ -199,6 +199,10 @@ type Ask struct {
 	Text    *expression.Template
 	Answer  *schemas.Schema
 	ByModel bool
+	// Unit and Plausible, which may be nil, describe a number that a person measures.
+	Unit, Plausible *expression.Template
+	// Optional lets a person skip the question.
+	Optional bool
 }
 
 // Check records a verdict.

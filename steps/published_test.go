@@ -60,7 +60,7 @@ var samples = map[string][]string{
 	"inconclusive": {"true", "[a]"}, "marginal": {"true", "[a]"}, "evidence": {"{a: 1}", "[a]"},
 	"finding": {"Cold", "[a]"},
 	"else":    {"deferred", "pass"}, "reason": {"Cold", "[a]"}, "ends": {"outer", "[a]"}, "record": {"outputs", "nothing"},
-	"by": {"model", "llm"},
+	"by": {"model", "llm"}, "unit": {"cfm", "[a]"}, "plausible": {"{low: 0, high: 1}"}, "optional": {"true", "[a]"},
 }
 
 func TestPublishedSchemaHasTheParsersKeys(t *testing.T) {

@@ -117,6 +117,10 @@ func (c checker) body(step *Step, in view) expression.Type {
 		c.amount(keys, "wait", anyDuration, in)
 	case KindAsk:
 		c.freeText(keys.node("ask"), in)
+		c.freeText(keys.node("unit"), in)
+		if keys.has("plausible") {
+			c.value(keys.node("plausible"), nil, in)
+		}
 		return c.typeOf(step.Ask.Answer)
 	case KindCheck:
 		for _, key := range []string{"check", "inconclusive", "marginal"} {

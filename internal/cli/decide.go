@@ -120,9 +120,13 @@ func newRejectCommand(s *session) *cli.Command {
 
 func newAnswerCommand(s *session) *cli.Command {
 	return &cli.Command{
-		Name: "answer", Usage: "answer a run's question", ArgsUsage: "ID VALUE",
+		Name: "answer", Usage: "answer a run's question, or take the last answer back", ArgsUsage: "ID VALUE",
 		Flags: []cli.Flag{stepFlag("answer the question")},
 		Action: s.action(2, 2, func(ctx context.Context, s *session, command *cli.Command, args []string) error {
+			run, err := s.app().Records.Show(ctx, args[0])
+			if err == nil && runs.MeansBack(args[1], run.Questions) {
+				return s.decided(s.correct(ctx, run))
+			}
 			return s.decided(s.app().Runs.Answer(ctx, args[0], command.String("step"), args[1]))
 		}),
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -20,6 +21,9 @@ import (
 // errLater is a person's choice to leave a run waiting.
 var errLater = errors.New("decide later")
 
+// errWentBack is a person's choice to correct an answer, after which the open questions are others.
+var errWentBack = errors.New("went back")
+
 // driver drives one run, and on a terminal asks whatever it halts for.
 type driver struct {
 	*session
@@ -31,6 +35,8 @@ type driver struct {
 	// withdraw ends the prompts for questions that the run is staying for.
 	withdraw map[*engine.Question]context.CancelFunc
 	prompts  sync.WaitGroup
+	// explainSkip says, once, what may be typed in place of an answer.
+	explainSkip sync.Once
 }
 
 // drive takes a run as far as it can go, prints it and ends with its exit code.
@@ -54,6 +60,9 @@ func (s *session) driveAndAsk(ctx context.Context, id string, yes bool) (*runs.R
 			run, err = c.approve(ctx, run)
 		case engine.AwaitingAnswer:
 			err = c.answerAll(ctx, run.Questions)
+			if errors.Is(err, errWentBack) {
+				continue
+			}
 		default:
 			return run, nil
 		}
@@ -128,15 +137,18 @@ func (c *driver) answerAll(ctx context.Context, questions []*engine.Question) er
 
 func (c *driver) answer(ctx context.Context, question *engine.Question) error {
 	return c.keyboard.converse(ctx, func() error {
+		if question.Optional {
+			c.explainSkip.Do(func() { c.err.Line("Answer %s to pass over a reading, or %s to correct the last one.", engine.SkipWord, runs.BackWord) })
+		}
 		c.hints(c.err).Question(question)
 		for {
 			line, err := c.keyboard.ask(ctx, ">")
 			if err != nil {
 				return err
 			}
-			_, err = c.app().Runs.Answer(ctx, c.id, question.Step, line)
-			if err == nil {
-				return nil
+			err = c.submit(ctx, question, line)
+			if err == nil || errors.Is(err, errWentBack) {
+				return err
 			}
 			c.hints(c.err).Error(err)
 			if !invalid.Is(err) {
@@ -147,6 +159,30 @@ func (c *driver) answer(ctx context.Context, question *engine.Question) error {
 			}
 		}
 	})
+}
+
+// submit records an answer, or takes the last one back.
+func (c *driver) submit(ctx context.Context, question *engine.Question, line string) error {
+	if !runs.MeansBack(line, []*engine.Question{question}) {
+		_, err := c.app().Runs.Answer(ctx, c.id, question.Step, line)
+		return err
+	}
+	run, err := c.app().Records.Show(ctx, c.id)
+	if err != nil {
+		return err
+	}
+	_, err = c.correct(ctx, run)
+	return cmp.Or(err, errWentBack)
+}
+
+// correct takes back a run's last answer, and says which that was.
+func (s *session) correct(ctx context.Context, run *runs.Run) (*runs.Run, error) {
+	last := run.Correctable()
+	corrected, err := s.app().Runs.Correct(ctx, run.ID, "")
+	if err == nil && last != nil {
+		s.people().Line("Took back the answer %s to: %s", last.Answer, last.Text)
+	}
+	return corrected, err
 }
 
 // approve shows what waits, and records what the person says of it.

@@ -33,11 +33,11 @@ steps:
   - name: Every name is in the site file
     require: len(vars.strangers) == 0
     else: inconclusive
-    reason: Nothing was tested, since the site file has no ${{ join(vars.strangers, " or ") }} of the kind that this test is for
+    finding: Nothing was tested, since the site file has no ${{ join(vars.strangers, " or ") }} of the kind that this test is for
   - name: There is equipment to test
     require: len(vars.wanted) > 0
     else: inconclusive
-    reason: No equipment in the site file fits this test and the inputs equipment and ahu
+    finding: No equipment in the site file fits this test and the inputs equipment and ahu
 
   - id: ready
     for_each: vars.wanted
@@ -47,15 +47,17 @@ steps:
       - name: It is in scope
         require: unit.name not in inputs.skip
         else: skipped
+        finding: Left out, as asked
         reason: The input skip names it
       - name: It is not protected
         require: not unit.protected
         else: skipped
+        finding: Not tested, since the site file marks it as protected
         reason: The site file marks it as protected
       - name: The test suits it
         require: unit.name not in inputs.unsuited
         else: skipped
-        reason: ${{ inputs.unsuited[unit.name] }}
+        finding: ${{ inputs.unsuited[unit.name] }}
       - let:
           untold: >-
             ${{ len(inputs.design) == 0 ? [] : concat(filter(["ahu", "heat", "fan"], (get(unit, #) ?? "unknown") == "unknown"),
@@ -63,7 +65,7 @@ steps:
       - name: The site file describes it
         require: len(vars.untold) == 0
         else: inconclusive
-        reason: >-
+        finding: >-
           The site file does not give its ${{ join(vars.untold, ", ") }}. If its controller was down when the site was discovered,
           discover it again; otherwise fill that in
       - let:
@@ -83,6 +85,7 @@ steps:
       - name: It has the points that the test needs
         require: len(vars.lacks) == 0
         else: skipped
+        finding: Not tested, since the site file gives it no usable ${{ join(map(vars.lacks, roleWords(#)), ", ") }}
         reason: The site file gives it no usable ${{ join(vars.lacks, ", ") }}
       - id: commands
         for_each: 'concat(inputs.writes, inputs.free) | uniq() | filter(# in unit.points)'
@@ -96,13 +99,13 @@ steps:
           - name: Its priority levels can be read
             require: steps.levels.status == "done"
             else: inconclusive
-            reason: It is not known whether someone has its ${{ role }} overridden. ${{ steps.levels.error }}
+            finding: It is not known whether someone has its ${{ roleWords(role) }} overridden. ${{ steps.levels.error }}
             ends: ready
           - name: Nobody else has it overridden
             if: steps.levels.result.type endsWith "Writable"
             require: none(1..8, point(steps.levels.result.summary["in" + string(#)]).value != nil)
             else: skipped
-            reason: Someone has its ${{ role }} overridden, and it was left alone
+            finding: Someone has its ${{ roleWords(role) }} overridden, and it was left alone
             ends: ready
       - id: safety
         use: parts/standard-guards
@@ -115,7 +118,7 @@ steps:
       - name: Every guard has its point
         require: len(steps.safety.result.unbound) == 0
         else: inconclusive
-        reason: >-
+        finding: >-
           The site file gives no point, or no unit, for ${{ join(steps.safety.result.unbound, ", ") }}. Bind it, or do without
           that guard through `nmcp site review` or the input waive
       - id: polled
@@ -131,7 +134,7 @@ steps:
       - name: The station keeps its sensors fresh
         require: len(vars.old) == 0
         else: inconclusive
-        reason: The station polls ${{ join(vars.old, " and ") }} seldom or never. ${{ steps.polled.result.remedy }}
+        finding: The station polls ${{ join(vars.old, " and ") }} seldom or never. ${{ steps.polled.result.remedy }}
     outputs:
       unit: >-
         ${{ merge(fromPairs(filter(toPairs(unit), #[0] not in ["points", "histories", "restore", "boxes"])), {guards:

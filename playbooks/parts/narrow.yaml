@@ -21,7 +21,7 @@ steps:
       - name: There is equipment to examine
         require: len(vars.chosen) > 0
         else: inconclusive
-        reason: >-
+        finding: >-
           ${{ len(vars.unknown) > 0
           ? "Nothing was examined, since this playbook has no equipment named " + join(vars.unknown, " or ") + "; `nmcp site show` lists the names"
           : len(inputs.from) > 0 ? "The inputs equipment, skip and ahu leave none"
