@@ -92,7 +92,7 @@ type Answered struct {
 	Answer string
 }
 
-// LastAnswer is the latest answer that a person has given, or nil.
+// LastAnswer is the latest answer that a person has given. It is nil if there is none, or if a permanent write has followed it.
 func (s *State) LastAnswer() *Answered {
 	var last *record
 	for _, r := range s.records {
@@ -103,6 +103,11 @@ func (s *State) LastAnswer() *Answered {
 	}
 	if last == nil {
 		return nil
+	}
+	for _, r := range s.records {
+		if r.sequence > last.sequence && r.end != nil && r.end.Role == RoleWrite {
+			return nil
+		}
 	}
 	question := last.start.Question
 	answered := &Answered{Step: question.Step, Text: question.Text, Answer: strings.TrimSpace(value.Text(last.answer.Value) + " " + question.Unit)}

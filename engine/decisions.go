@@ -10,7 +10,6 @@ import (
 	"nmcp/approvals"
 	"nmcp/internal/diag"
 	"nmcp/internal/value"
-	"nmcp/schemas"
 )
 
 // Decider is the person behind a decision. Each decision checks the state and

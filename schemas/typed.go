@@ -70,8 +70,10 @@ func (s *Schema) spelledAsChoice(text string) string {
 
 var (
 	thousands = regexp.MustCompile(`\d,\d{3}\b`)
-	bullet    = regexp.MustCompile(`(?m)^[ \t]*- +`)
-	pair      = regexp.MustCompile(`^([^:=]+?)\s*[:=]\s*(.+)$`)
+	// commaBeforeYear is the comma of Dec 25, 2026.
+	commaBeforeYear = regexp.MustCompile(`(?m), *(\d{4} *(?:,|$))`)
+	bullet          = regexp.MustCompile(`(?m)^[ \t]*- +`)
+	pair            = regexp.MustCompile(`^([^:=]+?)\s*[:=]\s*(.+)$`)
 )
 
 // parseEntries reads a list whose entries have this schema.
@@ -79,6 +81,9 @@ func (s *Schema) parseEntries(text string) (any, error) {
 	isNumeric := s.Types() != nil && !slices.Contains(s.Types(), "string")
 	if isNumeric && thousands.MatchString(text) {
 		return nil, errors.New("a comma could be part of a number here; put a space after each one that separates two")
+	}
+	if asObject(s.Document())["format"] == "date" {
+		text = commaBeforeYear.ReplaceAllString(text, " $1")
 	}
 	entries, err := SplitList(text)
 	if err != nil {

@@ -30,6 +30,11 @@ func (e *InputError) Unwrap() error { return e.Err }
 // Option is a name that an input may take, with a few words that tell it from the others.
 type Option struct{ Value, Label string }
 
+// IsSubjectOf reports whether a fault that CheckInputs gave is about this input.
+func (i Input) IsSubjectOf(fault diag.Diagnostic) bool {
+	return (fault.Code == "missing-input" || fault.Code == "bad-input") && fault.Line == i.at.Line && fault.Column == i.at.Column
+}
+
 // format reads a declared format, and what it chooses among.
 func (p parser) format(input *Input, keys fields) {
 	formats := declaredFormats.Load()

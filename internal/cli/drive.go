@@ -138,7 +138,9 @@ func (c *driver) answerAll(ctx context.Context, questions []*engine.Question) er
 func (c *driver) answer(ctx context.Context, question *engine.Question) error {
 	return c.keyboard.converse(ctx, func() error {
 		if question.Optional {
-			c.explainSkip.Do(func() { c.err.Line("Answer %s to pass over a reading, or %s to correct the last one.", engine.SkipWord, runs.BackWord) })
+			c.explainSkip.Do(func() {
+				c.err.Line("Answer %s to pass over a reading, or %s to correct the last one.", engine.SkipWord, runs.BackWord)
+			})
 		}
 		c.hints(c.err).Question(question)
 		for {

@@ -29,7 +29,7 @@ func inputFlags(more ...cli.Flag) []cli.Flag {
 	return append([]cli.Flag{
 		&cli.StringSliceFlag{Name: "input", Aliases: []string{"i"}, Usage: "give an input as `NAME=VALUE`, or from a file as NAME=@FILE"},
 		&cli.StringFlag{Name: "inputs", Usage: "read inputs from a YAML or JSON `FILE`", TakesFile: true},
-		&cli.StringFlag{Category: tableFlags, Name: "sheet", Usage: "read the workbook's sheet `NAME`"},
+		&cli.StringSliceFlag{Category: tableFlags, Name: "sheet", Usage: "read the workbook's sheet `NAME`, or one input's as INPUT=NAME"},
 		&cli.IntFlag{Category: tableFlags, Name: "header-row", Usage: "the header starts in row `N`", HideDefault: true},
 		&cli.StringFlag{Category: tableFlags, Name: "delimiter", Usage: "columns are separated by `CHARACTER`, or tab"},
 		&cli.StringFlag{Category: tableFlags, Name: "decimal", Usage: "the decimal `MARK` is comma or point"},
@@ -39,8 +39,12 @@ func inputFlags(more ...cli.Flag) []cli.Flag {
 }
 
 func inputsOf(command *cli.Command) runs.Inputs {
-	return runs.Inputs{Pairs: command.StringSlice("input"), AtFiles: true, File: command.String("inputs"), Tables: table.Options{
-		Sheet: command.String("sheet"), HeaderRow: command.Int("header-row"), Delimiter: command.String("delimiter"),
+	sheets, lastSheet := command.StringSlice("sheet"), ""
+	if len(sheets) > 0 {
+		lastSheet = sheets[len(sheets)-1]
+	}
+	return runs.Inputs{Pairs: command.StringSlice("input"), AtFiles: true, File: command.String("inputs"), Sheets: sheets, Tables: table.Options{
+		Sheet: lastSheet, HeaderRow: command.Int("header-row"), Delimiter: command.String("delimiter"),
 		Decimal: command.String("decimal"), Columns: command.StringMap("column"), ExpandRanges: command.Bool("expand-ranges")}}
 }
 

@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,6 +35,10 @@ type Inputs struct {
 	Uploads map[string]Upload
 	// Tables settles what is ambiguous in them.
 	Tables table.Options
+	// TableOptions, by input, stands in for Tables.
+	TableOptions map[string]table.Options
+	// Sheets, if there are any, stand in for its sheet. Each is NAME, for every table, or INPUT=NAME.
+	Sheets []string
 }
 
 // Upload is a CSV or XLSX file.
@@ -45,6 +50,30 @@ type Upload struct {
 // Empty reports whether no input is given.
 func (in Inputs) Empty() bool {
 	return len(in.Pairs) == 0 && in.File == "" && len(in.Values)+len(in.Uploads) == 0
+}
+
+// optionsFor says how to read the table of one input.
+func (in Inputs) optionsFor(plan *steps.Plan, name string) table.Options {
+	options, hasOwn := in.TableOptions[name]
+	if !hasOwn {
+		options = in.Tables
+	}
+	if len(in.Sheets) == 0 {
+		return options
+	}
+	own, shared := "", ""
+	for _, sheet := range in.Sheets {
+		owner, ownersSheet, hasOwner := strings.Cut(sheet, "=")
+		hasOwner = hasOwner && slices.ContainsFunc(plan.Inputs, func(input steps.Input) bool { return input.Table && input.Name == owner })
+		switch {
+		case !hasOwner:
+			shared = sheet
+		case owner == name:
+			own = ownersSheet
+		}
+	}
+	options.Sheet = cmp.Or(own, shared)
+	return options
 }
 
 // PinInputs reads the inputs with the plan's schemas in hand, over those that were given before.
@@ -78,7 +107,7 @@ func (p *Plans) PinInputs(ctx context.Context, pinned *engine.Pinned, plan *step
 	values, err := readValues(in.Values, declared)
 	for _, input := range plan.Inputs {
 		if input.Table {
-			err = errors.Join(err, p.readTable(ctx, input, in, saved, typed))
+			err = errors.Join(err, p.readTable(ctx, plan, input, in, saved, typed))
 		}
 	}
 	if err != nil {
@@ -122,7 +151,7 @@ var pathSchema = sync.OnceValue(func() *schemas.Schema {
 })
 
 // readTable puts a table's rows in place of the path or upload that names it.
-func (p *Plans) readTable(ctx context.Context, input steps.Input, in Inputs, saved, typed map[string]any) (err error) {
+func (p *Plans) readTable(ctx context.Context, plan *steps.Plan, input steps.Input, in Inputs, saved, typed map[string]any) (err error) {
 	upload, given := in.Uploads[input.Name]
 	path, isPath := typed[input.Name].(string)
 	if beside, isSaved := saved[input.Name].(string); isSaved && typed[input.Name] == nil {
@@ -141,9 +170,9 @@ func (p *Plans) readTable(ctx context.Context, input steps.Input, in Inputs, sav
 	if err != nil || !given && !isPath {
 		return err
 	}
-	read, err := table.Read(upload.Name, upload.Data, input.Schema, in.Tables)
+	read, err := table.Read(upload.Name, upload.Data, input.Schema, in.optionsFor(plan, input.Name))
 	if err != nil {
-		return invalid.Wrap(err)
+		return invalid.Wrap(&steps.InputError{Input: input.Name, Err: err})
 	}
 	describeTable(ctx, upload.Name, read)
 	typed[input.Name] = read.Rows

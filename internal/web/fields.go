@@ -1,10 +1,14 @@
 package web
 
 import (
+	"maps"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 
+	"nmcp/internal/building/names"
+	"nmcp/internal/building/niagara"
 	"nmcp/internal/invalid"
 	"nmcp/internal/runs"
 	"nmcp/internal/table"
@@ -26,8 +30,12 @@ type field struct {
 	Types    string
 	Required bool
 	Choices  []choice
-	// Default is what leaving it empty means.
-	Default string
+	// Default is what leaving it empty means, and Example shows how to write a value where that is nothing.
+	Default, Example string
+	// Value is what it is filled in with.
+	Value verbatim
+	// Options is the address of the list that it is picked from, if it has one.
+	Options verbatim
 }
 
 type choice struct {
@@ -47,12 +55,68 @@ func newField(name, description string, schema *schemas.Schema, required bool) f
 		f.Kind, f.Choices = "choice", append(f.Choices, choice{verbatim(value.Text(option)), value.Text(option)})
 	}
 	if f.Kind == "text" && (slices.Contains(types, "array") || slices.Contains(types, "object")) {
-		f.Kind = "lines"
+		f.Kind, f.Example = "lines", "JSON"
 	}
 	if fallback, given := document["default"]; given {
 		f.Default = value.Text(fallback)
 	}
 	return f
+}
+
+// typeWords are the names of JSON's types on a plan's form. Text goes without saying.
+var typeWords = map[string]string{"string": "", "integer": "a whole number", "number": "a number", "boolean": "", "number or boolean": "a number, true or false"}
+
+// newInputField is the field of a plan's input, which takes lists and mappings without JSON.
+func newInputField(address string, input steps.Input, given map[string]any) field {
+	earlier, wasGiven := given[input.Name]
+	f := newField(input.Name, input.Description, input.Schema, !input.HasDefault && !wasGiven)
+	if words, ok := typeWords[f.Types]; ok {
+		f.Types = words
+	}
+	if !wasGiven {
+		earlier = input.Default
+	}
+	f.Default = asTyped(earlier, input.Schema)
+	switch {
+	case input.SecretEnv != "":
+		f.Kind, f.Default = "secret", input.SecretEnv
+	case input.Table:
+		f.Kind, f.Types = "table", "CSV or XLSX"
+	case input.Schema.IsPlainList():
+		f.Types, f.Example = "with commas, or one to a line", ""
+	case input.Schema.IsPlainMapping():
+		f.Types, f.Example = "one to a line", "name: value"
+	}
+	switch input.Format {
+	case names.Folder:
+		f.Default = niagara.Unescape(strings.ReplaceAll(f.Default, niagara.Root, ""))
+	case names.Equipment, names.Role, names.Point:
+		if !input.Schema.IsPlainMapping() {
+			f.Options = verbatim(address + "/options?input=" + url.QueryEscape(input.Name))
+		}
+	}
+	return f
+}
+
+// asTyped writes a value as a person would type it.
+func asTyped(v any, schema *schemas.Schema) string {
+	var entries []string
+	list, isList := v.([]any)
+	fields, isMapping := v.(map[string]any)
+	switch {
+	case v == nil:
+	case isList && schema.IsPlainList():
+		for _, item := range list {
+			entries = append(entries, value.Text(item))
+		}
+	case isMapping && schema.IsPlainMapping():
+		for _, name := range slices.Sorted(maps.Keys(fields)) {
+			entries = append(entries, name+": "+asTyped(fields[name], schema.Property(name)))
+		}
+	default:
+		return value.Text(v)
+	}
+	return strings.Join(entries, ", ")
 }
 
 // inputsForm is the form that starts a plan.
@@ -61,31 +125,44 @@ type inputsForm struct {
 	Fields  []field
 	// TakesExports offers to run the plan on uploaded trend exports.
 	TakesExports bool
+	// Server is nil unless there are several to choose from.
+	Server *field
 }
 
 // newInputsForm takes the values that were given before as the defaults.
 func newInputsForm(address string, inputs []steps.Input, given map[string]any) inputsForm {
 	form := inputsForm{Address: address}
 	for _, input := range inputs {
-		earlier, wasGiven := given[input.Name]
-		f := newField(input.Name, input.Description, input.Schema, !input.HasDefault && !wasGiven)
-		if wasGiven {
-			f.Default = value.Text(earlier)
+		document, _ := input.Schema.Document().(map[string]any)
+		if document["deprecated"] != true || !input.HasDefault {
+			form.Fields = append(form.Fields, newInputField(address, input, given))
 		}
-		switch {
-		case input.SecretEnv != "":
-			f.Kind, f.Default = "secret", input.SecretEnv
-		case input.Table:
-			f.Kind, f.Types = "table", "CSV or XLSX"
-		}
-		form.Fields = append(form.Fields, f)
 	}
 	return form
 }
 
-// HasTable reports whether any input is a file.
-func (f inputsForm) HasTable() bool {
-	return slices.ContainsFunc(f.Fields, func(f field) bool { return f.Kind == "table" })
+// fillIn sets the fields that an address names, as in ?equipment=VAV-102.
+func (f *inputsForm) fillIn(query url.Values) {
+	for i := range f.Fields {
+		f.Fields[i].fillIn(strings.Join(query[f.Fields[i].Name], ", "))
+	}
+	if f.Server != nil {
+		f.Server.fillIn(query.Get(serverKey))
+	}
+}
+
+func (f *field) fillIn(text string) {
+	f.Value = verbatim(text)
+	if f.Kind != "choice" || text == "" {
+		return
+	}
+	i := slices.IndexFunc(f.Choices, func(c choice) bool { return strings.EqualFold(string(c.Value), text) })
+	if i >= 0 {
+		f.Value = f.Choices[i].Value
+		return
+	}
+	// It is refused when the form is sent. Dropping it would run the default in its place.
+	f.Choices = append(f.Choices, choice{f.Value, text})
 }
 
 // typed is a control's text with the line ends that were typed, rather than those of the wire.
@@ -103,24 +180,29 @@ func (r request) pairs(names []string) (pairs []string) {
 
 // inputs reads an inputsForm. A table comes only as an upload, never as a path on this machine.
 func (r request) inputs(declared []steps.Input) (in runs.Inputs, err error) {
-	in.Uploads = map[string]runs.Upload{}
-	var names []string
+	in.Uploads, in.TableOptions = map[string]runs.Upload{}, map[string]table.Options{}
+	var filled []string
 	for _, input := range declared {
 		if !input.Table {
-			names = append(names, input.Name)
+			isBlankList := input.Schema.IsPlainList() && strings.TrimSpace(r.PostFormValue(fieldPrefix+input.Name)) == ""
+			if !isBlankList {
+				filled = append(filled, input.Name)
+			}
 			continue
 		}
 		if r.MultipartForm == nil || len(r.MultipartForm.File[fieldPrefix+input.Name]) == 0 {
 			continue
 		}
 		in.Uploads[input.Name], err = r.upload(fieldPrefix + input.Name)
+		if err == nil {
+			in.TableOptions[input.Name], err = r.tableOptions(input.Name)
+		}
 		if err != nil {
-			return in, err
+			return in, &steps.InputError{Input: input.Name, Err: err}
 		}
 	}
-	in.Pairs = r.pairs(names)
-	in.Tables, err = r.tableOptions()
-	return in, err
+	in.Pairs = r.pairs(filled)
+	return in, nil
 }
 
 func (r request) upload(key string) (runs.Upload, error) {
@@ -129,16 +211,18 @@ func (r request) upload(key string) (runs.Upload, error) {
 	return runs.Upload{Name: header.Filename, Data: data}, err
 }
 
-func (r request) tableOptions() (options table.Options, err error) {
-	options = table.Options{Sheet: r.FormValue("sheet"), Delimiter: r.FormValue("delimiter"), Decimal: r.FormValue("decimal"),
-		ExpandRanges: r.FormValue("expand-ranges") != "", Columns: map[string]string{}}
-	if row := strings.TrimSpace(r.FormValue("header-row")); row != "" {
+// tableOptions reads the settings under one upload.
+func (r request) tableOptions(input string) (options table.Options, err error) {
+	setting := func(name string) string { return r.FormValue(name + "." + input) }
+	options = table.Options{Sheet: strings.TrimSpace(setting("sheet")), Delimiter: setting("delimiter"), Decimal: setting("decimal"),
+		ExpandRanges: setting("expand-ranges") != "", Columns: map[string]string{}}
+	if row := strings.TrimSpace(setting("header-row")); row != "" {
 		options.HeaderRow, err = strconv.Atoi(row)
 		if err != nil {
 			return options, invalid.Errorf("the header row must be a number, not %q", row)
 		}
 	}
-	for line := range strings.Lines(r.FormValue("columns")) {
+	for line := range strings.Lines(setting("columns")) {
 		name, header, isPair := strings.Cut(line, "=")
 		switch {
 		case isPair:

@@ -87,6 +87,10 @@ var actions = map[string]func(request) (reply, error){
 	"/equipment/unit/values":     unitPart("unit-values", readValues),
 	"/equipment/unit/trend":      unitPart("unit-trend", readTrend),
 	"/equipment/unit/results":    unitPart("unit-results", readResults),
+
+	"/playbooks/{name}/options": playbookOptions,
+	"/runs/{id}/start/options":  draftOptions,
+	"/runs/{id}/correct":        correctAnswer,
 }
 
 func (wb *Workbench) routes() http.Handler {
@@ -195,7 +199,8 @@ func (wb *Workbench) acting(handle func(request) (reply, error)) func(http.Respo
 		case err != nil && r.id() != "" && runs.AsksToConfirm(err.Error()):
 			wb.send(w, statusOf(err), "refusal", refusal{r.id(), err})
 		case err != nil:
-			wb.send(w, statusOf(err), "fault", err)
+			template, data := formReply(err)
+			wb.send(w, statusOf(err), template, data)
 		case answer.goTo != "":
 			w.Header().Set("HX-Redirect", answer.goTo)
 			w.WriteHeader(http.StatusNoContent)

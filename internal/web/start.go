@@ -31,6 +31,8 @@ func playbookPage(r request) (page, error) {
 	}
 	form := newInputsForm("/playbooks/"+url.PathEscape(playbook.Name), playbook.Plan.Inputs, nil)
 	form.TakesExports = r.takesExports() && trends.ReadsHistories(playbook.Plan)
+	form.Server = r.serverField()
+	form.fillIn(r.URL.Query())
 	return page{Title: playbook.Name, Section: "/playbooks", Template: "playbook", Data: struct {
 		library.Playbook
 		Form inputsForm
@@ -46,7 +48,11 @@ func startPlaybook(r request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	return r.startWith(runs.Target{Source: &playbook.Source, Exports: exports}, playbook.Plan.Inputs)
+	server, err := r.chosenServer()
+	if err != nil {
+		return reply{}, placeFaults(err, nil)
+	}
+	return r.startWith(runs.Target{Source: &playbook.Source, Server: server, Exports: exports}, playbook.Plan.Inputs)
 }
 
 func startDraft(r request) (reply, error) {
@@ -61,10 +67,11 @@ func startDraft(r request) (reply, error) {
 func (r request) startWith(target runs.Target, declared []steps.Input) (_ reply, err error) {
 	target.Inputs, err = r.inputs(declared)
 	if err != nil {
-		return reply{}, err
+		return reply{}, placeFaults(err, declared)
 	}
 	target.ReadOnly = r.FormValue("read-only") != ""
-	return r.start(target)
+	started, err := r.start(target)
+	return started, placeFaults(err, declared)
 }
 
 // start stores a target, and runs it or, if the form says so, only lists its writes.
@@ -80,6 +87,9 @@ func (r request) start(target runs.Target) (reply, error) {
 	}
 	// These stay with the run, since they say how its inputs were read.
 	heard := r.heard.Take()
+	for i, text := range heard {
+		heard[i] = formWords.Replace(text)
+	}
 	r.notices.keep(id, heard)
 	if r.FormValue("preview") == "" {
 		return r.goOn(id)
