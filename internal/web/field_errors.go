@@ -50,6 +50,9 @@ func fieldFaults(err error, declared []steps.Input) (faults []fieldFault) {
 	case diag.List:
 		for _, fault := range err {
 			i := slices.IndexFunc(declared, func(input steps.Input) bool { return input.IsSubjectOf(fault) })
+			if fault.Code == "ambiguous-tool" {
+				return []fieldFault{{serverKey, fault.Message + ", so choose the server"}}
+			}
 			if i < 0 {
 				// The plan itself is at fault.
 				return nil
