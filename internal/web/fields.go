@@ -29,7 +29,9 @@ type field struct {
 	Kind     string
 	Types    string
 	Required bool
-	Choices  []choice
+	// Usual is set if it is required unless another input stands in for it.
+	Usual   bool
+	Choices []choice
 	// Default is what leaving it empty means, and Example shows how to write a value where that is nothing.
 	Default, Example string
 	// Value is what it is filled in with.
@@ -73,6 +75,7 @@ func newInputField(address string, input steps.Input, given map[string]any) fiel
 	if words, ok := typeWords[f.Types]; ok {
 		f.Types = words
 	}
+	f.Usual = input.RequiredUnless != "" && !wasGiven
 	if !wasGiven {
 		earlier = input.Default
 	}

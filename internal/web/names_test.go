@@ -29,6 +29,11 @@ func (tb tab) faultAt(input, text string) {
 	tb.until(fmt.Sprintf(`$(%q).closest("[data-field]").querySelector(".faults").innerText.includes(%q)`, inputNamed(input), text))
 }
 
+func (tb tab) openList(input string) {
+	tb.t.Helper()
+	tb.until(fmt.Sprintf(`($("[data-field='%s%s'] .picker summary").click(), true)`, fieldPrefix, input))
+}
+
 func (tb tab) pickOption(input, name string) {
 	tb.t.Helper()
 	option := fmt.Sprintf(`[data-field='%s%s'] .options [value='%s']`, fieldPrefix, input, name)
@@ -51,10 +56,10 @@ func TestAFormOpensFilledInAndShowsAFaultAtItsField(t *testing.T) {
 	tb.click("Run")
 	tb.faultAt("equipment", `did you mean "VAV-102"?`)
 	tb.inspect("form-fault")
-	tb.click("Pick equipment")
+	tb.openList("equipment")
 	tb.pickOption("equipment", "VAV-102")
 	tb.holds("equipment", "VAV-102")
-	tb.click("Pick role")
+	tb.openList("role")
 	tb.sees("Occupied heating setpoint")
 	if eval[bool](tb, `Boolean($(".options [value=duct_static_sp]"))`) {
 		t.Error("a box is offered an air handler's role")
@@ -77,7 +82,7 @@ func TestEquipmentIsPickedFromHundreds(t *testing.T) {
 	tb := openTab(b)
 	tb.open("/playbooks/vav-airflow")
 	tb.fill(inputNamed("equipment"), "vav 105\r")
-	tb.click("Pick equipment")
+	tb.openList("equipment")
 	tb.until(`all(".options input").length === 500 && $(".options :checked").value === "VAV-105"`)
 	tb.inspect("form-list")
 	tb.fill(".picker [type=search]", "vav 106"+kb.Enter)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"nmcp/internal/building/site"
 	"nmcp/internal/diag"
@@ -52,7 +53,7 @@ func (b *building) describeRole(role string) string {
 	return text(b.site, "roles", role, "description")
 }
 
-// role takes a role's name or its description.
+// role takes a role's name, its description, or its name in words.
 func (b *building) role(input steps.Input, typed string) (string, error) {
 	if parts := roleOfEquipment.FindStringSubmatch(typed); parts != nil && len(input.Among) == 0 {
 		// The guard of a protected room is waived as "zone_temp of VAV-112".
@@ -79,13 +80,19 @@ func (b *building) role(input steps.Input, typed string) (string, error) {
 func (b *building) roleDescribedAs(typed string, roles []string) (string, error) {
 	var descriptions []string
 	for _, role := range roles {
-		descriptions = append(descriptions, b.describeRole(role))
+		descriptions = append(descriptions, b.describeRole(role), site.RoleWords(role))
 	}
-	description, err := site.Match(typed, descriptions)
+	for i := range descriptions {
+		descriptions[i] = strings.ToLower(descriptions[i])
+	}
+	slices.Sort(descriptions)
+	description, err := site.Match(typed, slices.Compact(descriptions))
 	if err != nil {
 		return "", err
 	}
-	alike := slices.DeleteFunc(slices.Clone(roles), func(role string) bool { return b.describeRole(role) != description })
+	alike := slices.DeleteFunc(slices.Clone(roles), func(role string) bool {
+		return !strings.EqualFold(b.describeRole(role), description) && !strings.EqualFold(site.RoleWords(role), description)
+	})
 	if len(alike) > 1 {
 		return "", fmt.Errorf("%q could be any of %s", typed, few(alike))
 	}

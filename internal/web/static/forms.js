@@ -89,7 +89,8 @@ addEventListener("input", (event) => {
   if (picker && control.type === "checkbox") return pick(picker);
   if (picker) return;
   const field = control.closest("[data-field]");
-  if (field && control.type !== "file" && control.hasAttribute("aria-invalid")) clearFaults(field);
+  if (field && control.hasAttribute("aria-invalid")) clearFaults(field);
+  if (!control.form?.querySelector("[aria-invalid]")) control.form?.querySelector("[data-summary]")?.remove();
   if (field?.querySelector(".picker")) showPicked(field.querySelector(".picker"));
   // A query is about the answer as it was sent.
   control.form?.querySelector("[data-doubt]")?.remove();
