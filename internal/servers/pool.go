@@ -4,6 +4,7 @@ package servers
 
 import (
 	"context"
+	"errors"
 	"os"
 	"slices"
 	"sync"
@@ -13,6 +14,7 @@ import (
 	"nmcp/engine"
 	"nmcp/internal/config"
 	"nmcp/internal/connect"
+	"nmcp/internal/connect/auth"
 	"nmcp/internal/diag"
 	"nmcp/internal/invalid"
 	"nmcp/schemas"
@@ -56,6 +58,9 @@ type link struct {
 	listedAt time.Time
 	// heardAt is when the server that was identified last answered.
 	heardAt time.Time
+	// rejection is why the password was last refused, and rejectedAt is when.
+	rejection  error
+	rejectedAt time.Time
 
 	leasing sync.Mutex
 	// leases is by run. ownLeased is set while conn is leased, or its session is being ended.
@@ -150,6 +155,10 @@ func (l *link) dial(ctx context.Context, options connect.Options) error {
 	if l.entry.Problem != nil {
 		return invalid.Wrap(l.entry.Problem)
 	}
+	// A page that refreshes itself would otherwise get the account locked.
+	if l.rejection != nil && wallNow().Sub(l.rejectedAt) < auth.LockoutPause {
+		return l.rejection
+	}
 	// The keyring is read once, so that the digests are of the very secrets that are sent.
 	resolved, err := l.entry.Resolve()
 	if err != nil {
@@ -162,6 +171,9 @@ func (l *link) dial(ctx context.Context, options connect.Options) error {
 	settings := resolved.Settings(getenv)
 	l.settings = sync.OnceValues(func() (map[string]string, error) { return digestSettings(addressOf(l.entry), settings) })
 	l.conn, err = connect.Dial(ctx, resolved, options)
+	if _, isRejected := errors.AsType[auth.RejectedError](err); isRejected {
+		l.rejection, l.rejectedAt = err, wallNow()
+	}
 	return err
 }
 

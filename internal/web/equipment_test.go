@@ -93,6 +93,11 @@ func TestFromANewStationToAFirstTest(t *testing.T) {
 	tb.until(`$("a[href='/playbooks/set-point?equipment=VAV-102&role=cooling_sp']")`)
 	tb.click("vav-airflow")
 	tb.until(`location.href.endsWith("/playbooks/vav-airflow?equipment=VAV-102")`)
+	tb.click("Run")
+	tb.status("awaiting approval")
+	if text := tb.text(); !strings.Contains(text, "VAV-102") || strings.Contains(text, "VAV-101") {
+		t.Errorf("the test is not of VAV-102 alone:\n%s", text)
+	}
 }
 
 // withSite starts a bench whose one station, tower, has been discovered.
@@ -251,4 +256,48 @@ func TestEquipmentThroughAWorker(t *testing.T) {
 	station.down.Store(true)
 	b.get("/servers").lacks(">connected<")
 	b.post("/equipment/unit/values?name=AHU-1").want(http.StatusOK, "cannot be reached")
+}
+
+func TestAWrongPasswordIsNotTriedAtEveryRefresh(t *testing.T) {
+	station := serveStation(t, sim.Scenario{Boxes: 2}, sim.Options{Username: "mcp", Password: "the-right-password"})
+	b := startBench(t, false, fmt.Sprintf("mcpServers:\n  tower: {url: %q, username: mcp, password: the-wrong-password, site: tower.site.yaml}\n", station.url))
+	b.write("tower.site.yaml", testdata(t, "open-role.site.yaml"))
+	b.post("/equipment/unit/values?name=VAV-101").want(http.StatusOK, "cannot be reached")
+	before := station.calls.Load()
+	b.post("/equipment/unit/values?name=VAV-101").want(http.StatusOK, "cannot be reached")
+	if calls := station.calls.Load() - before; calls > 0 {
+		t.Errorf("the station got %d more requests", calls)
+	}
+}
+
+// questionAbout is the address to which the question with that title is answered.
+func (b *bench) questionAbout(title string) string {
+	b.t.Helper()
+	page := b.get("/equipment/questions").want(http.StatusOK, "<h2>"+title+"</h2>").body
+	addresses := regexp.MustCompile(`/equipment/answer\?question=\w+`).FindAllString(page[:strings.Index(page, "<h2>"+title+"</h2>")], -1)
+	return addresses[len(addresses)-1]
+}
+
+func TestAnAnswerIsOnlyForTheUnitsThatAreTicked(t *testing.T) {
+	// A station that only reads will not fetch its flow settings, so they become questions.
+	b := withSite(t, serveStation(t, sim.Scenario{Boxes: 4}, sim.Options{ReadOnly: true}))
+	b.post("/equipment/unit/values?name=VAV-101").want(http.StatusOK, ">stale<", "unknown")
+	question := b.questionAbout("Maximum flow")
+	b.post(question, "answer", "900").want(http.StatusBadRequest, "tick the equipment")
+	b.post(question, "answer", "900", "equipment", "VAV-102").next()
+	b.post(question, "answer", "800", "equipment", "VAV-102").want(http.StatusBadRequest, "nothing was saved")
+	b.get("/equipment/unit?name=VAV-101").want(http.StatusOK, "waits for maximum flow")
+	b.get("/equipment/unit?name=vav+102").want(http.StatusOK, "waits for minimum flow")
+}
+
+func TestEquipmentThatIsGivenAKindGetsItsPoints(t *testing.T) {
+	b := withOpenRole(t, serveStation(t, sim.Scenario{Boxes: 2}, sim.Options{}))
+	b.write("tower.site.yaml", `version: 1
+equipment:
+  VAV-101: {kind: unknown, ord: 'station:|slot:/Drivers/BacnetNetwork/MSTP1/VAV$2d101'}
+questions:
+  - {about: kind, equipment: [VAV-101], question: "What is it?", candidates: [box]}
+`)
+	b.post(b.questionAbout("Kind of equipment"), "picked", "box", "equipment", "VAV-101").next()
+	b.post("/equipment/unit/values?name=VAV-101").want(http.StatusOK, "Damper command", "°F")
 }

@@ -168,11 +168,11 @@ func (r *Review) Answer(ctx context.Context, question Question, reply Reply) (su
 	notes = answered.Notes
 	if r.review.NeedsDiscovery() {
 		if _, err := r.review.Discover(ctx); err != nil {
-			notes = append(notes, "That equipment has no roles until the station is searched again: "+err.Error())
+			notes = append(notes, "That equipment has no roles until you look for new equipment: "+err.Error())
 		}
 	}
 	if r.review.OutOfReach != nil {
-		notes = append(notes, "The station cannot be reached, so nothing was checked against it. Search it again once it is back: "+r.review.OutOfReach.Error())
+		notes = append(notes, "The station cannot be reached, so nothing was checked against it. Look for new equipment once it is back: "+r.review.OutOfReach.Error())
 	}
 	return answered.Summary, notes, nil
 }

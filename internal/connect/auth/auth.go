@@ -21,9 +21,9 @@ const (
 	AgentHeader = "X-MCP-Agent"
 )
 
-// lockoutPause keeps a refused password from being tried again at once, since
+// LockoutPause keeps a refused password from being tried again at once, since
 // a server may lock the account after a few failures.
-const lockoutPause = time.Minute
+const LockoutPause = time.Minute
 
 // Settings say who the client is.
 type Settings struct {

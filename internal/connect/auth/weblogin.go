@@ -47,7 +47,7 @@ func (c *Client) session(as credentials) *Session {
 
 // logIn goes through the web login, with new cookies, and learns the token.
 func (c *Client) logIn(ctx context.Context) (credentials, error) {
-	if c.rejection != nil && time.Since(c.rejectedAt) < lockoutPause {
+	if c.rejection != nil && time.Since(c.rejectedAt) < LockoutPause {
 		return credentials{}, c.rejection
 	}
 	as := credentials{scheme: webLogin, cookies: newJar()}

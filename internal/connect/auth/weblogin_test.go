@@ -102,7 +102,7 @@ func TestAWrongPasswordIsNotTriedAgainAtOnce(t *testing.T) {
 	}
 	s.wantRequests(t, "password=", 1)
 
-	client.rejectedAt = client.rejectedAt.Add(-lockoutPause)
+	client.rejectedAt = client.rejectedAt.Add(-LockoutPause)
 	wantUnsent(t, post(t, client, s.endpoint), "wrong password")
 	s.wantRequests(t, "password=", 2)
 }
