@@ -94,10 +94,29 @@ func TestFromANewStationToAFirstTest(t *testing.T) {
 	tb.click("vav-airflow")
 	tb.until(`location.href.endsWith("/playbooks/vav-airflow?equipment=VAV-102")`)
 	tb.click("Run")
+	tb.sees("0 of 1", "VAV-102")
+}
+
+func TestChangeThisLeadsToAnApprovalOnTheRightServer(t *testing.T) {
+	tower := serveStation(t, sim.Scenario{Boxes: 2, Name: "Tower", HostID: "one"}, sim.Options{})
+	annex := serveStation(t, sim.Scenario{Boxes: 2, Name: "Annex", HostID: "two"}, sim.Options{})
+	b := startBench(t, false, "mcpServers:\n"+tower.entry("tower")+annex.entry("annex"))
+	b.post("/equipment/discover?server=annex").next()
+	tb := openTab(b)
+	tb.open("/equipment")
+	tb.inspect("equipment-servers")
+	tb.click("VAV-101")
+	tb.click("Change this")
+	tb.fill("[name='"+fieldPrefix+"value']", "73")
+	tb.click("Run")
 	tb.status("awaiting approval")
-	if text := tb.text(); !strings.Contains(text, "VAV-102") || strings.Contains(text, "VAV-101") {
-		t.Errorf("the test is not of VAV-102 alone:\n%s", text)
+	id := strings.TrimPrefix(eval[string](tb, "location.pathname"), "/runs/")
+	if write := b.show(id).Pending[0]; write.Server != "annex" || !strings.HasSuffix(fmt.Sprint(write.Args["ord"]), "VAV$2d101/points/CLG$2dSP") {
+		t.Errorf("it would write %v on %s", write.Args, write.Server)
 	}
+	b.approveAll(id)
+	b.await(id, engine.Done)
+	b.post("/equipment/unit/results?server=annex&name=VAV-101").want(http.StatusOK, "set-point", ">pass<")
 }
 
 // withSite starts a bench whose one station, tower, has been discovered.
