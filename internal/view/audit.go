@@ -28,6 +28,14 @@ func OldToNew(e runs.AuditEntry) string {
 	return before + " → " + cmp.Or(after, "unknown")
 }
 
+// WhoAndHow is who decided, with the front end, flag or rule that they used.
+func WhoAndHow(e runs.AuditEntry) string {
+	if e.How == "" {
+		return e.By
+	}
+	return e.By + " (" + e.How + ")"
+}
+
 // Audit prints the audit trail as a table.
 func (p *Printer) Audit(entries []runs.AuditEntry) {
 	if len(entries) == 0 {
@@ -41,9 +49,9 @@ func (p *Printer) Audit(entries []runs.AuditEntry) {
 		}
 		what := join([]Styled{plain(brief(e.Says, sentenceLimit)), faint(brief(e.Note, sentenceLimit))}, " ")
 		rows = append(rows, []Styled{Format("%d", e.Seq), plain(clock(e.At)), plain(run), bold(e.Action),
-			plain(e.By), plain(e.How), plain(OldToNew(e)), plain(e.Step), what})
+			plain(WhoAndHow(e)), plain(OldToNew(e)), plain(e.Step), what})
 	}
-	p.table("", []string{"#", "when", "run", "action", "who", "how", "old → new", "step", "what"}, rows)
+	p.table("", []string{"#", "when", "run", "action", "who (how)", "old → new", "step", "what"}, rows)
 }
 
 // AuditCSV prints the audit trail for a spreadsheet.

@@ -2,6 +2,7 @@ package web
 
 import (
 	"slices"
+	"strings"
 
 	"nmcp/internal/report"
 )
@@ -11,7 +12,7 @@ type changes struct {
 	Lasting, Released, Doubtful capped[change]
 }
 
-// change is one target, with the item that it was changed for.
+// change is one target, with the item that it was changed for, unless its own name says that.
 type change struct {
 	*report.Change
 	Item string
@@ -27,7 +28,7 @@ func changesOf(results *report.Report) changes {
 			}
 			for _, made := range attempt.Changes {
 				row := change{made, subject.Title()}
-				if subject.Name == "" {
+				if subject.Name == "" || strings.Contains(made.Point, subject.Name) {
 					row.Item = subject.Server
 				}
 				switch {

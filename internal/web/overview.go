@@ -14,8 +14,9 @@ const longestList = 200
 
 // overview is what a run's first page shows beside its decisions.
 type overview struct {
-	Form    inputsForm
-	Steps   capped[engine.StepRecord]
+	Form  inputsForm
+	Steps capped[engine.StepRecord]
+	// Loops holds those that have not ended.
 	Loops   []runs.LoopProgress
 	Items   capped[item]
 	Changes changes
@@ -77,8 +78,8 @@ func (r request) overview(run shownRun) (o overview, err error) {
 		return o, nil
 	}
 	progress := r.app.Records.Progress(run.Run)
-	o.Loops = progress.Loops
-	if run.Busy() {
+	o.Loops = slices.DeleteFunc(slices.Clone(progress.Loops), func(loop runs.LoopProgress) bool { return loop.Ended || loop.Total == 0 })
+	if run.Busy() && !run.Stopping() {
 		o.Doing = progress.Doing
 	}
 	o.Items = capOf(itemsOf(results, progress, run.Busy()))

@@ -23,6 +23,7 @@ var words = template.FuncMap{
 	"asIs":          func(text string) verbatim { return verbatim(text) },
 	"only":          func(w runs.Write) []runs.Write { return []runs.Write{w} },
 	"worstFirst":    worstFirst,
+	"whoAndHow":     view.WhoAndHow,
 	"oldToNew":      view.OldToNew,
 	"query":         url.QueryEscape,
 	"hasPrefix":     strings.HasPrefix,
