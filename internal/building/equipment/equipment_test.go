@@ -10,7 +10,7 @@ import (
 var roomTemperature = Point{Unit: "°F", plausible: value.Object{"low": 40, "high": 110, "unit": "°F"}}
 
 func TestOnlyATrustedValueIsShown(t *testing.T) {
-	closedWhenWell := Point{isState: true, active: []any{false}}
+	closedWhenWell := Point{Role: "freeze_alarm", isState: true, active: []any{false}}
 	for _, c := range []struct {
 		point        Point
 		raw          string
@@ -30,6 +30,7 @@ func TestOnlyATrustedValueIsShown(t *testing.T) {
 		{roomTemperature, "Auto {ok}", false, Bad, "", "unreadable"},
 		{roomTemperature, "", false, Bad, "", "unreadable"},
 		{closedWhenWell, "true {ok}", false, Good, "off", "ok"},
+		{closedWhenWell, "false {ok}", false, Notable, "on", "tripped"},
 		{closedWhenWell, "true {null}", false, Bad, "", "null"},
 	} {
 		got := c.point.judge(c.raw, c.mayBeOld)

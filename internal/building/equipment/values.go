@@ -153,6 +153,9 @@ func (p Point) judge(raw string, mayBeOld bool) Value {
 		return p.unknown("unreadable", "The station shows "+raw+", which is no number")
 	case isNumber && p.isImplausible(amount, unit):
 		return p.unknown("implausible", "The station shows "+shown+", which no working point does")
+	case on && strings.HasSuffix(p.Role, "_alarm"):
+		// The point itself is healthy, and a green ok would say that all is well.
+		return Value{Point: p, Quality: Notable, Text: shown, Status: "tripped"}
 	case status == "":
 		return Value{Point: p, Quality: Notable, Text: shown, Status: "no status"}
 	case status != "ok":
