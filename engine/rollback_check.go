@@ -106,6 +106,7 @@ func (wt *writeTask) skipIfDrifted() (*End, *exit) {
 		return nil, nil
 	case obstacle != hasOldValue:
 		end.Check = &Check{Step: wt.stepAddr, Name: UndoneCheck, Verdict: Fail,
+			Finding:  "Not undone: " + expected.Of.Text + ": " + obstacle,
 			Evidence: value.Object{"step": expected.Of.Step, "cause": expected.Of.Text + ": " + obstacle}}
 	}
 	return end, nil

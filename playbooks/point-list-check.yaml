@@ -226,7 +226,7 @@ steps:
                 Its ${{ vars.words[cell.field] }} was not compared, since ${{ vars.design[cell.field] in (site.equipment[each.name].points ?? {}) ?
                 "the station gave no usable value or unit" : "the site file has no point for it" }}
             evidence:
-              expected: ${{ round(cell.value, 1) }} ± ${{ round(vars.tolerance, 1) }} ${{ vars.unit }}
+              expected: The scheduled ${{ round(cell.value, 1) }} ± ${{ round(vars.tolerance, 1) }} ${{ vars.unit }}
               source: The box schedule
               row: ${{ cell.row }}
               station: ${{ vars.set[cell.field] }} ${{ vars.unit }}
@@ -238,8 +238,9 @@ steps:
           fail: Its minimum airflow of ${{ vars.set.min_flow }} cfm is above its maximum of ${{ vars.set.max_flow }} cfm
           inconclusive: Its minimum or maximum airflow could not be read
         evidence:
-          expected: At most ${{ vars.set.max_flow }} cfm
+          expected: A minimum airflow that is no higher than the maximum
           minimum: ${{ vars.set.min_flow }} cfm
+          maximum: ${{ vars.set.max_flow }} cfm
           cause: The limits were entered the wrong way round
           trade: Balancing
       - name: Its heating and cooling setpoints are apart
@@ -253,7 +254,7 @@ steps:
             vars.set.heat, 1) }} °F apart
           inconclusive: Its heating or cooling setpoint could not be read
         evidence:
-          expected: At least ${{ inputs.deadband_degF }} °F
+          expected: At least ${{ inputs.deadband_degF }} °F between them
           source: ConStrain's 5 °F, at second hand, less rounding
           gap: ${{ round(vars.set.cooling - vars.set.heat, 1) }} °F
           trade: Controls

@@ -168,7 +168,7 @@ steps:
       The logic is linked wrongly: ${{ concat(map(steps.built.result.missing, .to + "/" + .slot + " has no link"), map(steps.built.result.doubled,
       .to + "/" + .slot + " has more than one link")) | join(", ") }}
     evidence:
-      expected: ${{ len(vars.links) }} links
+      expected: Each of its ${{ len(vars.links) }} links is there once
       missing: ${{ map(steps.built.result.missing, .to + "/" + .slot) }}
       doubled: ${{ map(steps.built.result.doubled, .to + "/" + .slot) }}
       note: ${{ vars.transient }}
@@ -186,7 +186,7 @@ steps:
     check: all(steps.units.result, len(.wrong) == 0)
     finding: The unit is not ${{ inputs.unit }} on ${{ join(flatten(map(steps.units.result, .wrong)), ", ") }}
     evidence:
-      expected: The facet units is ${{ inputs.unit }} on each
+      expected: Each has the unit ${{ inputs.unit }} in its facets
       without_it: ${{ flatten(map(steps.units.result, .wrong)) }}
       action: Set their facets in Workbench, since nMCP cannot change those of a point that exists
       trade: Controls

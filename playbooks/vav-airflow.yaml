@@ -245,7 +245,7 @@ steps:
                     string(round(vars.at.airflow)) + " of its " + end + "imum " + string(vars.flow) + " " + vars.unit + ", but the duct static " +
                     (("of " + string(vars.at.duct_static) + " " + box.reads.duct_static.unit + " is too low to blame the box") ?? "was not read") }}
                 evidence:
-                  expected: ${{ vars.flow }} ± ${{ vars.tolerance }} ${{ vars.unit }}
+                  expected: Its design ${{ end }}imum, ${{ vars.flow }} ± ${{ vars.tolerance }} ${{ vars.unit }}
                   source: nmcp's default
                   flow: ${{ round(vars.at.airflow) }} ${{ vars.unit }}
                   damper: ${{ round(vars.at.damper_cmd) }} %
@@ -297,7 +297,7 @@ steps:
                 ${{ ("Once released, it delivers " + string(round(vars.at.airflow)) + " of " + string(round(vars.own)) + " " + vars.unit + ", but
                 the duct static is too low, or was not read") ?? "Once released, its airflow or its setpoint gave no usable reading" }}
             evidence:
-              expected: ${{ vars.own }} ± ${{ vars.tolerance }} ${{ vars.unit }}
+              expected: Its own setpoint, ${{ vars.own }} ± ${{ vars.tolerance }} ${{ vars.unit }}
               source: nmcp's default
               flow: ${{ round(vars.at.airflow) }} ${{ vars.unit }}
               cause: The controller kept the test's command, or cannot reach its setpoint
