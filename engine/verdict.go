@@ -37,8 +37,9 @@ func (t *task) check() (*End, *exit) {
 		}
 		holds, err := grade.when.Bool(t.env)
 		if errors.Is(err, expression.ErrMissing) {
-			check.Verdict, check.Reason = Inconclusive, err.Error()
 			finding = spec.Finding.Missing
+			check.Verdict = Inconclusive
+			check.Reason = evalText(finding, t.env, err.Error())
 			break
 		}
 		if err != nil {

@@ -112,9 +112,7 @@ steps:
           - name: The temperatures can be read
             require: 'all(vars.air, # in (steps.closed?.result.degF ?? {}))'
             else: inconclusive
-            finding: >-
-              The coils were not tested, since there was no usable reading of the ${{ vars.air | filter(# not in (steps.closed?.result.degF ?? {}))
-              | map(roleWords(#)) | join(" or ") }}
+            finding: The coils were not tested, since the supply, mixed and return air could not all be measured
           - let:
               at: ${{ steps.closed.result.degF }}
               change: ${{ round(vars.at.supply_temp - vars.at.mixed_temp - inputs.fan_heat_degF, 1) }}
@@ -185,7 +183,7 @@ steps:
               - name: The supply air can be read
                 require: '"supply_temp" in steps.plant.result.degF'
                 else: inconclusive
-                finding: The ${{ valve.name }} valve was not tested, since the supply air temperature gave no usable reading
+                finding: The ${{ valve.name }} valve was not tested, since the supply air temperature could not be measured
               - let:
                   from: ${{ steps.plant.result.degF.supply_temp }}
               # When this block ends, the valve goes back to the 0% that is held around it.
@@ -212,7 +210,7 @@ steps:
                         With the ${{ valve.name }} valve at ${{ inputs.valve_percent }}%, the supply air only went from ${{ round(vars.from, 1) }}
                         to ${{ round(steps.seen.result.degF.supply_temp, 1) }} °F, where it should ${{ valve.sign > 0 ? "rise" : "fall" }} by ${{
                         inputs.response_degF }} °F
-                      inconclusive: With the ${{ valve.name }} valve open, the supply air temperature gave no usable reading
+                      inconclusive: With the ${{ valve.name }} valve open, the supply air temperature could not be measured
                     evidence:
                       expected: 'At least ${{ inputs.response_degF }} °F ${{ valve.sign > 0 ? "warmer" : "cooler" }} at ${{ inputs.valve_percent }}%'
                       source: nmcp's default
@@ -235,7 +233,7 @@ steps:
                   fail: >-
                     With the ${{ valve.name }} valve shut again, the supply air stays at ${{ round(steps.again.result.degF.supply_temp, 1) }} °F,
                     and was ${{ round(vars.from, 1) }} °F before it opened
-                  inconclusive: With the ${{ valve.name }} valve shut again, the supply air temperature gave no usable reading
+                  inconclusive: With the ${{ valve.name }} valve shut again, the supply air temperature could not be measured
                 evidence:
                   expected: Back within ${{ inputs.recovery_degF }} °F of ${{ round(vars.from, 1) }} °F
                   source: nmcp's default
@@ -260,7 +258,7 @@ steps:
           marginal: >-
             Ten minutes after its release, the supply air is ${{ round(steps.released.result.degF.supply_temp, 1) }} °F against a setpoint of ${{
             round(steps.released.result.degF.supply_temp_sp, 1) }} °F
-          inconclusive: Once released, the supply air temperature or its setpoint gave no usable reading
+          inconclusive: Once released, the supply air temperature or its setpoint could not be measured
         evidence:
           expected: Within ${{ inputs.recovery_degF }} °F of ${{ round(steps.released.result.degF.supply_temp_sp, 1) }} °F after 10 min
           source: nmcp's default

@@ -81,7 +81,7 @@ steps:
       - name: The outdoor and return air can be read
         require: 'all(["outdoor_temp", "return_temp"], # in steps.baseline.result.degF)'
         else: inconclusive
-        finding: The dampers were not tested, since the outdoor or return air temperature gave no usable reading
+        finding: The dampers were not tested, since the outdoor or return air temperature could not be measured
       - name: The outdoor and return air are far enough apart
         require: abs(steps.baseline.result.degF.outdoor_temp - steps.baseline.result.degF.return_temp) >= inputs.spread_degF
         else: deferred
@@ -91,7 +91,7 @@ steps:
       - name: Its minimum position can be read
         require: '"min_outdoor_sp" not in unit.reads or "min_outdoor_sp" in steps.baseline.result.values'
         else: inconclusive
-        finding: Its minimum outdoor damper position gave no usable reading. Run station-health on it
+        finding: Its minimum outdoor damper position could not be read. Run station-health on it
       - let:
           design: ${{ unit.design.min_outdoor_air }}
           # The controller's own minimum position, which is what has to give the design's share.
@@ -161,7 +161,7 @@ steps:
                   inconclusive: >-
                     The share of outdoor air with the damper at ${{ vars.percent }}% is not known, since ${{ all(["mixed_temp", "return_temp",
                     "outdoor_temp"], # in vars.at) ? "the outdoor and return air were only " + string(round(abs(vars.spread), 1)) + " °F apart" : "a
-                    temperature gave no usable reading" }}
+                    temperature could not be measured" }}
                 evidence:
                   expected: ${{ vars.band[0] }} to ${{ vars.band[1] }}% outdoor air
                   source: '${{ position in ["minimum", "open"] ? "The defaults of PNNL''s Re-tuning agents" : "nmcp''s default" }}'
@@ -188,13 +188,13 @@ steps:
           - name: The outdoor air can be read
             require: '"outdoor_temp" in steps.released.result.degF'
             else: inconclusive
-            finding: The high limit was not tried, since the outdoor air temperature gave no usable reading
+            finding: The high limit was not tried, since the outdoor air temperature could not be measured
           - name: The call for cooling can be read
             require: >-
               (steps.released.result.values.outdoor_damper_cmd > vars.minimum + inputs.lockout_points
               or "cooling_valve_cmd" not in unit.reads or "cooling_valve_cmd" in steps.released.result.values) ?? false
             else: inconclusive
-            finding: The high limit was not tried, since the outdoor damper or cooling valve command gave no usable reading
+            finding: The high limit was not tried, since the outdoor damper or cooling valve command could not be read
           - name: There is a call for cooling
             require: >-
               steps.released.result.values.outdoor_damper_cmd > vars.minimum + inputs.lockout_points
@@ -234,7 +234,7 @@ steps:
                   fail: >-
                     With the high limit at ${{ vars.limit }} ${{ vars.unit }}, ${{ side }} the outdoor air, the economizer ${{ side == "below" ? "is
                     not locked out" : "does not open" }}: the outdoor damper command is ${{ round(steps.seen.result.values.outdoor_damper_cmd) }}%
-                  inconclusive: With the high limit ${{ side }} the outdoor air, the outdoor damper command gave no usable reading
+                  inconclusive: With the high limit ${{ side }} the outdoor air, the outdoor damper command could not be read
                 evidence:
                   expected: 'A damper command ${{ side == "below" ? "of at most" : "above" }} ${{ vars.threshold }}%'
                   source: nmcp's default

@@ -83,7 +83,7 @@ steps:
             else: inconclusive
             finding: >-
               The static setpoint was not stepped, since it ${{ ("is " + string(round(steps.found.result.setpoint, 2)) + " " + vars.unit + ", and
-              the approval covers only those above 0 and up to " + string(inputs.max_setpoint_inches) + " inH2O") ?? "gave no usable reading" }}
+              the approval covers only those above 0 and up to " + string(inputs.max_setpoint_inches) + " inH2O") ?? "could not be read" }}
           - id: stepped
             steps:
               - id: step
@@ -206,7 +206,7 @@ steps:
                 check: steps.status.result.values.fan_status == 0
                 finding:
                   fail: The fan status still shows on, ${{ steps.status.result.seconds }} s after the unit was told to stop
-                  inconclusive: The fan status gave no usable reading after the unit was told to stop
+                  inconclusive: The fan status could not be read after the unit was told to stop
                 evidence:
                   expected: Off within ${{ inputs.proof_seconds }} s
                   source: nmcp's default
@@ -222,7 +222,7 @@ steps:
                   fail: The duct static reads ${{ steps.still.result.values.duct_static }} ${{ vars.unit }} with the fan off
                   inconclusive: >-
                     ${{ ("The duct static reads " + string(round(steps.still.result.values.duct_static, 2)) + " " + vars.unit + ", but the fan is
-                    not known to have stopped") ?? "The duct static gave no usable reading with the unit stopped" }}
+                    not known to have stopped") ?? "The duct static could not be measured with the unit stopped" }}
                 evidence:
                   expected: Under ${{ vars.zero }} ${{ vars.unit }}
                   source: nmcp's default
@@ -250,7 +250,7 @@ steps:
                 check: steps.status.result.values.fan_status == 1
                 finding:
                   fail: The fan has not started, ${{ inputs.step_minutes }} min after its release
-                  inconclusive: It is not known whether the fan started again, since its status gave no usable reading. Go and look at it
+                  inconclusive: It is not known whether the fan started again, since its status could not be read. Go and look at it
                 evidence:
                   expected: On within ${{ inputs.step_minutes }} min of its release
                   source: nmcp's default
@@ -282,7 +282,7 @@ steps:
         check: abs(seen.flow) < vars.limit
         finding:
           fail: The airflow reads ${{ round(seen.flow) }} ${{ vars.box.units?.airflow ?? "" }} with the fan off
-          inconclusive: The airflow gave no usable reading with the fan off
+          inconclusive: The airflow could not be measured with the fan off
         evidence:
           expected: Under ${{ vars.limit }} ${{ vars.box.units?.airflow ?? "" }}
           source: ASHRAE Guideline 36, at second hand

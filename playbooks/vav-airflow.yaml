@@ -124,7 +124,7 @@ steps:
               - name: The airflow can be read
                 require: '"airflow" in (steps.seen?.result.values ?? {})'
                 else: inconclusive
-                finding: The airflow gave no usable reading with the damper at ${{ position.percent }}%
+                finding: The airflow could not be measured with the damper at ${{ position.percent }}%
                 ends: boxes
             outputs:
               values: ${{ steps.seen.result.values }}
@@ -186,7 +186,7 @@ steps:
               fail: The damper feedback read ${{ join(map(vars.at, string(round(.damper_position)) + "%"), ", ") }} for commands of 0%, 50%, 100%
               inconclusive: >-
                 ${{ all(vars.at, "damper_position" in #) ? "The damper feedback stayed at " + string(round(vars.at[0].damper_position)) + "% through
-                the stroke, so the station may not be polling it" : "The damper feedback gave no usable reading" }}
+                the stroke, so the station may not be polling it" : "The damper feedback could not be read" }}
             evidence:
               expected: Within ${{ inputs.feedback_points }} points of 0, 50 and 100%
               source: nmcp's default
@@ -241,7 +241,7 @@ steps:
                     It delivers ${{ round(vars.at.airflow) }} ${{ vars.unit }} when set to its ${{ end }}imum of ${{ vars.flow }} ${{ vars.unit
                     }}${{ (", with the damper at " + string(round(vars.at.damper_cmd)) + "%") ?? "" }}
                   inconclusive: >-
-                    ${{ "airflow" not in vars.at ? "The airflow gave no usable reading at its " + end + "imum setpoint" : "It delivers " +
+                    ${{ "airflow" not in vars.at ? "The airflow could not be measured at its " + end + "imum setpoint" : "It delivers " +
                     string(round(vars.at.airflow)) + " of its " + end + "imum " + string(vars.flow) + " " + vars.unit + ", but the duct static " +
                     (("of " + string(vars.at.duct_static) + " " + box.reads.duct_static.unit + " is too low to blame the box") ?? "was not read") }}
                 evidence:
@@ -295,7 +295,7 @@ steps:
                 }}
               inconclusive: >-
                 ${{ ("Once released, it delivers " + string(round(vars.at.airflow)) + " of " + string(round(vars.own)) + " " + vars.unit + ", but
-                the duct static is too low, or was not read") ?? "Once released, its airflow or its setpoint gave no usable reading" }}
+                the duct static is too low, or was not read") ?? "Once released, its airflow or its setpoint could not be measured" }}
             evidence:
               expected: Its own setpoint, ${{ vars.own }} ± ${{ vars.tolerance }} ${{ vars.unit }}
               source: nmcp's default

@@ -112,8 +112,8 @@ steps:
         else: inconclusive
         finding: >-
           The reheat was not tested. ${{ (let flow = steps.flowing.result.values.airflow; abs(flow - vars.flow) <= vars.slack ? "The supply air
-          temperature gave no usable reading" : "It delivers " + string(round(flow)) + " " + vars.unit + " when set to its heating flow of " +
-          string(vars.flow) + " " + vars.unit + ", so run vav-airflow on it first") ?? "The airflow gave no usable reading" }}
+          temperature could not be measured" : "It delivers " + string(round(flow)) + " " + vars.unit + " when set to its heating flow of " +
+          string(vars.flow) + " " + vars.unit + ", so run vav-airflow on it first") ?? "The airflow could not be measured" }}
 
       # A coil that starts hot is still warm after five minutes, so this may pass early and never fails early.
       - id: closed
@@ -131,7 +131,7 @@ steps:
       - name: The temperatures can be read
         require: 'all(["discharge_temp", "supply_temp"], # in (steps.closed?.result.degF ?? {}))'
         else: inconclusive
-        finding: The discharge or supply air temperature gave no usable reading, so the reheat was not tested
+        finding: The discharge or supply air temperature could not be measured, so the reheat was not tested
       - let:
           shut: ${{ steps.closed.result.degF }}
           gain: ${{ round(vars.shut.discharge_temp - vars.shut.supply_temp, 1) }}
@@ -199,7 +199,7 @@ steps:
               fail: >-
                 With the heat at 100%, the air ${{ vars.rise > 0 ? "warms by only " + string(vars.rise) + " °F" : "does not warm at all" }}, where
                 ${{ vars.needed }} °F is needed
-              inconclusive: With the heat on, the discharge or supply air temperature gave no usable reading
+              inconclusive: With the heat on, the discharge or supply air temperature could not be measured
             evidence:
               expected: A rise of at least ${{ vars.needed }} °F within ${{ inputs.step_minutes }} min
               source: nmcp's default
@@ -237,7 +237,7 @@ steps:
           fail: >-
             With the heat off again, the air is still ${{ vars.left }} °F warmer than before, after ${{ round(steps.cooling.result.seconds / 60) }}
             min
-          inconclusive: With the heat off again, the discharge or supply air temperature gave no usable reading
+          inconclusive: With the heat off again, the discharge or supply air temperature could not be measured
         evidence:
           expected: Back within ${{ inputs.recovery_degF }} °F of the closed reading, within ${{ inputs.step_minutes }} min
           source: nmcp's default

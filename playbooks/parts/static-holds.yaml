@@ -25,7 +25,7 @@ steps:
         string(vars.at.duct_static) + " " + vars.unit + " against" : "swings by " + string(steps.seen.result.spread.duct_static) + " " + vars.unit +
         " around" }} a setpoint of ${{ vars.at.duct_static_sp }} ${{ vars.unit }}${{ (", with the fan at " + string(round(vars.at.fan_speed_cmd)) +
         "%") ?? "" }}
-      inconclusive: The duct static or its setpoint gave no usable reading ${{ inputs.when }}
+      inconclusive: The duct static or its setpoint could not be measured ${{ inputs.when }}
     evidence:
       expected: Steady at ${{ vars.at.duct_static_sp }} ± ${{ vars.tolerance }} ${{ vars.unit }} within ${{ inputs.test.minutes }} min
       source: California's supply fan acceptance test, at second hand
