@@ -47,6 +47,9 @@ func (s Shown) Amount(text string) string {
 // Change is old and new, such as "74 °F → 73 °F".
 func (s Shown) Change() string { return strings.TrimSpace(s.Amount(s.From) + " → " + s.Amount(s.To)) }
 
+// Old is the state that Back goes back to, such as "automatic".
+func (s Shown) Old() string { return strings.TrimPrefix(s.Back, "back to ") }
+
 // showRule is a state's `show`.
 type showRule struct {
 	subject, noun, property, unit, note *expression.Template

@@ -62,7 +62,7 @@ func (rd *reading) intended(e engine.Event) {
 		if w.Temporary {
 			rd.changes.held[effect.Target] = change
 		}
-		write := &Write{At: rd.local(e.At), Step: e.Step, Tool: w.Tool, Args: w.Args, Says: w.Says, Outcome: engine.WriteInDoubt}
+		write := &Write{At: rd.local(e.At), Step: e.Step, Tool: w.Tool, Args: w.Args, Says: w.Says, Outcome: engine.WriteInDoubt, shown: effect.Shown}
 		if effect.Probe != nil {
 			write.Value = effect.Probe.Becomes
 		}
@@ -72,7 +72,7 @@ func (rd *reading) intended(e engine.Event) {
 }
 
 func (rd *reading) newChange(subject string, w *approvals.Write, effect approvals.Change) *Change {
-	change := &Change{Server: w.Server, Temporary: w.Temporary, Found: effect.Before, Fate: inDoubt, readable: effect.Probe != nil}
+	change := &Change{Server: w.Server, Temporary: w.Temporary, Found: effect.Before, Fate: inDoubt, readable: effect.Probe != nil, shown: effect.Shown}
 	if w.Temporary {
 		change.Fate = stillHeld
 	}

@@ -5,13 +5,12 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"nmcp/internal/value"
 )
 
 // shortList is how many values of a list still read well on one line.
 const shortList = 8
-
-// leadingColumns say what a row is about, and so come first. An object does not keep the order of its keys.
-var leadingColumns = []string{"row", "name", "equipment", "box", "room", "point", "result"}
 
 // asTable gives a field that holds rows as a table: a list of objects, a long list, or an object of lists or objects.
 func (f Field) asTable() (t table, isTable bool) {
@@ -51,7 +50,7 @@ func tableOf(name string, list []any) table {
 			}
 		}
 	}
-	slices.SortFunc(columns, func(a, b string) int { return cmp.Or(columnRank(a)-columnRank(b), cmp.Compare(a, b)) })
+	slices.SortFunc(columns, value.CompareColumns)
 	t := table{name: name}
 	for _, column := range columns {
 		t.header = append(t.header, label(column))
@@ -81,17 +80,6 @@ func keyedTable(name string, entries []Field) table {
 		t.rows[i] = slices.Insert(t.rows[i], 0, any(entry.Name))
 	}
 	return t
-}
-
-func columnRank(column string) int {
-	if rank := slices.Index(leadingColumns, column); rank >= 0 {
-		return rank
-	}
-	if column == "ord" {
-		// An address is long, and is read last.
-		return len(leadingColumns) + 1
-	}
-	return len(leadingColumns)
 }
 
 // cell leaves a number as one, so that a spreadsheet can sort it.

@@ -250,6 +250,8 @@ type Change struct {
 	Settled time.Time `json:"settled,omitzero"`
 
 	point point
+	// shown is its first write in the profile's words, if it has any.
+	shown *schemas.Shown
 	// readable is set if the target can be read back.
 	readable bool
 	// levels holds each value that it was given, by a write or by the end of an inner block.
@@ -266,6 +268,8 @@ type Write struct {
 	Value   value.Optional `json:"value,omitzero"`
 	Outcome engine.Outcome `json:"outcome"`
 	Reason  string         `json:"reason,omitempty"`
+
+	shown *schemas.Shown
 }
 
 // Issue is a line of the issue log. Its number stays the same through retests.

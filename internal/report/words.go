@@ -188,10 +188,31 @@ func (c *Change) display(v value.Optional) string {
 }
 
 // AsFound is the target's value before the first write.
-func (c *Change) AsFound() string { return c.display(c.Found) }
+func (c *Change) AsFound() string {
+	if c.shown == nil || c.shown.Back == "" {
+		return c.display(c.Found)
+	}
+	if c.Found.Value == nil && c.shown.From != "" {
+		return c.shown.Old() + ", at " + c.shown.Amount(c.shown.From)
+	}
+	return c.shown.Old()
+}
 
 // AsLeft is the value that was last read from it.
-func (c *Change) AsLeft() string { return c.display(c.Left) }
+func (c *Change) AsLeft() string {
+	is := func(other value.Optional) bool {
+		return c.Left.Set && other.Set && value.JSON(c.Left.Value) == value.JSON(other.Value)
+	}
+	if c.shown != nil && is(c.Found) {
+		return c.shown.Old()
+	}
+	for _, write := range c.Writes {
+		if write.shown != nil && is(write.Value) {
+			return write.shown.Amount(write.shown.To)
+		}
+	}
+	return c.display(c.Left)
+}
 
 // Ord is the target's full address.
 func (c *Change) Ord() string { return c.point.ord }
@@ -201,7 +222,10 @@ func (c *Change) Written() string {
 	var parts []string
 	for _, write := range c.Writes {
 		text := c.display(write.Value)
-		if !write.Value.Set {
+		switch {
+		case write.shown != nil:
+			text = write.shown.Amount(write.shown.To)
+		case !write.Value.Set:
 			text = write.Says
 		}
 		if write.Outcome != engine.Applied {

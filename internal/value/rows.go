@@ -10,8 +10,22 @@ import (
 // maxColumns keeps objects that share few fields from becoming a table of empty cells.
 const maxColumns = 30
 
-// leadingColumns come first where a table has them, since they say what a row is about.
-var leadingColumns = []string{"name", "equipment", "subject", "key", "id", "room"}
+// leadingColumns say what a row is about, and so come first. An object does not keep the order of its keys.
+var leadingColumns = []string{"row", "name", "equipment", "box", "subject", "key", "id", "room", "point", "result"}
+
+// CompareColumns orders the columns of a table of objects.
+func CompareColumns(a, b string) int { return cmp.Or(columnRank(a)-columnRank(b), cmp.Compare(a, b)) }
+
+func columnRank(column string) int {
+	if rank := slices.Index(leadingColumns, column); rank >= 0 {
+		return rank
+	}
+	if slices.Contains([]string{"ord", "url", "path"}, column) {
+		// An address is long, and is read last.
+		return len(leadingColumns) + 1
+	}
+	return len(leadingColumns)
+}
 
 // Rows is a value laid out as a table. The Header is nil for the fields of one object.
 type Rows struct {
@@ -85,8 +99,7 @@ func columnsOf(list []any) []string {
 			return nil
 		}
 	}
-	rank := func(name string) uint { return uint(slices.Index(leadingColumns, name)) }
-	return slices.SortedFunc(maps.Keys(seen), func(a, b string) int { return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b)) })
+	return slices.SortedFunc(maps.Keys(seen), CompareColumns)
 }
 
 // cell is the text of a scalar, or of a list or an object of scalars.

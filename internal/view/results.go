@@ -66,7 +66,7 @@ func padded(cell Styled, width int) Styled {
 func printCheck(p *Printer, check engine.Check, lead Styled) {
 	indent := strings.Repeat(" ", lipgloss.Width(string(lead)))
 	explained := report.Explain(check)
-	sentence, measured := brief(check.Sentence(), 2*sentenceLimit), brief(explained.Observation(), sentenceLimit)
+	sentence, measured := brief(check.Sentence(), 2*sentenceLimit), brief(explained.Measured(), sentenceLimit)
 	if check.Verdict == engine.Pass && measured != "" {
 		sentence += "  (" + measured + ")"
 	}
