@@ -1,8 +1,10 @@
 package chat_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 
 	"nmcp/engine"
@@ -94,6 +96,33 @@ func TestAReplacedRunThatHasWrittenCanBeRolledBack(t *testing.T) {
 	run := shown(t, a, old)
 	if run.Status != engine.Rejected || run.Can(runs.Approve) || !run.Can(runs.Rollback) || !run.Can(runs.Resume) {
 		t.Errorf("it is %s, with the actions %v", run.Status, run.Actions())
+	}
+}
+
+func TestAReplacedRunThatHoldsSomethingIsNotLost(t *testing.T) {
+	t.Parallel()
+	a := onSimulatedStation(t)
+	hold := "name: old\nsteps:\n" + overriding("'"+boxORD+"/points/DPR$2dO'") + "    temporary: true\n  - {ask: Is it open, timeout: 1h}"
+	c, _ := conversing(t, a, yamlBlock(hold), setting("new", 72))
+	old := say(t, c, "open it").Run.ID
+	_, err := a.Plans.Prepare(t.Context(), runs.Target{ID: old})
+	must(t, err)
+	asking, ended := make(chan struct{}), make(chan error, 1)
+	asked := sync.OnceFunc(func() { close(asking) })
+	go func() {
+		_, err := a.Runs.Drive(t.Context(), old, backend.DriveOptions{Yes: true, Attended: true, OnQuestions: func(open []*engine.Question) {
+			if len(open) > 0 {
+				asked()
+			}
+		}})
+		ended <- err
+	}()
+	<-asking
+	holds(t, strings.Join(say(t, c, "set it to 72").Notes, " "), old+" is still running")
+	_, err = a.Runs.Answer(t.Context(), old, "", "yes")
+	must(t, errors.Join(err, <-ended))
+	if run := shown(t, a, old); run.Status != engine.Done || len(run.Holding) > 0 {
+		t.Errorf("it is %s, and holds %v", run.Status, run.Holding)
 	}
 }
 

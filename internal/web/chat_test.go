@@ -79,6 +79,28 @@ func TestACorrectionReplacesTheCard(t *testing.T) {
 	}
 }
 
+func TestAReplacedPlanLeavesOtherPages(t *testing.T) {
+	b, _ := chatBench(t, settingZone("to-65", 65), settingZone("to-71", 71), settingZone("to-72", 72))
+	tb := openTab(b)
+	tb.open("/chat")
+	tb.fill("#message", "Set a to 65"+kb.Enter)
+	tb.click("Run")
+	tb.card("65")
+
+	tb.open("/inbox")
+	tb.sees("Approve 1 write")
+	b.post("/chat?c=1", "message", "Sorry, I meant 71").next()
+	tb.sees("Nothing waits for you")
+
+	tb.open("/chat?c=1")
+	tb.card("71")
+	tb.open("/runs/" + eval[string](tb, `$("#chat-head code").innerText`))
+	tb.sees("Approve 1 write")
+	b.post("/chat?c=1", "message", "No, 72").next()
+	tb.status("cancelled")
+	tb.until(`!$("[data-decision]")`)
+}
+
 func TestFromARejectionToASavedPlaybook(t *testing.T) {
 	b, model := chatBench(t, settingZone("warm", 65), settingZone("warm", 72), settingZone("my-zone", 99), settingZone("my-zone", 72))
 	tb := openTab(b)
