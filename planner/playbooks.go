@@ -53,19 +53,31 @@ func sharedInputs(playbooks []*steps.Plan) (shared []steps.Input) {
 // fittingPlaybooks names the playbooks that a plan for the request is likely to use: the nearest
 // few, those of the last plan, and those that the site's guide refers to.
 func fittingPlaybooks(request Request) (names []string) {
-	const most = 3
 	if request.Site != nil {
 		names = slices.Clone(request.Site.Playbooks)
 	}
 	others := slices.DeleteFunc(playbookListings(request.Playbooks, nil, nil), func(l listing) bool { return slices.Contains(names, l.Name) })
-	order := ranked(others, equipmentName.ReplaceAllString(request.Topic(), ""))
-	for _, match := range order[:min(len(order), most)] {
-		if match.Score > order[0].Score/2 {
-			names = append(names, others[match.Index].Name)
-		}
+	topic := equipmentName.ReplaceAllString(request.Topic(), "")
+	names = append(names, nearestFew(others, topic)...)
+	// A request that says "trends" may share more words with the description of another playbook than with trend-setup's.
+	for i := range others {
+		others[i].Text = ""
 	}
+	names = append(names, nearestFew(others, topic)...)
 	if request.Last != nil {
 		names = append(names, Calls(request.Last.Plan)...)
+	}
+	return names
+}
+
+// nearestFew names up to three listings, leaving out those that are far behind the first.
+func nearestFew(listings []listing, topic string) (names []string) {
+	const most = 3
+	order := ranked(listings, topic)
+	for _, match := range order[:min(len(order), most)] {
+		if match.Score > order[0].Score/2 {
+			names = append(names, listings[match.Index].Name)
+		}
 	}
 	return names
 }

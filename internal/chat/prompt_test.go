@@ -14,8 +14,9 @@ func TestThePromptHasWhatARequestNeeds(t *testing.T) {
 	t.Parallel()
 	a := onSimulatedStation(t)
 	for request, wanted := range map[string][]string{
-		"which rooms were least comfortable?": {"comfort_band=2 (How far", "hunting_reversals=4 (", "worst: [{"},
-		"test the reheat on AHU-1":            {"max_discharge_degF=120 (", "waive?: [string] ("},
+		"which rooms were least comfortable?":                               {"comfort_band=2 (How far", "hunting_reversals=4 (", "worst: [{"},
+		"set up trends on airflow, damper and discharge temp for every box": {"interval_minutes="},
+		"test the reheat on AHU-1":                                          {"max_discharge_degF=120 (", "waive?: [string] ("},
 		"make the isolation room on AHU-2 cooler": {
 			"VAV_212 (Isolation room 212) on AHU-2", "VAV-112 (Server room 112) on AHU-1", "zone_temp[°F]~ ", "cooling_sp[°F]*~ ", "discharge_temp[°F] ",
 			"lasts until it is rolled back", "set-point(equipment", "unread: [{", "every: 0s",

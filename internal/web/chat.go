@@ -116,6 +116,9 @@ func send(r request) (reply, error) {
 
 func deleteChat(r request) (reply, error) {
 	_, err := r.deleteConversation(r.conversationID())
+	if errors.Is(err, chat.ErrNoConversation) { // It is gone already.
+		err = nil
+	}
 	return goTo("/chat?search=" + url.QueryEscape(r.FormValue("search"))), err
 }
 
