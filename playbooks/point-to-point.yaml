@@ -235,7 +235,8 @@ steps:
                     ends: stroke
                   - id: opening
                     ask: "${{ unit.name }}, ${{ lower(site.roles[role].description) }}: how far open is it, in %?"
-                    answer: {type: number, minimum: 0, maximum: 100}
+                    answer: {type: number}
+                    plausible: {low: 0, high: 100}
                     unit: "%"
                     optional: true
                     timeout: ${{ inputs.answer_minutes }}m

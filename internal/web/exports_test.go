@@ -32,7 +32,7 @@ func TestAReviewTakesUploadedExports(t *testing.T) {
 		b.get(address).want(http.StatusOK, "Trend exports")
 		b.get("/playbooks/vav-airflow").lacks("Trend exports")
 		files := map[string]string{"AHU-1.csv": export, "../AHU-2.csv": export}
-		b.postExports(address, "", files).want(http.StatusBadRequest, "--date-order")
+		b.postExports(address, "", files).want(http.StatusBadRequest, "“Order of dates”")
 		id := b.postExports(address, "mdy", files).run()
 		run := b.await(id, engine.Done)
 		if run.Simulated || run.Exports == nil || run.Exports.Points != 6 {
