@@ -41,9 +41,10 @@ cases:
         rows:
           - {equipment: AHU-1, value: "${{ it in [0, 1] }}"}
           - {equipment: VAV-101, value: 1000, unit: cfm}
-  - name: A role that the equipment lacks is said to be lacking
+  - name: Named equipment that has none of the roles is inconclusive
     boxes: 2
-    inputs: {roles: [duct_static], equipment: [VAV-101]}
+    inputs: {roles: [duct_static], equipment: [AHU-1, VAV-101]}
     expect:
       verdicts: {others: inconclusive}
-      outputs: {rows: []}
+      outputs:
+        rows: [{equipment: AHU-1}]
