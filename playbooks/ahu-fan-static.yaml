@@ -37,7 +37,7 @@ steps:
       free: [fan_speed_cmd, fan_cmd, enable_cmd]
       unsuited: >-
         ${{ site.ahus | filter("duct_static" not in .units or .units.duct_static != (.units?.duct_static_sp ?? ""))
-        | map([.name, "The site file does not give its duct static pressure and that setpoint in one unit"]) | fromPairs() }}
+        | map([.name, "The site file does not give its duct static pressure and that setpoint in one unit (duct_static, duct_static_sp)"]) | fromPairs() }}
 
   - id: units
     for_each: steps.scope?.result.equipment ?? []

@@ -201,13 +201,17 @@ func (a *assessment) lacksBehind(name string, unmet unmet, each *scope) (lacks [
 		}
 		return lacks
 	}
-	// A playbook's own reason names what it wants, as in "The site file must give its min_outdoor_air".
-	for word := range strings.FieldsSeq(strings.ReplaceAll(unmet.reason, ",", " ")) {
+	// A playbook's own reason names what it wants, as in "… minimum of outdoor air (min_outdoor_air)".
+	for _, word := range wordsOf(unmet.reason) {
 		if a.site.IsUnanswered(name, word) {
 			lacks = append(lacks, site.Lack{About: word, Of: name})
 		}
 	}
 	return lacks
+}
+
+func wordsOf(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" ,()", r) })
 }
 
 func reads(condition *expression.Expr, path []string) bool {
