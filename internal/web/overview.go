@@ -32,6 +32,8 @@ type item struct {
 	Doing    string
 	// RetestIn is the run in which it can be tested again, if it can.
 	RetestIn string
+	// TimeZone is that of its chart, which is the report's.
+	TimeZone string
 }
 
 // urgency puts what is under way first, and then what did not pass.
@@ -103,7 +105,7 @@ func itemsOf(results *report.Report, progress runs.Progress, busy bool) (items [
 	for _, subject := range results.Subjects {
 		activity, underWay := doing[subject.Name]
 		if attempt := subject.Latest(); underWay || len(attempt.Checks) > 0 || attempt.Chart != nil || attempt.Error != "" {
-			items = append(items, item{Subject: subject, UnderWay: underWay, Doing: activity})
+			items = append(items, item{Subject: subject, UnderWay: underWay, Doing: activity, TimeZone: results.TimeZone})
 		}
 	}
 	slices.SortStableFunc(items, func(a, b item) int { return cmp.Compare(a.urgency(), b.urgency()) })

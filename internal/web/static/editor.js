@@ -97,6 +97,11 @@ for (const type of ["htmx:load", "input"]) {
   addEventListener(type, showUnsaved);
 }
 
+// A fault that Run found was in the text as it stood then.
+addEventListener("input", (event) => {
+  if (event.target.id === "plan-text") $("form[hx-post$='/start'] .reply")?.replaceChildren();
+});
+
 addEventListener("scroll", (event) => {
   if (event.target.id === "plan-text") $("#line-numbers").scrollTop = event.target.scrollTop;
 }, true);
