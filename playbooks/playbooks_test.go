@@ -43,6 +43,7 @@ func run(t *testing.T, a *app.App, c playtest.TestCase) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	checkWording(t, result.Checks)
 	if !result.Passed {
 		var text strings.Builder
 		view.NewPrinter(&text).TestResult(result)

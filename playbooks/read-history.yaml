@@ -90,6 +90,8 @@ steps:
             check: false
             inconclusive: true
             finding: Its ${{ roleWords(gap.role) }} is left out. ${{ gap.why }}
+            evidence:
+              expected: A history with good, plausible records
     outputs:
       roles: ${{ steps.read.result.roles }}
   - let:

@@ -84,6 +84,8 @@ steps:
             check: false
             inconclusive: true
             finding: Its ${{ p.label }} is left out. ${{ vars.why }}
+            evidence:
+              expected: A good, plausible reading
         outputs:
           rows: >-
             ${{ vars.why != "" ? [] : [{equipment: each.name, room: each.room, role: p.role, value: number(vars.value), unit: vars.unit,

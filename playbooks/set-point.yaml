@@ -45,6 +45,10 @@ steps:
   - name: Nothing outranks level 10
     require: len(vars.above) == 0
     finding: Level ${{ vars.above[0] }} is held, and the value would take effect only on its release, so nothing was written
+  - name: The point's limits can be read
+    require: ((number(vars.limits.min ?? 0) + number(vars.limits.max ?? 0)) ?? nil) != nil
+    else: inconclusive
+    finding: The point's limits, ${{ vars.slots.facets }}, are not numbers, so nothing was written
   - name: The value is within the point's limits
     require: number(vars.limits.min ?? vars.value) <= vars.value <= number(vars.limits.max ?? vars.value)
     finding: ${{ vars.value }} is outside the point's limits, ${{ vars.slots.facets }}, so nothing was written

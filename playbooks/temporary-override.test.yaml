@@ -134,7 +134,7 @@ cases:
     canned: [{tool: nmcp.component.invokeAction, with: {action: forceRead}, error: No such action}]
     expect:
       verdicts: {VAV-101: inconclusive}
-      checks: [{name: The station keeps*, subject: VAV-101, reason: polls smoke_alarm seldom}]
+      checks: [{name: The station keeps*, subject: VAV-101, reason: polls the smoke alarm seldom}]
       writes: 0
   - name: A position is scaled to the point's range
     boxes: 2

@@ -40,7 +40,7 @@ cases:
     canned: [{tool: nmcp.component.invokeAction, with: {ord: "*/DA$2dT/proxyExt"}, error: Operation not permitted in read-only mode}]
     expect:
       verdicts: {VAV*: inconclusive}
-      checks: [{name: The station keeps*, subject: VAV-101, reason: discharge_temp}, {name: The station keeps*, subject: VAV_201, reason: discharge_temp}]
+      checks: [{name: The station keeps*, subject: VAV-101, reason: discharge air temperature}, {name: The station keeps*, subject: VAV_201, reason: discharge air temperature}]
       writes: 0
   - name: Electric heat is tested when asked for, in a metric building
     metric: true

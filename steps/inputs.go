@@ -153,6 +153,7 @@ func (p *Plan) CheckInputs(given map[string]any) (map[string]any, error) {
 		case isGiven && input.secret:
 			faults = append(faults, inputError{input.at, "secret-given", "set " + input.SecretEnv + " in the environment instead", fmt.Sprintf("the input %s is secret, and cannot be given", input.Name)})
 		case isGiven:
+			v = input.Schema.WithStandardDates(v)
 			inputs[input.Name] = v
 			faults = append(faults, input.check(v)...)
 		case input.HasDefault:

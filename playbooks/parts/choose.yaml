@@ -66,8 +66,8 @@ steps:
         require: len(vars.untold) == 0
         else: inconclusive
         finding: >-
-          The site file does not give its ${{ join(vars.untold, ", ") }}. If its controller was down when the site was discovered,
-          discover it again; otherwise fill that in
+          The site file does not give its ${{ join(map(vars.untold, roleWords(#)), ", ") }}. If its controller was down when the site
+          was discovered, discover it again; otherwise fill that in
       - let:
           family: >-
             ${{ [unit?.chilled_water_plant, unit?.hot_water_plant, unit?.ahu, unit.name]
@@ -119,7 +119,8 @@ steps:
         require: len(steps.safety.result.unbound) == 0
         else: inconclusive
         finding: >-
-          The site file gives no point, or no unit, for ${{ join(steps.safety.result.unbound, ", ") }}. Bind it, or do without
+          The site file gives no point, or no unit, for its ${{ join(map(steps.safety.result.unbound, roleWords(split(#, " ")[0])), ", ") }}
+          (${{ join(steps.safety.result.unbound, ", ") }}). Bind it, or do without
           that guard through `nmcp site review` or the input waive
       - id: polled
         use: parts/fresh
@@ -134,7 +135,9 @@ steps:
       - name: The station keeps its sensors fresh
         require: len(vars.old) == 0
         else: inconclusive
-        finding: The station polls ${{ join(vars.old, " and ") }} seldom or never. ${{ steps.polled.result.remedy }}
+        finding: >-
+          The station polls the ${{ map(vars.old, let words = split(#, " "); join(concat([roleWords(words[0])], words[1:]), " "))
+          | join(" and the ") }} seldom or never. ${{ steps.polled.result.remedy }}
     outputs:
       unit: >-
         ${{ merge(fromPairs(filter(toPairs(unit), #[0] not in ["points", "histories", "restore", "boxes"])), {guards:

@@ -25,7 +25,9 @@ steps:
     check: false
     inconclusive: true
     finding: >-
-      ${{ len(vars.unbound) > 0 ? "None of this equipment has a point for " + join(vars.unbound, " or ")
-      : "The site file gives " + join(vars.bare, " and ") + " no point for " + join(inputs.roles, " or ") }}
+      ${{ len(vars.unbound) > 0 ? "None of this equipment has a point for " + join(map(vars.unbound, roleWords(#)), " or ")
+      : "The site file gives " + join(vars.bare, " and ") + " no point for " + join(map(inputs.roles, roleWords(#)), " or ") }}
+    evidence:
+      expected: A point for each role that was asked for
 outputs:
   equipment: ${{ filter(vars.all, len(.roles) > 0) }}
