@@ -17,7 +17,7 @@ import (
 
 // onBothDrivers names the scripts that run on Temporal too. The
 // others are about this machine's process or database, or start no run.
-var onBothDrivers = []string{"ask-model", "audit", "changed-server", "changed-settings", "chat-gates", "ci", "drafts", "edits", "entry-timeout", "exact-values", "failed-step", "files-profile", "fleet", "memory-profile", "profile-new",
+var onBothDrivers = []string{"ask-model", "audit", "changed-server", "changed-settings", "chat-gates", "ci", "drafts", "edits", "entry-timeout", "exact-values", "failed-step", "files-profile", "fleet", "memory-profile", "names-on-a-station", "profile-new",
 	"forged-prompt", "grants", "holds-interrupted", "lost-replies", "main-job", "policy", "real-two-servers", "replaced-list", "report", "retest", "rollback", "rolled-back", "secrets", "serve-approval",
 	"table-inputs", "terminal-approval", "waits"}
 

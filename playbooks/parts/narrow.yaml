@@ -28,6 +28,6 @@ steps:
           : (let kinds = values(site.equipment ?? {}) | groupBy(.kind) | toPairs() | map(string(len(#[1])) + " of kind " + #[0]);
             len(kinds) == 0 ? "No equipment was found. Run `nmcp site discover`, and answer its questions"
             : "This playbook is for none of the equipment found (" + join(kinds, ", ") + "). Run "
-            + (len(site.ahus) > 0 ? "ahu-trend-review, or " : len(site.zones) > 0 ? "zone-review, or " : "") + "`nmcp site show` to see what was found") }}
+            + (len(site.ahus ?? []) > 0 ? "ahu-trend-review, or " : len(site.zones ?? []) > 0 ? "zone-review, or " : "") + "`nmcp site show` to see what was found") }}
 outputs:
   equipment: ${{ vars.chosen }}
