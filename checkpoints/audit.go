@@ -12,6 +12,7 @@ import (
 	"nmcp/internal/database"
 	"nmcp/internal/secret"
 	"nmcp/internal/value"
+	"nmcp/schemas"
 )
 
 // AuditEntry is one line of the audit trail.
@@ -32,6 +33,9 @@ type AuditEntry struct {
 	Old       value.Optional `json:"old,omitzero"`
 	New       value.Optional `json:"new,omitzero"`
 	Note      string         `json:"note,omitempty"`
+	// Target and Change put Old and New in people's words, where the profile has any.
+	Target string `json:"target,omitempty"`
+	Change string `json:"change,omitempty"`
 	// Hash is the SHA-256 of the hash before it and this entry's stored text.
 	Hash string `json:"hash,omitempty"`
 }
@@ -76,6 +80,9 @@ func auditEntry(state *engine.State, e *engine.Event) AuditEntry {
 	case e.Write != nil:
 		entry.Old, entry.New = write.Before(), write.After()
 	}
+	if shown := shownBy(e); shown != nil {
+		entry.Target, entry.Change = shown.Name(), shown.Change()
+	}
 	if e.Grant != nil {
 		entry.How = e.Grant.How
 	}
@@ -83,6 +90,17 @@ func auditEntry(state *engine.State, e *engine.Event) AuditEntry {
 		entry.How = e.Intent.Grant.How
 	}
 	return entry
+}
+
+// shownBy is nil for an outcome other than the intended one, which the words would not be true of.
+func shownBy(e *engine.Event) *schemas.Shown {
+	switch {
+	case e.Hold != nil && (e.Kind == engine.KindRestoring || e.Outcome == engine.Restored):
+		return e.Hold.Shown()
+	case e.Hold == nil && e.Write != nil && (e.Kind != engine.KindResolved || e.Outcome == engine.Applied):
+		return e.Write.Shown()
+	}
+	return nil
 }
 
 func chain(previous, entry string) string {

@@ -9,6 +9,7 @@ import (
 
 	"nmcp/approvals"
 	"nmcp/internal/value"
+	"nmcp/schemas"
 )
 
 // Hold is a target that a block has written temporarily and must restore.
@@ -57,6 +58,20 @@ func (h *Hold) Written() value.Optional {
 		return value.Optional{}
 	}
 	return h.writes[len(h.writes)-1].becomes
+}
+
+// Shown is the hold's last write in the profile's words, going from its new value back to the old. It is nil if there are no words.
+func (h *Hold) Shown() *schemas.Shown {
+	if len(h.writes) == 0 || h.Change.Shown == nil || h.Change.Shown.Back == "" {
+		return nil
+	}
+	last := h.writes[len(h.writes)-1].write.Shown()
+	if last == nil {
+		return nil
+	}
+	undoing := *h.Change.Shown
+	undoing.From, undoing.To = last.To, undoing.Back
+	return &undoing
 }
 
 func (h *Hold) ref() *Restore { return &Restore{Target: h.Change.Target, Scope: h.scope} }

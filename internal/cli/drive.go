@@ -166,7 +166,7 @@ func (c *driver) answer(ctx context.Context, question *engine.Question) error {
 // submit records an answer, or takes the last one back.
 func (c *driver) submit(ctx context.Context, question *engine.Question, line string) error {
 	if !runs.MeansBack(line, []*engine.Question{question}) {
-		_, err := c.app().Runs.Answer(ctx, c.id, question.Step, line)
+		_, err := c.app().Runs.Via("prompt").Answer(ctx, c.id, question.Step, line)
 		return err
 	}
 	run, err := c.app().Records.Show(ctx, c.id)
@@ -224,7 +224,7 @@ func (c *driver) approve(ctx context.Context, run *runs.Run) (*runs.Run, error) 
 			if c.askReason != nil {
 				reason = c.askReason(ctx)
 			}
-			return c.app().Runs.RejectList(ctx, c.id, run.List, reason)
+			return c.app().Runs.Via("prompt").RejectList(ctx, c.id, run.List, reason)
 		case "e", "exact":
 			view.Calls(c.err, run.Writes)
 		case "q", "quit":

@@ -223,7 +223,7 @@ func (rd *reading) noteDecision(e engine.Event) {
 	case e.Kind == engine.KindIntended:
 		rd.noteApproval(e.Intent.Grant)
 	case action != "" && e.By != "":
-		run.Decisions = append(run.Decisions, Decision{At: rd.local(e.At), By: e.By, Action: action,
+		run.Decisions = append(run.Decisions, Decision{At: rd.local(e.At), By: e.By, Action: action, How: e.How,
 			Note: joinText(": ", e.Step, string(e.Outcome), e.Reason)})
 	}
 }

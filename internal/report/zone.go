@@ -16,7 +16,8 @@ func Zone(records []*Record) *time.Location {
 		if exports := record.State.Pinned.Exports; exports != nil {
 			name = cmp.Or(name, exports.Timezone)
 		}
-		if name != "" && !slices.Contains(names, name) {
+		// The simulated building stands in no place, so its times are shown as the pages show theirs.
+		if name != "" && !record.State.Pinned.Simulated && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}

@@ -173,7 +173,7 @@ func (r *Records) Describe(ctx context.Context, state *engine.State) *Run {
 		run.Holding = append(run.Holding, Holding{
 			Step: w.Step, Server: w.Server, Tool: w.Tool, Args: w.Args, Says: w.Says,
 			Before: hold.Change.Before.Value, Since: hold.Since, Undo: hold.Change.Undo, Problem: hold.Problem,
-			Sentence: w.Sentence(), Back: GoesBack(hold.Change),
+			Sentence: heldSentence(hold), Back: GoesBack(hold.Change),
 		})
 	}
 	r.noteConfirmed(run)

@@ -63,6 +63,14 @@ func GoesBack(change approvals.Change) string {
 	return ""
 }
 
+// heldSentence says at what value a target is held now.
+func heldSentence(hold *engine.Hold) string {
+	if shown := hold.Shown(); shown != nil {
+		return shown.Name() + " at " + shown.Amount(shown.From)
+	}
+	return hold.Write.Says
+}
+
 // Restored says what restoring a hold has done.
 func Restored(hold *engine.Hold) string {
 	if shown := hold.Change.Shown; shown != nil && shown.Back != "" {
