@@ -246,6 +246,8 @@ func (d Decision) Text() string {
 		what += fmt.Sprintf(" %s in advance (--yes)", plural(d.Writes, "write"))
 	case d.Writes > 0:
 		what += fmt.Sprintf(" %s (%s)", plural(d.Writes, "write"), d.How)
+	case d.How != "":
+		what += " (" + d.How + ")"
 	}
 	return d.By + " " + what + ", " + stamp(d.At)
 }

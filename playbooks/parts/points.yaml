@@ -17,5 +17,5 @@ steps:
 outputs:
   words: ${{ vars.words }}
   points: >-
-    ${{ map(vars.bound, let role = site.roles[.role]; merge(#, {quantity: role.quantity, plausible: role.plausible,
+    ${{ map(vars.bound, let role = site.roles[.role] ?? {}; merge(#, {quantity: role.quantity, plausible: role.plausible,
     measured: role.direction == "sensor" and role.quantity not in ["state", "percent"] and not (.role matches "_(sp|limit)$")})) }}
