@@ -53,7 +53,7 @@ var planning = contestant{"nmcp", func(ctx context.Context, t *trial) (string, e
 			break
 		}
 		t.noteVerdicts(run)
-		view.NewPrinter(&told).Run(run)
+		view.Run(view.NewPrinter(&told), run)
 		if repaired || !failed(run) {
 			break
 		}

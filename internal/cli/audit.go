@@ -54,7 +54,7 @@ func printAudit(ctx context.Context, s *session, id, format string) error {
 	case err != nil:
 		return err
 	case format == "csv":
-		return s.out.AuditCSV(entries)
+		return view.AuditCSV(s.out, entries)
 	}
-	return s.result(map[string]any{"entries": entries}, func(p *view.Printer) { p.Audit(entries) })
+	return s.result(map[string]any{"entries": entries}, func(p *view.Printer) { view.Audit(p, entries) })
 }

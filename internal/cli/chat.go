@@ -93,7 +93,7 @@ func listConversations(s *session, words string) error {
 			p.Line("No conversation has those words.")
 			return
 		}
-		s.hints(p).Conversations(found)
+		view.Conversations(s.hints(p), found)
 	})
 }
 
@@ -145,7 +145,7 @@ func (c *terminalChat) greet(ctx context.Context) {
 	for _, entry := range entries[max(len(entries)-recalled, 0):] {
 		switch entry.Role {
 		case memory.Said:
-			c.err.Said(chatPrompt, entry.Text)
+			view.Said(c.err, chatPrompt, entry.Text)
 		case memory.Replied:
 			c.words.Add(entry.Text)
 			c.words.End()
@@ -226,7 +226,7 @@ func (c *terminalChat) read(ctx context.Context) (line string, err error) {
 		line, err = editLine(ctx, c.keyboard.file, os.Stderr, c.history, chat.CommandNames())
 	}
 	if line != "" {
-		c.err.Said(chatPrompt, line)
+		view.Said(c.err, chatPrompt, line)
 	}
 	return line, err
 }

@@ -122,13 +122,13 @@ func (c *terminalChat) runNamed(ctx context.Context, rest string) error {
 func (c *terminalChat) save(ctx context.Context, name string) error {
 	playbook, reply, err := c.DraftPlaybook(ctx, name, c.message(""))
 	c.stopSpinner()
-	c.err.Diagnostics(c.flags().AddToHints(reply.Diagnostics))
-	c.err.Cost(reply.Cost)
+	view.Diagnostics(c.err, c.flags().AddToHints(reply.Diagnostics))
+	view.Cost(c.err, reply.Cost)
 	if playbook == nil {
 		return err
 	}
 	c.out.Line("The model has rewritten plan %s as a playbook, which has not been run. It differs so:", playbook.From)
-	c.out.Difference(playbook.Difference())
+	view.Difference(c.out, playbook.Difference())
 	if c.keyboard != nil {
 		// A yes that was typed while the model wrote was not meant for this.
 		c.keyboard.discardTyped()
@@ -167,7 +167,7 @@ func (c *terminalChat) model(_ context.Context, name string) error {
 		return err
 	}
 	c.out.Line("The model is %s. /model NAME changes it for this chat, and /init for good.", cmp.Or(c.modelName, configured))
-	c.out.Cost(c.Cost)
+	view.Cost(c.out, c.Cost)
 	return nil
 }
 

@@ -28,7 +28,7 @@ func (c *terminalChat) message(text string) chat.Message {
 				return
 			}
 			c.words.End()
-			c.err.ModelProgress(progress)
+			view.ModelProgress(c.err, progress)
 		},
 		Drive: func(ctx context.Context, id string) (*runs.Run, error) {
 			c.stopSpinner()
@@ -59,7 +59,7 @@ func (c *terminalChat) request(ctx context.Context, text string) error {
 // present prints what the streaming has not, and returns the plan if it is yet to be run.
 func (c *terminalChat) present(ctx context.Context, reply chat.Reply, err error) (*runs.Run, error) {
 	c.stopSpinner()
-	defer c.err.Cost(reply.Cost)
+	defer view.Cost(c.err, reply.Cost)
 	for _, note := range reply.Notes {
 		c.out.Line("%s", note)
 	}
@@ -70,18 +70,18 @@ func (c *terminalChat) present(ctx context.Context, reply chat.Reply, err error)
 	case run == nil:
 	case reply.Ran && err == nil && run.Status == engine.Done:
 		// The model's words are not the only sign that something was amiss.
-		c.out.Notes(run.Warnings)
-		c.out.Verdicts(run.Checks)
+		view.Notes(c.out, run.Warnings)
+		view.Verdicts(c.out, run.Checks)
 		c.err.Aside("That is the model's reading of plan %s; /show prints the result itself.", run.ID)
 	case reply.Ran:
 		c.showRun(ctx, run)
 	case errors.Is(err, planner.ErrInvalid):
-		c.err.Diagnostics(c.flags().AddToHints(reply.Diagnostics))
+		view.Diagnostics(c.err, c.flags().AddToHints(reply.Diagnostics))
 		c.err.Line("The last draft is kept as plan %s; /edit opens it.", run.ID)
 	case err == nil:
 		c.out.Text("    ", reply.Plan)
 		if reply.Revision != nil {
-			c.out.Revision(reply.Revision)
+			view.Revision(c.out, reply.Revision)
 		}
 		return run, nil
 	}
@@ -105,7 +105,7 @@ func (c *terminalChat) driveAndRevise(ctx context.Context, run *runs.Run, inputs
 		}
 		if failed {
 			repairs++
-			c.out.Run(withoutNext(run))
+			view.Run(c.out, withoutNext(run))
 			c.err.Line("That goes back to the model. Finished steps are kept, and writes are shown again first.")
 		}
 		reply, reviseErr := c.Revise(ctx, c.message(reason))
@@ -170,12 +170,12 @@ func (c *terminalChat) showRun(ctx context.Context, run *runs.Run) {
 		c.printStatus(run)
 		return
 	}
-	c.out.Run(run)
+	view.Run(c.out, run)
 	c.app().Records.NoteShown(ctx, run)
 }
 
 func (c *terminalChat) printStatus(run *runs.Run) {
-	c.out.Status(withoutNext(run))
+	view.Status(c.out, withoutNext(run))
 	if !run.Status.Final() {
 		c.err.Aside("/resume goes on with it, /edit opens it and /cancel ends it; or say what to change.")
 	}

@@ -36,6 +36,6 @@ func runConfirm(ctx context.Context, s *session, _ *cli.Command, args []string) 
 		if len(changes) == 0 {
 			p.Line("No setting of the run's servers has changed, so there is nothing to confirm.")
 		}
-		p.Status(run)
+		view.Status(p, run)
 	})
 }

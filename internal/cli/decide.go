@@ -22,7 +22,7 @@ func (s *session) decided(run *runs.Run, err error) error {
 		return err
 	}
 	s.mark(run.State.Pinned)
-	return s.result(run, func(p *view.Printer) { p.Status(run) })
+	return s.result(run, func(p *view.Printer) { view.Status(p, run) })
 }
 
 func listFlag() cli.Flag {
@@ -73,7 +73,7 @@ func runApprove(ctx context.Context, s *session, command *cli.Command, args []st
 		return s.showChanged(ctx, args[0], err)
 	}
 	if err == nil && !s.json {
-		s.out.Writes(granted)
+		view.Writes(s.out, granted)
 		s.out.Line("Approved %s. Nothing has been sent.", view.Count(len(granted), "write"))
 	}
 	return s.decided(run, err)
@@ -90,7 +90,7 @@ func (s *session) showChanged(ctx context.Context, id string, refusal error) err
 		*runs.Run
 		Error string `json:"error"`
 	}{run, s.printError(refusal)}
-	if err := s.result(object, func(p *view.Printer) { p.Run(run) }); err != nil {
+	if err := s.result(object, func(p *view.Printer) { view.Run(p, run) }); err != nil {
 		return err
 	}
 	s.app().Records.NoteShown(ctx, run)

@@ -16,6 +16,7 @@ import (
 	"nmcp/internal/report"
 	"nmcp/internal/runs"
 	"nmcp/internal/servers"
+	"nmcp/internal/view"
 )
 
 const (
@@ -81,7 +82,7 @@ func runDemo(ctx context.Context, s *session, unattended bool, path string, form
 		return s.finish(ctx, run, nil)
 	}
 	say.Line("")
-	say.Run(run)
+	view.Run(say, run)
 	return concludeDemo(ctx, s, run, path, format)
 }
 
@@ -91,7 +92,7 @@ func approveDemo(ctx context.Context, s *session, id string) error {
 	if err != nil {
 		return err
 	}
-	s.people().Preview(run)
+	view.Preview(s.people(), run)
 	s.people().Line("\nThe demo approves all of these by itself. On a terminal, without --yes, it asks you.\n")
 	_, _, err = s.app().Runs.Approve(ctx, id, "demo", engine.Choice{All: true})
 	return err

@@ -21,7 +21,7 @@ func runDoctor(ctx context.Context, s *session) error {
 	findings, configErr := s.app().Doctor.Examine(ctx)
 	findings = s.flags().AddToFindings(findings)
 	broken := slices.ContainsFunc(findings, func(finding backend.Finding) bool { return finding.Health == backend.Broken })
-	err := s.result(map[string]any{"ok": !broken, "checks": findings}, func(p *view.Printer) { p.Findings(findings) })
+	err := s.result(map[string]any{"ok": !broken, "checks": findings}, func(p *view.Printer) { view.Findings(p, findings) })
 	switch {
 	case err != nil || !broken:
 		return err

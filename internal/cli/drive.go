@@ -87,11 +87,13 @@ func (c *driver) driveOnce(ctx context.Context, yes bool) (*runs.Run, error) {
 		Attended:     c.keyboard != nil,
 		OnBegin:      c.begin,
 		OnEvent:      c.reporting(c.progress),
-		OnMember:     c.err.Member,
+		OnMember:     c.printMember,
 		OnQuestions:  func(open []*engine.Question) { c.syncPrompts(asking, open) },
 	}
 	return c.app().Runs.Drive(ctx, c.id, options)
 }
+
+func (s *session) printMember(member backend.Member) { view.Member(s.err, member) }
 
 // begin names the run before it does anything, so that it can be found after a crash.
 func (c *driver) begin(state *engine.State) {
@@ -117,7 +119,7 @@ func (c *driver) syncPrompts(ctx context.Context, open []*engine.Question) {
 		asking, withdraw := context.WithCancel(ctx)
 		c.withdraw[question] = withdraw
 		if c.keyboard == nil {
-			c.hints(c.err).Question(question)
+			view.Question(c.hints(c.err), question)
 			c.hints(c.err).Line("  nmcp answer %s VALUE --step %s", c.id, runs.ShellWord(question.Step))
 			continue
 		}
@@ -142,7 +144,7 @@ func (c *driver) answer(ctx context.Context, question *engine.Question) error {
 				c.err.Line("Answer %s to pass over a reading, or %s to correct the last one.", engine.SkipWord, runs.BackWord)
 			})
 		}
-		c.hints(c.err).Question(question)
+		view.Question(c.hints(c.err), question)
 		for {
 			line, err := c.keyboard.ask(ctx, ">")
 			if err != nil {
@@ -243,11 +245,11 @@ func (c *driver) show(run *runs.Run, next []runs.Write) {
 	}
 	c.err.Line("")
 	if !fresh {
-		c.err.Writes(next)
+		view.Writes(c.err, next)
 		return
 	}
-	c.err.Preview(run)
-	c.err.Notes(run.OtherWarnings())
+	view.Preview(c.err, run)
+	view.Notes(c.err, run.OtherWarnings())
 	c.progress.Warned = c.progress.Warned || slices.ContainsFunc(run.Writes, func(w runs.Write) bool { return w.Temporary })
 	if len(next) < len(run.Writes) {
 		c.err.Line("Next: %s, starting with %s", view.Count(len(next), "write"), next[0].Detail.Sentence())
@@ -281,8 +283,8 @@ func (s *session) finish(ctx context.Context, run *runs.Run, err error) error {
 		s.app().Records.NoteShown(ctx, run)
 	}
 	if s.json {
-		s.err.Holding(run)
-		s.err.Status(run)
+		view.Holding(s.err, run)
+		view.Status(s.err, run)
 		return errors.Join(s.out.JSON(struct {
 			*runs.Run
 			Diagnostics diag.List `json:"diagnostics,omitempty"`
@@ -290,12 +292,12 @@ func (s *session) finish(ctx context.Context, run *runs.Run, err error) error {
 	}
 	if err != nil {
 		// The error has been printed, and the run is as it was.
-		s.err.Holding(run)
+		view.Holding(s.err, run)
 		if run.Can(runs.Confirm) {
-			s.err.Next(run)
+			view.Next(s.err, run)
 		}
 		return code
 	}
-	s.out.Run(run)
+	view.Run(s.out, run)
 	return code
 }

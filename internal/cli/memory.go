@@ -49,7 +49,7 @@ func recall(s *session, query memory.Query) error {
 	if err != nil {
 		return err
 	}
-	return s.result(map[string]any{"notes": notes}, func(p *view.Printer) { s.hints(p).Memories(notes) })
+	return s.result(map[string]any{"notes": notes}, func(p *view.Printer) { view.Memories(s.hints(p), notes) })
 }
 
 func forget(s *session, number string) error {

@@ -29,7 +29,7 @@ func newPlanCommand(s *session) *cli.Command {
 
 func runPlan(ctx context.Context, s *session, command *cli.Command, args []string) error {
 	asked := chat.PlanRequest{Request: strings.Join(args, " "), From: command.String("from"), File: command.String("output"),
-		Progress: s.err.ModelProgress}
+		Progress: func(progress planner.Progress) { view.ModelProgress(s.err, progress) }}
 	if asked.From != "" {
 		run, err := s.app().Records.Show(ctx, asked.From)
 		if err != nil {
@@ -55,7 +55,7 @@ func runPlan(ctx context.Context, s *session, command *cli.Command, args []strin
 		return showPrompt(s, messages, command.Bool("show-prompt"))
 	}
 	if asked.Model == nil {
-		s.err.Cost(planned.Cost)
+		view.Cost(s.err, planned.Cost)
 	} else if err == nil && len(byHand.Replies) > 0 {
 		s.err.Warn("the exchange ended before the last --reply was needed")
 	}
@@ -100,7 +100,7 @@ func showPrompt(s *session, messages []planner.Message, wanted bool) error {
 func showPlanned(ctx context.Context, s *session, planned chat.PlanResult, file string, err error) error {
 	switch run := planned.Run; {
 	case run != nil && err != nil:
-		s.err.Diagnostics(s.flags().AddToHints(planned.Diagnostics))
+		view.Diagnostics(s.err, s.flags().AddToHints(planned.Diagnostics))
 		run.Error = s.printError(err)
 		s.hints(s.err).Line("The last draft is kept as plan %s; `nmcp edit %[1]s` opens it.", run.ID)
 		if file != "" && errors.Is(err, planner.ErrInvalid) {
@@ -125,8 +125,8 @@ func showPlanned(ctx context.Context, s *session, planned chat.PlanResult, file 
 	return s.result(object, func(p *view.Printer) {
 		p.Text("", planned.Plan)
 		if planned.Revision != nil {
-			p.Revision(planned.Revision)
+			view.Revision(p, planned.Revision)
 		}
-		p.Status(planned.Run)
+		view.Status(p, planned.Run)
 	})
 }

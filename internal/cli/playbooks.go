@@ -46,7 +46,7 @@ func listPlaybooks(ctx context.Context, s *session, _ *cli.Command, args []strin
 	for _, playbook := range playbooks {
 		list = append(list, playbook.Summary())
 	}
-	return s.result(map[string]any{"playbooks": list}, func(p *view.Printer) { p.Playbooks(playbooks) })
+	return s.result(map[string]any{"playbooks": list}, func(p *view.Printer) { view.Playbooks(p, playbooks) })
 }
 
 func copyPlaybook(ctx context.Context, s *session, command *cli.Command, args []string) error {

@@ -48,7 +48,7 @@ func testPlaybooks(ctx context.Context, s *session, command *cli.Command, args [
 		Cases  []playtest.TestResult `json:"cases"`
 	}
 	err = s.app().Tests.RunTests(ctx, cases, func(result playtest.TestResult) {
-		s.people().TestResult(result)
+		view.TestResult(s.people(), result)
 		total.Cases = append(total.Cases, result)
 		if result.Passed {
 			total.Passed++

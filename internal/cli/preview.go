@@ -49,10 +49,10 @@ func runPreview(ctx context.Context, s *session, command *cli.Command, args []st
 	}
 	err = s.result(run, func(p *view.Printer) {
 		printExact(p, command, run)
-		p.Preview(run)
-		p.Notes(run.OtherWarnings())
+		view.Preview(p, run)
+		view.Notes(p, run.OtherWarnings())
 		if run.ID != "" {
-			p.Status(run)
+			view.Status(p, run)
 		}
 	})
 	if err != nil || code == 0 {

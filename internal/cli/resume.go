@@ -52,7 +52,7 @@ func runResume(ctx context.Context, s *session, command *cli.Command, args []str
 // unattended drives with plain progress and no prompts.
 func (s *session) unattended() backend.DriveOptions {
 	progress := view.NewProgress(s.err, false)
-	return backend.DriveOptions{OnEvent: s.reporting(progress), OnMember: s.err.Member, OnBegin: func(state *engine.State) {
+	return backend.DriveOptions{OnEvent: s.reporting(progress), OnMember: s.printMember, OnBegin: func(state *engine.State) {
 		s.mark(state.Pinned)
 		progress.Begin(state)
 	}}
@@ -61,7 +61,7 @@ func (s *session) unattended() backend.DriveOptions {
 func (s *session) revise(ctx context.Context, id string, edit runs.Edit) (*runs.Run, error) {
 	revision, run, err := s.app().Runs.Revise(ctx, id, edit, s.unattended())
 	if err == nil && revision != nil {
-		s.people().Revision(revision)
+		view.Revision(s.people(), revision)
 	}
 	return run, err
 }
@@ -88,7 +88,7 @@ func resumeDue(ctx context.Context, s *session) error {
 	}
 	err = s.result(map[string]any{"runs": stopped}, func(p *view.Printer) {
 		for _, run := range stopped {
-			p.Status(run)
+			view.Status(p, run)
 		}
 	})
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"nmcp/internal/listen"
 	"nmcp/internal/mcpserver"
 	"nmcp/internal/runs"
+	"nmcp/internal/view"
 )
 
 func newServeCommand(s *session) *cli.Command {
@@ -73,9 +74,9 @@ func announce(s *session, shared *runs.Run) {
 	run := new(*shared)
 	run.SetFlags(s.flags())
 	if run.Status == engine.NeedsAttention {
-		s.err.Holding(run)
+		view.Holding(s.err, run)
 	}
-	s.err.Status(run)
+	view.Status(s.err, run)
 }
 
 func serveHTTP(ctx context.Context, s *session, server *mcpserver.Server, listening listen.Options) error {

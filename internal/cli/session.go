@@ -177,7 +177,7 @@ func (s *session) result(object any, forPeople func(*view.Printer)) error {
 // markSimulated says, once, that what follows is not about real equipment.
 func (s *session) markSimulated(simulated bool) {
 	if simulated && s.marked.CompareAndSwap(false, true) {
-		s.err.Simulated()
+		view.Simulated(s.err)
 	}
 }
 
@@ -185,7 +185,7 @@ func (s *session) markSimulated(simulated bool) {
 func (s *session) mark(pinned *engine.Pinned) {
 	s.markSimulated(pinned.Simulated)
 	if pinned.Exports != nil && s.marked.CompareAndSwap(false, true) {
-		s.err.Exports(pinned.Exports)
+		view.Exports(s.err, pinned.Exports)
 	}
 }
 
@@ -210,7 +210,7 @@ func (s *session) warnAbandoned(ctx context.Context) {
 	s.holdsUnknown = err
 	for _, run := range abandoned {
 		if run.ID != s.shown {
-			s.hints(s.err).Abandoned(run)
+			view.Abandoned(s.hints(s.err), run)
 		}
 	}
 }
@@ -299,7 +299,7 @@ func (s *session) printError(err error) string {
 		s.hints(s.err).Error(err)
 		return s.flags().AddTo(err.Error())
 	}
-	s.err.Diagnostics(faults)
+	view.Diagnostics(s.err, faults)
 	if len(faults) == 1 {
 		return faults[0].Headline()
 	}

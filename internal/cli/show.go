@@ -27,7 +27,7 @@ func newRunsCommand(s *session) *cli.Command {
 				return err
 			}
 			return s.result(map[string]any{"runs": list}, func(p *view.Printer) {
-				s.hints(p).Runs(list)
+				view.Runs(s.hints(p), list)
 				if len(list) == limit && limit > 0 {
 					p.Line("These are the newest %d; --limit 0 lists all.", limit)
 				}
@@ -78,10 +78,10 @@ func newShowCommand(s *session) *cli.Command {
 					p.Text("", run.Plan)
 				}
 				if !command.Bool("plan") {
-					p.Steps(run, command.Bool("steps"))
+					view.Steps(p, run, command.Bool("steps"))
 					printExact(p, command, run)
-					p.Links(run.Links)
-					p.Run(run)
+					view.Links(p, run.Links)
+					view.Run(p, run)
 				}
 			})
 		}),

@@ -59,7 +59,7 @@ func siteStatus(ctx context.Context, s *session, _ *cli.Command, _ []string) err
 	object["readiness"] = report
 	return s.result(object, func(p *view.Printer) {
 		p.Line("%s has %s, and %s.\n", cmp.Or(file.Path, "The site"), view.SiteCounts(file.Site), view.Count(questions, "open question"))
-		s.hints(p).Readiness(report)
+		view.Readiness(s.hints(p), report)
 	})
 }
 
@@ -108,7 +108,7 @@ func discoverSite(ctx context.Context, s *session, command *cli.Command, _ []str
 			p.Warn("not searched: " + gap.Ord + ": " + gap.Reason)
 		}
 		for _, question := range found.Questions {
-			p.SiteQuestion(question)
+			view.SiteQuestion(p, question)
 		}
 		p.Line("Read it through: a guess never authorises a write.")
 		if !found.Configured {

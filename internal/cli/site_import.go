@@ -31,9 +31,9 @@ func importSchedule(ctx context.Context, s *session, command *cli.Command, args 
 	if err != nil {
 		return err
 	}
-	s.err.Diagnostics(imported.Warnings)
+	view.Diagnostics(s.err, imported.Warnings)
 	return s.result(imported, func(p *view.Printer) {
-		p.Imported(imported)
+		view.Imported(p, imported)
 		s.hints(p).Line("Next, `nmcp site` says what is ready, and `nmcp site review` asks about the rest.")
 	})
 }

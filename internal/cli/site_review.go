@@ -52,7 +52,7 @@ func reviewSite(ctx context.Context, s *session, _ *cli.Command, _ []string) err
 	open := append([]site.Prompt{}, review.Prompts(report.Blocked)...)
 	return s.result(map[string]any{"file": review.Path, "answers": r.answers, "open": open, "readiness": report}, func(p *view.Printer) {
 		p.Line("\nSaved %s to %s, which has %s.\n", view.Count(r.answers, "answer"), review.Path, view.Count(len(open), "open question"))
-		s.hints(p).Readiness(report)
+		view.Readiness(s.hints(p), report)
 	})
 }
 
@@ -69,7 +69,7 @@ func (r *reviewer) askAll(ctx context.Context) error {
 		if len(open) == 0 {
 			return nil
 		}
-		r.hints.SitePrompt(open[0], len(open))
+		view.SitePrompt(r.hints, open[0], len(open))
 		err := r.ask(ctx, &open[0])
 		// From a pipe, the lines after a wrong one would go to questions that they were not meant for.
 		for invalid.Is(err) && !r.isPiped {
@@ -127,7 +127,7 @@ func (r *reviewer) ask(ctx context.Context, prompt *site.Prompt) error {
 		if err != nil {
 			return err
 		}
-		r.screen.SiteChoices(*prompt)
+		view.SiteChoices(r.screen, *prompt)
 		return r.ask(ctx, prompt)
 	}
 	return r.answer(ctx, *prompt, line)
@@ -161,6 +161,6 @@ func (r *reviewer) answer(ctx context.Context, prompt site.Prompt, line string) 
 		return err
 	}
 	r.answers++
-	r.hints.SiteAnswered(answered)
+	view.SiteAnswered(r.hints, answered)
 	return nil
 }

@@ -26,7 +26,7 @@ func newToolsCommand(s *session) *cli.Command {
 					s.err.Warn(server.Name + ": " + problem)
 				}
 			}
-			return catalogResult(s, catalog, func(p *view.Printer) { p.Tools(catalog) })
+			return catalogResult(s, catalog, func(p *view.Printer) { view.Tools(p, catalog) })
 		}),
 	}
 }
@@ -38,7 +38,7 @@ func showTool(ctx context.Context, s *session, name string) error {
 	}
 	alone := *tool.Server
 	alone.Tools = []*schemas.Tool{tool}
-	return catalogResult(s, &schemas.Catalog{Servers: []*schemas.Server{&alone}}, func(p *view.Printer) { p.Tool(tool) })
+	return catalogResult(s, &schemas.Catalog{Servers: []*schemas.Server{&alone}}, func(p *view.Printer) { view.Tool(p, tool) })
 }
 
 func catalogResult(s *session, catalog *schemas.Catalog, forPeople func(*view.Printer)) error {

@@ -20,7 +20,7 @@ func newValidateCommand(s *session) *cli.Command {
 			}
 			faults = s.flags().AddToHints(faults)
 			err = s.result(map[string]any{"valid": !faults.Invalid(), "diagnostics": faults}, func(p *view.Printer) {
-				p.Diagnostics(faults)
+				view.Diagnostics(p, faults)
 				if !faults.Invalid() {
 					p.Line("%s checked: valid", view.Count(len(args), "plan"))
 				}

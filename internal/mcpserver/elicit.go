@@ -76,12 +76,12 @@ func question(run *runs.Run) string {
 	var text strings.Builder
 	printer := view.NewPrinter(&colorprofile.Writer{Forward: &text, Profile: colorprofile.NoTTY})
 	if run.Simulated {
-		printer.Simulated()
+		view.Simulated(printer)
 	}
 	printer.Line("An assistant's run, %s, waits for your approval of %s.", run.ID, view.Count(run.Count(runs.Waiting), "write"))
 	printer.Line("")
-	printer.Preview(run)
-	printer.Notes(run.OtherWarnings())
+	view.Preview(printer, run)
+	view.Notes(printer, run.OtherWarnings())
 	// A client's form has no second step, so the exact calls follow.
 	printer.Line("")
 	view.Calls(printer, run.Writes)

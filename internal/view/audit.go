@@ -40,7 +40,7 @@ func WhoAndHow(e runs.AuditEntry) string {
 }
 
 // Audit prints the audit trail as a table.
-func (p *Printer) Audit(entries []runs.AuditEntry) {
+func Audit(p *Printer, entries []runs.AuditEntry) {
 	if len(entries) == 0 {
 		p.Line("The audit trail is empty.")
 	}
@@ -58,7 +58,7 @@ func (p *Printer) Audit(entries []runs.AuditEntry) {
 }
 
 // AuditCSV prints the audit trail for a spreadsheet.
-func (p *Printer) AuditCSV(entries []runs.AuditEntry) error {
+func AuditCSV(p *Printer, entries []runs.AuditEntry) error {
 	rows := [][]string{{"seq", "at", "run", "simulated", "action", "by", "how", "step", "server", "identity", "tool", "args", "says", "old", "new", "note", "hash", "time_zone", "target", "change"}}
 	for _, e := range entries {
 		args := ""

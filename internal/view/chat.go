@@ -30,7 +30,7 @@ func (p *Printer) Busy(text string) {
 }
 
 // Said prints what a person typed.
-func (p *Printer) Said(prompt, text string) {
+func Said(p *Printer, prompt, text string) {
 	for line := range strings.Lines(text) {
 		p.Line("%s%s", prompt, bold(strings.TrimRight(line, "\r\n")))
 		prompt = "  "
@@ -47,7 +47,7 @@ func Some(names []string) string {
 }
 
 // ModelProgress says what a model's turn is taking time for.
-func (p *Printer) ModelProgress(progress planner.Progress) {
+func ModelProgress(p *Printer, progress planner.Progress) {
 	switch {
 	case progress.Call > 0:
 		p.Busy("Waiting for the model")
@@ -62,7 +62,7 @@ func (p *Printer) ModelProgress(progress planner.Progress) {
 }
 
 // Cost prints what the model was used for, if it was.
-func (p *Printer) Cost(cost planner.Cost) {
+func Cost(p *Printer, cost planner.Cost) {
 	if cost.Usage == (planner.Usage{}) && cost.Calls > 0 {
 		p.Aside("%s; the server gave no count of tokens.", Count(cost.Calls, "model call"))
 	} else if cost.Calls > 0 {
@@ -133,7 +133,7 @@ func (w *Words) End() {
 }
 
 // Difference prints the lines of a unified diff.
-func (p *Printer) Difference(lines []string) {
+func Difference(p *Printer, lines []string) {
 	if len(lines) == 0 {
 		p.Line("    Nothing differs.")
 	}
@@ -153,7 +153,7 @@ func (p *Printer) Difference(lines []string) {
 func Reach(note memory.Note) string { return cmp.Or(note.Station, "every station") }
 
 // Memories prints notes.
-func (p *Printer) Memories(notes []memory.Note) {
+func Memories(p *Printer, notes []memory.Note) {
 	if len(notes) == 0 {
 		p.Line("There is no such note; `nmcp memory add TEXT` stores one.")
 	}
@@ -171,7 +171,7 @@ func (p *Printer) Memories(notes []memory.Note) {
 }
 
 // Conversations prints the list of them.
-func (p *Printer) Conversations(list []memory.Conversation) {
+func Conversations(p *Printer, list []memory.Conversation) {
 	if len(list) == 0 {
 		p.Line("There are no conversations yet; `nmcp chat` starts one.")
 	}
@@ -187,7 +187,7 @@ func (p *Printer) Conversations(list []memory.Conversation) {
 }
 
 // Verdicts prints the checks that did not pass, if there are any.
-func (p *Printer) Verdicts(checks []engine.Check) {
+func Verdicts(p *Printer, checks []engine.Check) {
 	if slices.ContainsFunc(checks, func(check engine.Check) bool { return check.Verdict != engine.Pass }) {
 		printChecks(p, slices.DeleteFunc(slices.Clone(checks), func(check engine.Check) bool { return check.Verdict == engine.Pass }))
 	}

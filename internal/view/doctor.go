@@ -7,7 +7,7 @@ import (
 )
 
 // Findings prints the doctor's findings, each with how to repair it.
-func (p *Printer) Findings(findings []backend.Finding) {
+func Findings(p *Printer, findings []backend.Finding) {
 	marks := map[backend.Health]Styled{backend.Healthy: green("ok     "), backend.Warning: yellow("warning"), backend.Broken: alarm("error  ")}
 	const indent = "         "
 	for _, finding := range findings {

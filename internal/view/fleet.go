@@ -7,9 +7,9 @@ func memberRow(member backend.Member) []Styled {
 }
 
 // Member prints how one run of a fleet has stopped.
-func (p *Printer) Member(member backend.Member) { p.Line("  %s", join(memberRow(member), "  ")) }
+func Member(p *Printer, member backend.Member) { p.Line("  %s", join(memberRow(member), "  ")) }
 
-func (p *Printer) members(members []backend.Member) {
+func printMembers(p *Printer, members []backend.Member) {
 	if len(members) == 0 {
 		return
 	}

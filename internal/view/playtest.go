@@ -10,7 +10,7 @@ import (
 const problemLimit = 8
 
 // TestResult prints a line for a case, and what went wrong in it.
-func (p *Printer) TestResult(result playtest.TestResult) {
+func TestResult(p *Printer, result playtest.TestResult) {
 	mark, effort := green("ok  "), fmt.Sprintf("%.1fs", result.Seconds)
 	if !result.Passed {
 		mark = alarm("FAIL")
@@ -30,12 +30,12 @@ func (p *Printer) TestResult(result playtest.TestResult) {
 		for _, detail := range problem.Details[:min(len(problem.Details), problemLimit)] {
 			p.Line("       %s", detail)
 		}
-		p.more("       ", len(problem.Details)-problemLimit)
+		printMore(p, "       ", len(problem.Details)-problemLimit)
 	}
-	p.more("     ", len(result.Problems)-problemLimit)
+	printMore(p, "     ", len(result.Problems)-problemLimit)
 }
 
-func (p *Printer) more(indent string, count int) {
+func printMore(p *Printer, indent string, count int) {
 	if count > 0 {
 		p.Line("%s%s", indent, faint(fmt.Sprintf("and %d more, which --json lists", count)))
 	}

@@ -16,9 +16,9 @@ const (
 )
 
 // Preview prints the writes of a run's preview, what it leaves out, and a count.
-func (p *Printer) Preview(run *runs.Run) {
+func Preview(p *Printer, run *runs.Run) {
 	printUnchanged(p, run.Unchanged)
-	p.Writes(run.Writes)
+	Writes(p, run.Writes)
 	if lines := run.LeftOut(); len(lines) > 0 {
 		p.Line("%s", bold("Left out:"))
 		for _, line := range lines {
@@ -79,7 +79,7 @@ func summary(writes []runs.Write) string {
 }
 
 // Writes prints writes in order, with like ones folded. Those that have no words are printed as their calls.
-func (p *Printer) Writes(writes []runs.Write) {
+func Writes(p *Printer, writes []runs.Write) {
 	for _, entry := range runs.Fold(writes) {
 		if entry.Title == "" {
 			printCalls(p, entry.Writes)

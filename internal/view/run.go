@@ -17,10 +17,10 @@ const SimulatedMark = "SIMULATED: this is nmcp's simulated station, not real equ
 const listLimit = 40
 
 // Simulated prints the mark.
-func (p *Printer) Simulated() { p.Line("%s", cyan(SimulatedMark)) }
+func Simulated(p *Printer) { p.Line("%s", cyan(SimulatedMark)) }
 
 // Exports says that what follows comes from trend exports.
-func (p *Printer) Exports(exports *engine.Exports) { p.Line("%s", cyan(runs.ExportsNotice(exports))) }
+func Exports(p *Printer, exports *engine.Exports) { p.Line("%s", cyan(runs.ExportsNotice(exports))) }
 
 func status(s engine.Status) Styled {
 	switch s {
@@ -45,9 +45,9 @@ func verdict(v engine.Verdict) Styled {
 }
 
 // Run prints where a run stands, and what to type next.
-func (p *Printer) Run(run *runs.Run) {
+func Run(p *Printer, run *runs.Run) {
 	if (len(run.Writes) > 0 || len(run.LeftOut()) > 0) && run.List != "" {
-		p.Preview(run)
+		Preview(p, run)
 		if runs.AnyInWords(run.Writes) {
 			p.Line("%s", faint("Add --exact to `nmcp show` for the exact calls."))
 		}
@@ -57,21 +57,21 @@ func (p *Printer) Run(run *runs.Run) {
 	}
 	if doubts := slices.DeleteFunc(slices.Clone(run.Pending), func(w runs.Write) bool { return w.Approval != runs.InDoubt }); len(doubts) > 0 {
 		p.Line("%s Look at the system, then settle it; nmcp will not send it again by itself.", alarm("No reply came, so this may or may not have been applied."))
-		p.Writes(doubts)
+		Writes(p, doubts)
 	}
 	printChecks(p, run.OtherChecks())
-	p.members(run.Members)
+	printMembers(p, run.Members)
 	printOutputs(p, run.Outputs)
-	p.Notes(run.OtherWarnings())
+	Notes(p, run.OtherWarnings())
 	for _, question := range run.Questions {
-		p.Question(question)
+		Question(p, question)
 	}
-	p.Holding(run)
-	p.Status(run)
+	Holding(p, run)
+	Status(p, run)
 }
 
 // Status prints a run's status and what to type next.
-func (p *Printer) Status(run *runs.Run) {
+func Status(p *Printer, run *runs.Run) {
 	name := run.Name
 	if run.Simulated {
 		name = strings.TrimPrefix(name+", simulated", ", ")
@@ -93,7 +93,7 @@ func (p *Printer) Status(run *runs.Run) {
 	if rest := run.RestOfStretch(); rest > 0 && run.List != "" {
 		p.Line("%s", yellow(RestOfStretch(rest)))
 	}
-	p.Next(run)
+	Next(p, run)
 }
 
 // RestOfStretch says why writes that are approved are not sent yet.
@@ -102,7 +102,7 @@ func RestOfStretch(rest int) string {
 }
 
 // Next prints the commands that take a run further.
-func (p *Printer) Next(run *runs.Run) {
+func Next(p *Printer, run *runs.Run) {
 	if len(run.Next) > 0 {
 		p.Line("Next:")
 	}
@@ -112,7 +112,7 @@ func (p *Printer) Next(run *runs.Run) {
 }
 
 // Notes prints warnings about steps.
-func (p *Printer) Notes(notes []engine.Note) {
+func Notes(p *Printer, notes []engine.Note) {
 	for _, note := range notes[:min(len(notes), listLimit)] {
 		p.Warn(note.Step + ": " + note.Text)
 	}
@@ -122,7 +122,7 @@ func (p *Printer) Notes(notes []engine.Note) {
 }
 
 // Question prints a question, and the kind of answer that it takes.
-func (p *Printer) Question(q *engine.Question) {
+func Question(p *Printer, q *engine.Question) {
 	expects := "an answer that fits " + value.JSON(q.Answer.Value)
 	if schema, _ := q.Answer.Value.(map[string]any); len(schema) == 1 {
 		if simple := map[any]string{"boolean": "yes or no", "number": "a number", "integer": "a whole number", "string": "text"}[fmt.Sprint(schema["type"])]; simple != "" {
@@ -136,7 +136,7 @@ func (p *Printer) Question(q *engine.Question) {
 }
 
 // Holding prints what a run has not restored, and how a person can.
-func (p *Printer) Holding(run *runs.Run) {
+func Holding(p *Printer, run *runs.Run) {
 	if len(run.Holding) == 0 {
 		return
 	}
@@ -158,13 +158,13 @@ func (p *Printer) Holding(run *runs.Run) {
 }
 
 // Abandoned warns of a run that holds something while nobody drives it.
-func (p *Printer) Abandoned(run *runs.Run) {
-	p.Holding(run)
+func Abandoned(p *Printer, run *runs.Run) {
+	Holding(p, run)
 	p.Line("  Restore it with `nmcp resume %s` or `nmcp cancel %[1]s`; if you have done so by hand, `nmcp settle %[1]s released`.", run.ID)
 }
 
 // Steps prints what a run has reached. Unless all is set, the inside of an item that went well is left out.
-func (p *Printer) Steps(run *runs.Run, all bool) {
+func Steps(p *Printer, run *runs.Run, all bool) {
 	var rows [][]Styled
 	steps, quietBelow, items, hidden := run.State.Steps(), -1, 0, run.Omitted
 	for _, step := range steps {
@@ -216,7 +216,7 @@ func stepRow(step engine.StepRecord) []Styled {
 }
 
 // Revision prints what an edit keeps and what it runs again.
-func (p *Printer) Revision(revision *engine.Revision) {
+func Revision(p *Printer, revision *engine.Revision) {
 	for _, part := range []struct {
 		title string
 		steps []string

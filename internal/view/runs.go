@@ -8,7 +8,7 @@ import (
 )
 
 // Runs prints the list of runs.
-func (p *Printer) Runs(list []runs.Summary) {
+func Runs(p *Printer, list []runs.Summary) {
 	if len(list) == 0 {
 		p.Line("There are no runs yet; `nmcp playbooks` lists what there is to run.")
 	}
@@ -42,7 +42,7 @@ func verdictCounts(counts map[engine.Verdict]int) Styled {
 }
 
 // Links prints the run that a retest was made from, and a run's own retests and rollbacks.
-func (p *Printer) Links(links runs.Links) {
+func Links(p *Printer, links runs.Links) {
 	if links.RetestOf != "" {
 		p.Line("Retest of: %s", bold(links.RetestOf))
 	}

@@ -26,7 +26,7 @@ func SiteCounts(of *site.Site) string {
 }
 
 // Readiness prints how much equipment each playbook is ready for, and what would unlock most.
-func (p *Printer) Readiness(report *readiness.Report) {
+func Readiness(p *Printer, report *readiness.Report) {
 	var rows [][]string
 	for _, playbook := range report.Playbooks {
 		total := len(playbook.Ready) + len(playbook.Waiting)
@@ -85,7 +85,7 @@ var promptHelp = map[site.Topic]string{
 }
 
 // SitePrompt prints a question with its choices, as one of so many that are left.
-func (p *Printer) SitePrompt(prompt site.Prompt, left int) {
+func SitePrompt(p *Printer, prompt site.Prompt, left int) {
 	title := prompt.About
 	if prompt.Meaning != "" {
 		title += " (" + prompt.Meaning + ")"
@@ -99,7 +99,7 @@ func (p *Printer) SitePrompt(prompt site.Prompt, left int) {
 	}
 	p.Line("%s", prompt.Text)
 	if len(prompt.Choices) > 0 {
-		p.SiteChoices(prompt)
+		SiteChoices(p, prompt)
 	}
 	if prompt.InSchedule && len(prompt.Equipment) > 1 {
 		p.Line("One answer is for all %d. If they differ, `nmcp site import FILE` reads this from the mechanical schedule.", len(prompt.Equipment))
@@ -115,7 +115,7 @@ func (p *Printer) SitePrompt(prompt site.Prompt, left int) {
 }
 
 // SiteChoices prints a question's choices by number.
-func (p *Printer) SiteChoices(prompt site.Prompt) {
+func SiteChoices(p *Printer, prompt site.Prompt) {
 	for i, choice := range prompt.Choices {
 		p.Line("  %d  %s", i+1, prompt.Label(choice))
 	}
@@ -125,7 +125,7 @@ func (p *Printer) SiteChoices(prompt site.Prompt) {
 }
 
 // SiteAnswered prints what an answer wrote, and what it did not settle.
-func (p *Printer) SiteAnswered(answered *site.Answered) {
+func SiteAnswered(p *Printer, answered *site.Answered) {
 	p.Line("%s %s", green("Saved"), answered.Summary)
 	for _, note := range answered.Notes {
 		p.Line("%s", yellow(note))
@@ -133,7 +133,7 @@ func (p *Printer) SiteAnswered(answered *site.Answered) {
 }
 
 // SiteQuestion prints one of discovery's questions on a line.
-func (p *Printer) SiteQuestion(question site.Question) {
+func SiteQuestion(p *Printer, question site.Question) {
 	var about, candidates []string
 	if len(question.Equipment) > 0 {
 		about = []string{question.Equipment[0]}

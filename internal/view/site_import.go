@@ -12,7 +12,7 @@ import (
 )
 
 // Imported prints what a schedule changed, what it could not, and what is still missing.
-func (p *Printer) Imported(imported *station.Imported) {
+func Imported(p *Printer, imported *station.Imported) {
 	var columns []string
 	for _, field := range slices.Sorted(maps.Keys(imported.Columns)) {
 		columns = append(columns, fmt.Sprintf("%s from %q", field, imported.Columns[field]))
@@ -23,7 +23,7 @@ func (p *Printer) Imported(imported *station.Imported) {
 	}
 	if len(imported.Changed) > 0 {
 		p.Line("\n%s", bold("Changed"))
-		p.changes(imported.Changed, func(c site.Change) string {
+		printChanges(p, imported.Changed, func(c site.Change) string {
 			if c.From == "" {
 				return c.To
 			}
@@ -32,11 +32,11 @@ func (p *Printer) Imported(imported *station.Imported) {
 	}
 	if len(imported.Kept) > 0 {
 		p.Line("\n%s", bold("Kept as the site file has it; --replace takes the schedule's"))
-		p.changes(imported.Kept, func(c site.Change) string { return c.From + ", not " + c.To })
+		printChanges(p, imported.Kept, func(c site.Change) string { return c.From + ", not " + c.To })
 	}
 	if len(imported.Unmatched) > 0 {
 		p.Line("\n%s", bold("Not used"))
-		p.unmatched(imported.Unmatched)
+		printUnmatched(p, imported.Unmatched)
 	}
 	if len(imported.Missing) > 0 {
 		p.Line("\n%s", bold("Still missing"))
@@ -51,8 +51,8 @@ func (p *Printer) Imported(imported *station.Imported) {
 	p.Line("\nMatched %d of %s. %s", imported.Matched, Count(imported.Rows, "row"), outcome)
 }
 
-// changes prints a line for each equipment, whose changes follow one another in the list.
-func (p *Printer) changes(list []site.Change, describe func(site.Change) string) {
+// printChanges prints a line for each equipment, whose changes follow one another in the list.
+func printChanges(p *Printer, list []site.Change, describe func(site.Change) string) {
 	var parts []string
 	for i, change := range list {
 		parts = append(parts, strings.TrimSpace(change.Key+" "+describe(change)+" "+change.Unit))
@@ -63,8 +63,8 @@ func (p *Printer) changes(list []site.Change, describe func(site.Change) string)
 	}
 }
 
-// unmatched prints each reason once, with the rows that it is given for.
-func (p *Printer) unmatched(list []site.Unmatched) {
+// printUnmatched prints each reason once, with the rows that it is given for.
+func printUnmatched(p *Printer, list []site.Unmatched) {
 	var reasons []string
 	rows := map[string][]string{}
 	for _, left := range list {

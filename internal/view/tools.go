@@ -29,7 +29,7 @@ func firstSentence(text string) string {
 }
 
 // Tools lists each server's tools.
-func (p *Printer) Tools(catalog *schemas.Catalog) {
+func Tools(p *Printer, catalog *schemas.Catalog) {
 	for i, server := range catalog.Servers {
 		var rows [][]Styled
 		writes := 0
@@ -48,7 +48,7 @@ func (p *Printer) Tools(catalog *schemas.Catalog) {
 }
 
 // Tool prints one tool, with its arguments and result.
-func (p *Printer) Tool(tool *schemas.Tool) {
+func Tool(p *Printer, tool *schemas.Tool) {
 	p.Line("%s on %s: a %s (%s)", bold(tool.Name), tool.Server.Name, effect(tool), tool.Why)
 	p.Text("  ", tool.Description)
 	p.Text("  ", tool.Notes)
@@ -105,7 +105,7 @@ func schemaRows(name string, required bool, description string, schema *schemas.
 }
 
 // Playbooks lists the playbooks.
-func (p *Printer) Playbooks(playbooks []library.Playbook) {
+func Playbooks(p *Printer, playbooks []library.Playbook) {
 	var rows [][]Styled
 	for _, playbook := range playbooks {
 		origin := Styled("")
@@ -118,7 +118,7 @@ func (p *Printer) Playbooks(playbooks []library.Playbook) {
 }
 
 // Diagnostics prints each fault with its source line and its fix.
-func (p *Printer) Diagnostics(faults diag.List) {
+func Diagnostics(p *Printer, faults diag.List) {
 	for _, fault := range faults {
 		paint := red
 		if fault.Severity == diag.Warning {

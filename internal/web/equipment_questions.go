@@ -125,7 +125,7 @@ func importSchedule(r request) (reply, error) {
 		return reply{}, err
 	}
 	var summary strings.Builder
-	view.NewPrinter(&summary).Imported(imported)
+	view.Imported(view.NewPrinter(&summary), imported)
 	return reply{template: "schedule-imported", data: struct {
 		stationView
 		Summary string

@@ -117,7 +117,7 @@ func (wb *Workbench) sendAudit(w http.ResponseWriter, r request) {
 		return nil
 	})
 	if err == nil {
-		err = view.NewPrinter(&out).AuditCSV(entries)
+		err = view.AuditCSV(view.NewPrinter(&out), entries)
 	}
 	if err != nil {
 		wb.showFault(w, r, err)
