@@ -46,7 +46,7 @@ func TestAnAbridgedRunShowsAsTheWholeOneDoes(t *testing.T) {
 			t.Fatal(err)
 		}
 		var text strings.Builder
-		view.NewPrinter(&text).Steps(run, false)
+		view.Steps(view.NewPrinter(&text), run, false)
 		return []string{value.JSON(run), text.String()}, run.Omitted
 	}
 	driven, _ := shown(a.Runs.Drive(t.Context(), id, backend.DriveOptions{}))
