@@ -46,7 +46,7 @@ func run(t *testing.T, a *app.App, c playtest.TestCase) {
 	checkWording(t, result.Checks)
 	if !result.Passed {
 		var text strings.Builder
-		view.NewPrinter(&text).TestResult(result)
+		view.TestResult(view.NewPrinter(&text), result)
 		t.Error(text.String())
 	}
 }
