@@ -66,7 +66,8 @@ func (e *Editor) RenameServer(from, to string) error {
 	}
 	for _, match := range e.matches() {
 		rest, err := expression.Compile(serverTest.ReplaceAllStringFunc(match.Value, func(test string) string {
-			return test[:strings.Index(test, "server")] + "true"
+			lead, _, _ := strings.Cut(test, "server")
+			return lead + "true"
 		}))
 		if err != nil || slices.ContainsFunc(rest.Paths(), func(path []string) bool { return path[0] == "server" }) {
 			return fmt.Errorf("the policy's rule `%s` might judge the server differently under another name; rename it in the config file, with that rule", match.Value)

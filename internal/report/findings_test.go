@@ -132,6 +132,8 @@ func TestTheTechnicianAndInstrumentsOfAnyPlanAreNamed(t *testing.T) {
 func TestAReportHasOneZoneAndNamesIt(t *testing.T) {
 	first := twoBoxes()
 	first.State.Pinned.Site = value.Object{"timezone": "America/Chicago"}
+	equal(t, "the zone of the simulated building", Zone([]*Record{first}), time.Local)
+	first.State.Pinned.Simulated = false
 	retest := start("again234", engine.Pinned{Retest: &engine.Retest{Of: "first234"}}, 1)
 	retest.State.Pinned.Site = nil
 	retest.test("VAV-2", "damper2", flow(engine.Pass))

@@ -130,9 +130,9 @@ func (p *Plans) pinRetest(ctx context.Context, first *engine.State, subjects []s
 	if err != nil {
 		return nil, invalid.Errorf("in what run %s tested, %w", results.ID, err)
 	}
-	retest, err := toRetest(results, subjects)
-	if err != nil || retest == nil {
-		return nil, err
+	retest := toRetest(results, subjects)
+	if retest == nil {
+		return nil, nil
 	}
 	pinned.File, pinned.Used = "", maps.Clone(pinned.Used)
 	pinned.Retest = retest
@@ -144,7 +144,7 @@ func (p *Plans) pinRetest(ctx context.Context, first *engine.State, subjects []s
 }
 
 // toRetest says what a retest repeats. It is nil if nothing is named and nothing is open.
-func toRetest(results *report.Report, named []string) (*engine.Retest, error) {
+func toRetest(results *report.Report, named []string) *engine.Retest {
 	var open, settled []string
 	for _, subject := range results.Subjects {
 		if subject.Result.Open() {
@@ -155,18 +155,18 @@ func toRetest(results *report.Report, named []string) (*engine.Retest, error) {
 	}
 	switch {
 	case len(named) > 0:
-		return &engine.Retest{Of: results.ID, Loops: confinedLoops(results, named), Keys: slices.Compact(slices.Sorted(slices.Values(named)))}, nil
+		return &engine.Retest{Of: results.ID, Loops: confinedLoops(results, named), Keys: slices.Compact(slices.Sorted(slices.Values(named)))}
 	case results.Partial():
 		// Not all that was left out is known by name.
 		retest := &engine.Retest{Of: results.ID, Except: map[string][]string{}}
 		for _, loop := range confinedLoops(results, open) {
 			retest.Except[loop] = settled
 		}
-		return retest, nil
+		return retest
 	case len(open) > 0:
-		return &engine.Retest{Of: results.ID, Loops: confinedLoops(results, open), Keys: open}, nil
+		return &engine.Retest{Of: results.ID, Loops: confinedLoops(results, open), Keys: open}
 	}
-	return nil, nil
+	return nil
 }
 
 // confinedLoops lists each loop that had a subject to retest, left items out, wrote or asked.
