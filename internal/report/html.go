@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode"
 
 	"nmcp/internal/inert"
 )
@@ -32,6 +33,7 @@ var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"style":  func() template.CSS { return template.CSS(styleText) },
 		"period": period, "plural": plural, "display": display, "total": total, "join": strings.Join, "hasLongWord": hasLongWord,
+		"cssString":     cssString,
 		"clock":         func(at time.Time) string { return at.Format(time.TimeOnly) },
 		"next":          func(i int) int { return i + 1 },
 		"subjectAnchor": func(s *Subject) string { return s.anchor },
@@ -40,6 +42,19 @@ var templates = sync.OnceValue(func() *template.Template {
 		"simulated":     func(i Issue) bool { return i.run.simulated },
 	}).ParseFS(templateFiles, "*.html"))
 })
+
+// cssString quotes text for a style sheet. The template would take a quoted value for a URL, and drop one with a colon.
+func cssString(text string) template.CSS {
+	var quoted strings.Builder
+	for _, c := range text {
+		if unicode.IsLetter(c) || unicode.IsDigit(c) || strings.ContainsRune(" .,-", c) {
+			quoted.WriteRune(c)
+		} else {
+			fmt.Fprintf(&quoted, `\%x `, c)
+		}
+	}
+	return template.CSS(`"` + quoted.String() + `"`)
+}
 
 func writeHTML(w io.Writer, name string, data any) error {
 	var text strings.Builder

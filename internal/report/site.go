@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"nmcp/internal/building/niagara"
+	sitefile "nmcp/internal/building/site"
 	"nmcp/internal/value"
 )
 
@@ -58,9 +59,9 @@ func (s *site) place(subject string) string {
 // point names an ORD, or any other address, for the reader of a subject's pages.
 func (s *site) point(subject, ord string) point {
 	if b, bound := s.byOrd[ord]; bound && b.equipment == subject {
-		return point{ord, label(b.role), b.unit, false}
+		return point{ord, sitefile.RoleWords(b.role), b.unit, false}
 	} else if bound {
-		return point{ord, b.equipment + " " + label(b.role), b.unit, true}
+		return point{ord, b.equipment + " " + sitefile.RoleWords(b.role), b.unit, true}
 	}
 	_, path, isSlot := strings.Cut(ord, "slot:/")
 	if !isSlot {

@@ -332,9 +332,14 @@ func (r *Report) outsideItems() (sentence string) {
 
 // Incomplete says why the record stops short, or is "" if it does not.
 func (r *Report) Incomplete() string {
+	which := "This run"
+	if !r.Fleet && len(r.Runs) > 1 {
+		// A project's report lists the test under its first run, which did finish.
+		which = "The retest " + r.ID
+	}
 	switch {
 	case r.Status != engine.Done:
-		return joinText(": ", "This run did not finish. Its status is "+label(string(r.Status)), strings.TrimSuffix(r.Error, ".")) + "."
+		return joinText(": ", which+" did not finish. Its status is "+label(string(r.Status)), strings.TrimSuffix(r.Error, ".")) + "."
 	case r.Unreached > 0:
 		return "The test is not complete: " + plural(r.Unreached, "item") + " not reached."
 	case r.StoppedShort != "":
