@@ -200,7 +200,7 @@ func (d Decider) Answer(s *State, step, text string) ([]Event, error) {
 		return nil, err
 	}
 	if err != nil {
-		return nil, fmt.Errorf("that does not answer %q: %w", question.Text, err)
+		return nil, &AnswerError{Question: question.Text, Err: err}
 	}
 	return []Event{{Kind: KindAnswered, At: d.At, Step: question.Step, By: d.By, Value: value.Some(answer)}}, nil
 }

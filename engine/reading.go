@@ -40,6 +40,18 @@ func (q *Question) Schema() *schemas.Schema {
 	return schema
 }
 
+// AnswerError says why a text is no answer to a question.
+type AnswerError struct {
+	Question string
+	Err      error
+}
+
+func (e *AnswerError) Error() string {
+	return fmt.Sprintf("that does not answer %q: %v", e.Question, e.Err)
+}
+
+func (e *AnswerError) Unwrap() error { return e.Err }
+
 // TakesNumber reports whether the answer can only be a number.
 func (q *Question) TakesNumber() bool {
 	types := q.Schema().Types()

@@ -29,6 +29,19 @@ func (r *Records) Report(ctx context.Context, id string) (*report.Report, error)
 	return r.build(t, report.Zone(t.records)), nil
 }
 
+// LocalReport is Report in this machine's zone, which a run's page has its other times in.
+// A report on trend exports keeps its own, so that their times read as they were written.
+func (r *Records) LocalReport(ctx context.Context, id string) (*report.Report, error) {
+	t, err := r.readTest(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if t.whole.Pinned.Exports != nil {
+		return r.build(t, report.Zone(t.records)), nil
+	}
+	return r.build(t, time.Local), nil
+}
+
 func (r *Records) build(t test, zone *time.Location) *report.Report {
 	built := report.Build(t.whole, t.records, zone)
 	built.Version = r.Version

@@ -49,6 +49,17 @@ func (r shownRun) Phase() string {
 	return string(r.Status)
 }
 
+// stopReason is what the button that stops a busy run records.
+const stopReason = "stopped on the page"
+
+// StopAddress is where that button posts.
+func (r shownRun) StopAddress() verbatim {
+	return verbatim("/runs/" + r.ID + "/reject?reason=" + url.QueryEscape(stopReason))
+}
+
+// WasStopped tells a run that this button has stopped from one whose writes were refused. Both are stored as rejected.
+func (r shownRun) WasStopped() bool { return r.Status == engine.Rejected && r.Error == stopReason }
+
 // IsStuck reports whether the run holds something while nobody drives it.
 func (r shownRun) IsStuck() bool { return len(r.Holding) > 0 && !r.Busy() }
 
@@ -92,6 +103,12 @@ type question struct {
 	Shown   string
 	YesOrNo bool
 	Field   field
+}
+
+// NamesItsItem reports whether the question says which item of its loop it is about, so that its address adds nothing.
+func (q question) NamesItsItem() bool {
+	parts := loopItem.FindStringSubmatch(q.Step)
+	return parts != nil && strings.Contains(q.Text, parts[1])
 }
 
 // Asked lists the open questions.

@@ -153,7 +153,7 @@ func TestQuestionsAreAnsweredOnThePage(t *testing.T) {
 	tb.sees("Saved airflow: points/SA-F, in cfm")
 
 	tb.until(`(all("label").find((option) => option.innerText === "hot water").click(), $("input:checked[name=picked]").form.requestSubmit(), true)`)
-	tb.sees("Saved heat: hot_water")
+	tb.sees("Saved heat: hot water")
 
 	tb.click("Fill in airflows")
 	tb.do(chromedp.SetUploadFiles("[name=schedule]", []string{b.write("schedule.csv", "Tag,Max CFM,Min CFM\nVAV-101,900,250\n")}))

@@ -122,6 +122,8 @@ var (
 		"with --column ", "under “Columns”, as ", "--column", "“Columns”",
 		", as in --timezone ", ", as in ", "--timezone", "“Time zone”", "--date-order mdy, dmy or ymd", "“Order of dates”", "--date-order", "“Order of dates”",
 		"--server NAME", "“Server”", "--server", "“Server”",
+		// All that is typed in a field is a string.
+		`, not the string "`, `, not "`,
 	)
 )
 
@@ -138,6 +140,10 @@ func formReply(err error) (template string, data any) {
 	}
 	if doubt, ok := errors.AsType[*engine.DoubtfulAnswerError](err); ok {
 		return "doubtful-answer", doubt
+	}
+	if refused, ok := errors.AsType[*engine.AnswerError](err); ok {
+		// It shows under the question, so it need not repeat it.
+		return "fault", errors.New(inFormWords(refused.Err.Error()))
 	}
 	return "fault", err
 }

@@ -41,7 +41,7 @@ func TestFromChatToReportAndRetest(t *testing.T) {
 	tb.fill("#message", "Open two dampers"+kb.Enter)
 	tb.sees("This opens each damper.", "valid")
 	tb.click("Run")
-	tb.sees("Approve these writes?", "VAV-101/DPR-O", "→ 100")
+	tb.sees("Approve these writes?", "2 boxes: damper command to 100%", "VAV-101, VAV-102")
 	id := eval[string](tb, `$("#chat-head code").innerText`)
 
 	tb.fill("[name=reason]", "The room is in use")
@@ -72,7 +72,7 @@ func TestFromChatToReportAndRetest(t *testing.T) {
 
 	tb.open("/runs/" + id)
 	tb.click("Retest")
-	tb.sees("Approve 1 write", "VAV-102/DPR-O")
+	tb.sees("Approve 1 write", "VAV-102 damper command")
 }
 
 func TestTheJourneyByKeyboardAlone(t *testing.T) {

@@ -32,8 +32,19 @@ type item struct {
 	Doing    string
 	// RetestIn is the run in which it can be tested again, if it can.
 	RetestIn string
-	// TimeZone is that of its chart, which is the report's.
+	// TimeZone is that of its chart.
 	TimeZone string
+}
+
+// Badge says how the item stands. Until a retest has judged it, the earlier result would pass for a new one.
+func (i item) Badge() string {
+	switch {
+	case i.UnderWay:
+		return "under way"
+	case i.Latest().Result == report.Unfinished:
+		return string(report.Unfinished)
+	}
+	return string(i.Result)
 }
 
 // urgency puts what is under way first, and then what did not pass.
@@ -71,7 +82,7 @@ func (r request) overview(run shownRun) (o overview, err error) {
 	if run.Status == engine.Draft {
 		return o, nil
 	}
-	results, err := r.app.Records.Report(r.Context(), run.ID)
+	results, err := r.app.Records.LocalReport(r.Context(), run.ID)
 	if err != nil {
 		return o, err
 	}

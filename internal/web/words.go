@@ -2,10 +2,12 @@ package web
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"html/template"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"nmcp/internal/diag"
@@ -16,7 +18,7 @@ import (
 
 // words are the functions that templates put values into words with.
 var words = template.FuncMap{
-	"lines": lines, "pretty": pretty, "tone": tone,
+	"lines": lines, "pretty": pretty, "tone": tone, "place": place,
 	"exact": view.Exact, "text": value.Text, "brief": view.Brief, "count": view.Count,
 	"fold": runs.Fold, "rows": firstRows, "tally": view.Tally, "argument": view.Argument, "hunks": view.Hunks,
 	"excerpt": excerpt, "sentence": view.Sentence, "span": runs.Span,
@@ -78,12 +80,41 @@ type shownRows struct {
 // firstRows is nil for a value that is no table.
 func firstRows(v any) *shownRows {
 	const most = 1000
-	rows := value.AsRows(v)
+	rows := cmp.Or(value.AsRows(v), asColumn(v))
 	if rows == nil {
 		return nil
 	}
 	kept := min(len(rows.Cells), most)
 	return &shownRows{value.Rows{Header: rows.Header, Cells: rows.Cells[:kept]}, len(rows.Cells) - kept}
+}
+
+// asColumn gives a list of plain values a row each. It is nil for any other value.
+func asColumn(v any) *value.Rows {
+	list, isList := v.([]any)
+	if !isList {
+		return nil
+	}
+	rows := &value.Rows{}
+	for _, item := range list {
+		switch item.(type) {
+		case nil, []any, map[string]any:
+			return nil
+		}
+		rows.Cells = append(rows.Cells, []string{value.Text(item)})
+	}
+	return rows
+}
+
+// loopItem matches the address of a step in a loop, as in boxes[VAV-101]/damper.
+var loopItem = regexp.MustCompile(`^[^\[]*\[([^\]]+)\](.*)$`)
+
+// place names where a remark about a step belongs: by the item alone, if the step is a whole item of a loop.
+func place(address string) string {
+	parts := loopItem.FindStringSubmatch(address)
+	if parts == nil || parts[2] != "" {
+		return address
+	}
+	return parts[1]
 }
 
 var tones = map[string]string{

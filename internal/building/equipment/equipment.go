@@ -20,6 +20,7 @@ import (
 	"nmcp/internal/runs"
 	"nmcp/internal/servers"
 	"nmcp/internal/value"
+	"nmcp/steps"
 )
 
 // siteLife is how long a site serves that had to be asked for, since one page makes several requests.
@@ -207,7 +208,17 @@ func (st *Station) Tests(ctx context.Context, unit *Unit) ([]Test, error) {
 			ready = append(ready, test)
 		} else if len(assessed.Waiting)+len(assessed.LeftOut) > 0 {
 			rest = append(rest, test)
+		} else if takesAnyDevice(playbook.Plan) {
+			test.Ready = true
+			ready = append(ready, test)
 		}
 	}
 	return append(ready, rest...), nil
+}
+
+// takesAnyDevice recognises a playbook that finds its equipment on the station, and so needs nothing of the site file.
+func takesAnyDevice(plan *steps.Plan) bool {
+	return slices.ContainsFunc(plan.Inputs, func(input steps.Input) bool {
+		return input.Name == "equipment" && slices.Contains(input.Among, "devices")
+	})
 }

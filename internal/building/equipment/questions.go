@@ -174,7 +174,24 @@ func (r *Review) Answer(ctx context.Context, question Question, reply Reply) (su
 	if r.review.OutOfReach != nil {
 		notes = append(notes, "The station cannot be reached, so nothing was checked against it. Look for new equipment once it is back: "+r.review.OutOfReach.Error())
 	}
-	return answered.Summary, notes, nil
+	return question.inWords(answered.Summary), notes, nil
+}
+
+// inWords words the summary of an answer as the question and its options are worded, and not as the site file is.
+func (q Question) inWords(summary string) string {
+	about, said, found := strings.Cut(summary, ": ")
+	if !found {
+		return summary
+	}
+	for _, option := range q.Options {
+		if q.Topic == site.AboutFact && option.Value == said {
+			said = option.Label
+		}
+	}
+	if q.Topic == site.AboutGuard {
+		return "the waiver of the guard on " + site.RoleWords(said)
+	}
+	return site.RoleWords(about) + ": " + said
 }
 
 // narrowTo gives the prompt and the answer that a reply comes to.

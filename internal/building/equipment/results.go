@@ -127,8 +127,10 @@ func (s *Service) readResults(ctx context.Context, summary runs.Summary) (*runRe
 			// A plan for one unit, such as set-point, has no loop.
 			name = text(pinned.Inputs["equipment"])
 		}
-		// A retest's report also has the subjects that only the earlier runs tested.
-		if attempt := subject.Latest(); attempt.Run == summary.ID {
+		// A retest's report also has what the earlier runs found, which must not get the retest's date.
+		attempt := subject.Latest()
+		isPending := attempt.Retest && attempt.Result == report.Unfinished
+		if attempt.Run == summary.ID && !isPending {
 			found.byUnit[name] = Result{Run: summary.ID, Plan: summary.Name, At: summary.Updated, Verdict: subject.Result, Findings: findingsOf(built, subject)}
 		}
 	}

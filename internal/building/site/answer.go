@@ -189,18 +189,19 @@ func (a *answering) answerFact() error {
 	return nil
 }
 
-var amountWithUnit = regexp.MustCompile(`^(-?\d+(?:\.\d+)?)\s*([^\d\s.,].*)?$`)
+var amountWithUnit = regexp.MustCompile(`^(-?(?:\d+|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?)\s*([^\d\s.,].*)?$`)
 
 func (a *answering) answerDesign() error {
 	about := a.prompt.About
 	parts := amountWithUnit.FindStringSubmatch(a.Text)
-	if parts == nil {
+	// Only an airflow runs to thousands. In another value, the comma of 1,500 may be a decimal mark.
+	if parts == nil || strings.Contains(parts[1], ",") && !slices.Contains(flowFields, about) {
 		return invalid.Errorf("%q is not a number such as 850 or 0.5; skip this if it is not known", a.Text)
 	}
 	values := map[string]*yaml.Node{}
 	for _, name := range a.prompt.Equipment {
 		e := a.site.equipment[name]
-		amount, _ := strconv.ParseFloat(parts[1], 64)
+		amount, _ := strconv.ParseFloat(strings.ReplaceAll(parts[1], ",", ""), 64)
 		if unit := a.site.designUnit(e, about); parts[2] != "" && (unit != "" || parts[2] != "%") {
 			converted, ok := convert(amount, parts[2], unit)
 			if !ok {

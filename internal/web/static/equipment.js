@@ -1,4 +1,4 @@
-// What the Equipment page does in the browser. It uses the helpers of app.js.
+// What the Equipment page does in the browser. It uses the helpers of app.js and live.js.
 "use strict";
 
 const squash = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
@@ -43,4 +43,22 @@ addEventListener("change", (event) => {
 
 for (const field of all("[data-zones]")) {
   field.list.append(...Intl.supportedValuesOf("timeZone").map((zone) => new Option(zone)));
+}
+
+// Saving one answer loads the page again, so what was entered for the other questions is carried over.
+const isTick = (control) => control.type === "checkbox" || control.type === "radio";
+const answerControls = () => all("[data-question] input[name]:not([type=hidden])");
+const answerKey = (control) => JSON.stringify([control.form.getAttribute("hx-post"), control.name, isTick(control) && control.value]);
+
+addEventListener("htmx:beforeOnLoad", (event) => {
+  const saved = event.detail.elt;
+  if (!saved.matches("[data-question]") || !event.detail.xhr.getResponseHeader("HX-Redirect")) return;
+  const entered = answerControls().filter((control) => control.form !== saved && isChanged(control));
+  sessionStorage.setItem("answers", JSON.stringify(entered.map((control) => [answerKey(control), isTick(control) ? control.checked : control.value])));
+});
+
+const carriedAnswers = new Map(JSON.parse(sessionStorage.getItem("answers")));
+sessionStorage.removeItem("answers");
+for (const control of answerControls().filter((control) => carriedAnswers.has(answerKey(control)))) {
+  control[isTick(control) ? "checked" : "value"] = carriedAnswers.get(answerKey(control));
 }
