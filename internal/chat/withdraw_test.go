@@ -1,6 +1,7 @@
 package chat_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -79,6 +80,32 @@ func TestAReplacedPlanCannotBeApproved(t *testing.T) {
 				t.Errorf("the conversation is about %s", last.Name)
 			}
 		})
+	}
+}
+
+func TestAnApprovedPlanThatWaitsBeforeItsWriteIsWithdrawn(t *testing.T) {
+	t.Parallel()
+	a := onSimulatedStation(t)
+	later := strings.Replace(setting("old", 65), "steps:", "steps:\n  - wait: 1h", 1)
+	c, _ := conversing(t, a, later, setting("new", 72))
+	old := say(t, c, "set it to 65 in an hour").Run.ID
+	_, err := a.Plans.Preview(t.Context(), runs.Target{ID: old})
+	must(t, err)
+	_, _, err = a.Runs.Approve(t.Context(), old, "test", engine.Choice{All: true})
+	must(t, err)
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	_, _ = a.Runs.Drive(ctx, old, backend.DriveOptions{OnEvent: func(e engine.Event) {
+		if e.Kind == engine.KindBegan && e.Start.Role == engine.RoleWait {
+			interrupt()
+		}
+	}})
+	if run := shown(t, a, old); run.Status != engine.Interrupted || !run.State.Due(run.State.Updated.AddDate(0, 0, 1)) {
+		t.Fatalf("it is %s, and not at its wait", run.Status)
+	}
+	holds(t, strings.Join(say(t, c, "Sorry, I meant 72").Notes, " "), old+" is withdrawn", "changed nothing")
+	if status := shown(t, a, old).Status; status != engine.Cancelled {
+		t.Errorf("it is %s", status)
 	}
 }
 

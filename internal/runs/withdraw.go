@@ -38,9 +38,10 @@ func (s *Service) Withdraw(ctx context.Context, id, successor string) (*Run, err
 
 // isWithdrawable leaves out a run that is at work on what a person approved, or that has stopped and asks nothing.
 func isWithdrawable(state *engine.State, driven bool) bool {
+	// A model's plan that has written nothing yet is on its way to a write, or to asking for one.
+	beforeItsWrite := state.Pinned.ByModel() && !state.Pinned.ReadOnly && !hasWritten(state)
 	if state.Status == engine.Running && driven {
-		// A model's plan that has written nothing yet is on its way to a write, or to asking for one.
-		return state.Pinned.ByModel() && !state.Pinned.ReadOnly && !hasWritten(state)
+		return beforeItsWrite
 	}
 	switch state.Status {
 	case engine.Draft, engine.AwaitingApproval, engine.AwaitingAnswer, engine.InDoubt, engine.NeedsAttention:
@@ -48,7 +49,7 @@ func isWithdrawable(state *engine.State, driven bool) bool {
 	case engine.Interrupted, engine.Running:
 		// One that stands at a wait is due some day, and then goes on by itself.
 		const century = 100
-		return !state.Due(state.Updated.AddDate(century, 0, 0))
+		return beforeItsWrite || !state.Due(state.Updated.AddDate(century, 0, 0))
 	}
 	return false
 }
