@@ -14,6 +14,17 @@ cases:
     seeds: 20
     expect:
       verdicts: {AHU-2: pass, others: pass}
+  - name: A class that the station lacks is named, and nothing passes
+    boxes: 2
+    inputs: {classes: [critcal]}
+    expect:
+      verdicts: {others: inconclusive}
+      checks: [{name: The station has the chosen alarm classes, verdict: inconclusive}]
+  - name: A class is found in any letter case
+    boxes: 2
+    inputs: {classes: [maintenance]}
+    expect:
+      outputs: {top: '${{ len(it) > 0 }}'}
   - name: Only the sources asked for are acknowledged, once
     boxes: 2
     faults: ["VAV-101:chattering-alarm"]

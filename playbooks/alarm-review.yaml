@@ -19,6 +19,24 @@ steps:
     call: nmcp.alarm.query
   - id: waiting
     call: nmcp.alarm.active
+  # A class that has had no alarm is known only to the alarm service.
+  - id: defined
+    if: len(inputs.classes) > 0
+    call: nmcp.component.search
+    with: {root: "station:|slot:/Services", typeFilter: AlarmClass, limit: 500}
+    on_error: continue
+  - let:
+      classes: ${{ map(inputs.classes, nameKey(#)) }}
+      known: >-
+        ${{ concat(map(concat(steps.all.result.alarms, steps.waiting.result.alarms), .alarmClass),
+        map(steps.defined?.result.components ?? [], slotUnescape(last(split(.ord, "/"))))) | uniq() | sort() }}
+      unknown: ${{ filter(inputs.classes, nameKey(#) not in map(vars.known, nameKey(#))) }}
+  - name: The station has the chosen alarm classes
+    require: len(vars.unknown) == 0
+    else: inconclusive
+    finding: >-
+      Nothing was reviewed, since the station shows no alarm class ${{ join(vars.unknown, " or ") }}${{
+      len(vars.known) == 0 ? "" : ". Choose from " + join(vars.known, ", ") }}
   - let:
       cut_short: ${{ steps.all.truncated or steps.waiting.truncated }}
       since: ${{ (now() - inputs.days * duration("1d")).UnixMilli() }}
@@ -26,7 +44,7 @@ steps:
       sources: >-
         ${{ uniq(concat(steps.all.result.alarms, steps.waiting.result.alarms)) | groupBy(.source) | values()
         | map(({source: #[0].source, ord: "station:|" + last(split(#[0].source, "station:|")), alarms: #}))
-        | filter(len(inputs.classes) == 0 or any(.alarms, .alarmClass in inputs.classes)) }}
+        | filter(len(inputs.classes) == 0 or any(.alarms, nameKey(.alarmClass) in vars.classes)) }}
   - name: The station listed every alarm
     check: not vars.cut_short
     inconclusive: true
@@ -41,7 +59,7 @@ steps:
     key: from.source
     steps:
       - id: source
-        call: nmcp.point.read
+        call: nmcp.component.read
         with:
           ord: ${{ from.ord }}
         on_error: continue
@@ -56,7 +74,7 @@ steps:
           ord: ${{ vars.ord }}
         on_error: continue
       - let:
-          raw: '${{ (vars.extension ? steps.parent.result.raw : steps.source.result.raw) ?? "" }}'
+          raw: '${{ (vars.extension ? steps.parent.result.raw : steps.source.result.summary.out) ?? "" }}'
     outputs:
       ord: ${{ vars.ord }}
       extension: '${{ vars.extension ? slotUnescape(last(split(from.ord, "/"))) : "" }}'
@@ -117,6 +135,7 @@ steps:
           nuisances: '${{ map(vars.noisy, .name + ": " + string(.worst_day) + " in a day, now " + .now) }}'
           cause: A limit too near the normal value, or no delay or deadband
           trade: Controls
+          action: Mend what raises the alarm, or give it a wider limit, a delay or a deadband
       - name: No alarm is neglected
         check: len(vars.neglected) == 0 and not vars.cut_short
         inconclusive: len(vars.neglected) == 0

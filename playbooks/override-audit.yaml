@@ -118,6 +118,11 @@ steps:
               expires: ${{ hold.expires }}
               after_release: ${{ hold.after_release }}
               sanctioned: ${{ vars.sanction.reason }}
+              trade: Controls
+              action: >-
+                ${{ hold.level == 1 ? "Find out why it was set, and release it at the station once that is safe"
+                : hold.level == 8 ? "Release the override, or list it as sanctioned with its reason"
+                : "Release level " + string(hold.level) + ", or set the value where it is meant to be kept" }}
       - let:
           own: ${{ groupBy(each.things, .ord) }}
       # A point that nothing polls shows no hand switch until it is read.
@@ -150,6 +155,8 @@ steps:
         evidence:
           expected: No down flag
           cause: The controller or its trunk is down, so a hand switch would not show
+          trade: Controls
+          action: Check the controller's power, address and wiring, and run this again
       - name: No read-only point is overridden
         if: not steps.read.result.down or len(vars.in_hand) > 0
         check: len(vars.in_hand) + len(vars.blind) + len(vars.unread) == 0
@@ -166,6 +173,8 @@ steps:
           cause: A hand switch, or an override in the controller
           points: ${{ vars.in_hand }}
           unread: ${{ vars.unread }}
+          trade: Controls
+          action: '${{ len(vars.in_hand) > 0 ? "Put the switch back to auto, or release the override in the controller" : "Look at its points in Workbench" }}'
       - name: '${{ len(steps.read.result.held) == 0 ? "No" : "No other" }} writable point is held'
         check: each.complete and len(steps.read.result.unread) == 0
         inconclusive: true
@@ -177,6 +186,8 @@ steps:
           expected: Every point is found and read
           points_examined: ${{ len(each.things) - len(steps.read.result.unread) }}
           unread: ${{ steps.read.result.unread }}
+          trade: Controls
+          action: Look at its writable points in Workbench
     outputs:
       held: '${{ map(steps.read.result.held, merge({equipment: each.name}, #)) }}'
 outputs:

@@ -93,6 +93,8 @@ steps:
         evidence:
           expected: Equipment of that name
           rows: '${{ map(rows, #?.row) }}'
+          trade: Controls
+          action: Add the equipment to the station, or correct its name in the list
 
   - id: equipment
     for_each: steps.survey.result.equipment
@@ -186,6 +188,7 @@ steps:
               finding: ${{ vars.finding }}
               station: '${{ map(vars.like, trim(.name + ": " + .type + " " + .unit)) }}'
               trade: Controls
+              action: '${{ vars.finding == "missing" ? "Add the point to the station, or take it off the list" : "Correct the point in the station, or its row in the list" }}'
         outputs:
           row: '${{ merge(row, {result: vars.finding, ord: vars.like[0].ord ?? ""}) }}'
       - id: blanks
@@ -231,6 +234,7 @@ steps:
               row: ${{ cell.row }}
               station: ${{ vars.set[cell.field] }} ${{ vars.unit }}
               trade: Balancing
+              action: Enter the scheduled value in the controller, or have the schedule revised
       - name: Its minimum flow is not above its maximum
         if: '"min_flow_sp" in (site.equipment[each.name].points ?? {}) and "max_flow_sp" in (site.equipment[each.name].points ?? {})'
         check: vars.set.min_flow <= vars.set.max_flow
@@ -243,6 +247,7 @@ steps:
           maximum: ${{ vars.set.max_flow }} cfm
           cause: The limits were entered the wrong way round
           trade: Balancing
+          action: Enter the design minimum and maximum in the controller
       - name: Its heating and cooling setpoints are apart
         if: '"heating_sp" in (site.equipment[each.name].points ?? {}) and "cooling_sp" in (site.equipment[each.name].points ?? {})'
         check: vars.set.cooling - vars.set.heat >= inputs.deadband_degF
@@ -258,6 +263,7 @@ steps:
           source: ConStrain's 5 °F, at second hand, less rounding
           gap: ${{ round(vars.set.cooling - vars.set.heat, 1) }} °F
           trade: Controls
+          action: Move the setpoints at least ${{ inputs.deadband_degF }} °F apart
       - name: No object is mapped twice
         check: len(vars.twice) == 0 and each.complete and all(vars.points, .object_known)
         inconclusive: len(vars.twice) == 0
@@ -269,6 +275,7 @@ steps:
           expected: One point for each of the controller's objects
           shared: ${{ vars.twice }}
           trade: Controls
+          action: Map each point to its own object, or delete the copy
     outputs:
       rows: ${{ map(steps.listed.result, .row) }}
       unlisted: >-
