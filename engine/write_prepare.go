@@ -77,6 +77,9 @@ func (wt *writeTask) show(i int, read any, earlier bool) {
 	change, found := &wt.write.Changes[i], wt.profileScope(i)
 	found.Result = read
 	change.Shown = wt.tool.Show(wt.write.Args, change.Probe, change.Before, found, earlier)
+	if change.Shown != nil {
+		change.Shown.Within = wt.tool.ShowWithin(wt.write.Args, wt.write.Within, change.Probe, found, *change.Shown)
+	}
 }
 
 // checkForbid applies the profile's forbid rule. If the rule cannot be evaluated, the write is not sent either.
@@ -87,7 +90,7 @@ func (wt *writeTask) checkForbid() error {
 		case errors.Is(err, expression.ErrLater):
 		case err != nil:
 			return fmt.Errorf("not sent, because the profile could not tell that it is safe: %w", cmp.Or(wt.readErr, err))
-		case reason != "" && wt.readErr != nil && !wt.m.config.Format1:
+		case reason != "" && wt.readErr != nil && wt.found[i].Result == nil && !wt.m.config.Format1:
 			return fmt.Errorf("not sent, because %s: %w", reason, wt.readErr)
 		case reason != "":
 			return errors.New("not sent, because " + reason)

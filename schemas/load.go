@@ -280,12 +280,13 @@ func (l *loader) forbid(n *yaml.Node, names types) (forbidden []forbidRule) {
 		return nil
 	}
 	for _, node := range oneOrMore(n) {
-		keys := l.Mapping(node, "forbid", "if", "reason")
+		keys := l.Mapping(node, "forbid", "if", "reason", "final")
 		if keys["if"] == nil || l.String(keys["reason"], "reason") == "" {
 			l.Errorf(node, "missing-key", "say when, and why", "forbid needs `if` and `reason`")
 			continue
 		}
 		rule := forbidRule{condition: l.condition(keys["if"], "if", names), reason: l.text(keys["reason"], names)}
+		rule.final = l.Bool(keys["final"], "final")
 		if rule.condition != nil && rule.reason != nil {
 			rule.seesState = slices.ContainsFunc(slices.Concat(rule.condition.Paths(), rule.reason.Paths()), isOfState)
 		}

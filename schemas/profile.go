@@ -83,6 +83,8 @@ type relatedRule struct {
 }
 
 type forbidRule struct {
+	// final is set if the call itself is at fault, so that trying it again cannot help.
+	final     bool
 	condition *expression.Expr
 	reason    *expression.Template
 	// seesState is set if it reads what only a state gives.

@@ -3,6 +3,7 @@ package schemas
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,6 +25,10 @@ type Shown struct {
 	From string `json:"from,omitempty"`
 	To   string `json:"to"`
 	Unit string `json:"unit,omitempty"`
+	// Earlier is set if From is what an earlier write will leave, and not what is in force now.
+	Earlier bool `json:"earlier,omitempty"`
+	// Within words the bounds that an approval allows, such as "any value from 0 to 100%".
+	Within string `json:"within,omitempty"`
 	// Back says what undoing it does, such as "back to automatic", or is "" if that is not known.
 	Back string `json:"back,omitempty"`
 	Note string `json:"note,omitempty"`
@@ -97,6 +102,7 @@ func (t *Tool) Show(args map[string]any, p *Probe, before value.Optional, found 
 		To:       rule.word(p.Becomes.Value, names),
 		Unit:     textOf(rule.unit, names),
 		Note:     textOf(rule.note, names),
+		Earlier:  earlier,
 	}
 	if shown.Property == "" {
 		return nil
@@ -116,6 +122,35 @@ func (t *Tool) Show(args map[string]any, p *Probe, before value.Optional, found 
 		shown.Back = rule.word(nil, names)
 	}
 	return shown
+}
+
+// ShowWithin words the bounds of a write whose change is shown. It is "" unless they
+// are a range of numbers for one argument, and that argument is the target's new value.
+func (t *Tool) ShowWithin(args, within map[string]any, p *Probe, found Found, shown Shown) string {
+	if len(within) != 1 {
+		return ""
+	}
+	name := slices.Collect(maps.Keys(within))[0]
+	bounds := asObject(within[name])
+	if bounds["type"] != "number" && bounds["type"] != "integer" {
+		return ""
+	}
+	var ends []float64
+	for _, bound := range []any{bounds["minimum"], bounds["maximum"]} {
+		atBound := maps.Clone(args)
+		atBound[name] = bound
+		probes, err := t.Probes(atBound)
+		if err != nil || len(probes) != 1 || probes[0].Target() != p.Target() || value.JSON(probes[0].Becomes.Value) != value.JSON(bound) {
+			return ""
+		}
+		end, err := strconv.ParseFloat(t.rules.state.show.word(bound, found.names(atBound, p)), 64)
+		if err != nil {
+			return ""
+		}
+		ends = append(ends, end)
+	}
+	// A reversed scale puts the lower bound at the higher value.
+	return "any value from " + value.Text(slices.Min(ends)) + " to " + shown.Amount(value.Text(slices.Max(ends)))
 }
 
 // word is a value of the target as people say it. If the profile cannot tell, it is the value itself.

@@ -162,6 +162,9 @@ func (c callRule) resolve(t *Tool, names object, eval func(*expression.Template,
 	return Call{Tool: t.Name, Args: marked}, nil
 }
 
+// FinalRefusal ends the reason of a forbid rule that would refuse the same run again.
+const FinalRefusal = "This run cannot go on as it is"
+
 // HasForbid reports whether the profile forbids any call to the tool.
 func (t *Tool) HasForbid() bool { return len(t.rules.forbid) > 0 }
 
@@ -186,7 +189,11 @@ func (t *Tool) Forbids(args map[string]any, p *Probe, found Found) (string, erro
 		}
 		if forbidden {
 			reason, err := rule.reason.Eval(names)
-			return cmp.Or(strings.TrimSpace(asText(reason)), rule.condition.String()), err
+			text := cmp.Or(strings.TrimSpace(asText(reason)), rule.condition.String())
+			if rule.final {
+				text += ". " + FinalRefusal
+			}
+			return text, err
 		}
 	}
 	return "", undecided

@@ -20,10 +20,23 @@ func (s *Schema) ReadTyped(text string) (any, error) {
 	}
 	v = s.WithStandardDates(v)
 	if violations := s.Validate(v); len(violations) > 0 {
-		return nil, errors.New(joinViolations(violations))
+		return nil, errors.New(joinViolations(violations) + s.numberHint(v))
 	}
 	return v, nil
 }
+
+var startsWithNumber = regexp.MustCompile(`^\s*-?\d`)
+
+// numberHint helps with "73 F" or "1,050". They are not read, since the schema knows no unit and no decimal mark.
+func (s *Schema) numberHint(v any) string {
+	text, _ := v.(string)
+	if !startsWithNumber.MatchString(text) || !slices.Contains(s.Types(), "number") || slices.Contains(s.Types(), "string") {
+		return ""
+	}
+	return "; write the number alone, with no unit and no comma"
+}
+
+var onOrOff = map[string]bool{"on": true, "yes": true, "off": false, "no": false}
 
 // IsPlainList reports whether the schema takes only a list, of values that are neither lists nor mappings.
 func (s *Schema) IsPlainList() bool {
@@ -42,7 +55,10 @@ func (s *Schema) takesCollection() bool {
 
 func (s *Schema) parseTyped(text string) (any, error) {
 	trimmed := strings.TrimSpace(text)
+	state, isState := onOrOff[strings.ToLower(trimmed)]
 	switch {
+	case isState && slices.Contains(s.Types(), "boolean") && !slices.Contains(s.Types(), "string"):
+		return state, nil
 	case trimmed == "" || trimmed[0] == '[' || trimmed[0] == '{':
 		// An unset shell variable must not become an empty list, which often means everything.
 		return s.parse(text)

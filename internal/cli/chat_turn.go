@@ -61,7 +61,7 @@ func (c *terminalChat) present(ctx context.Context, reply chat.Reply, err error)
 	c.stopSpinner()
 	defer view.Cost(c.err, reply.Cost)
 	for _, note := range reply.Notes {
-		c.out.Line("%s", note)
+		view.Paragraph(c.out, "%s", note)
 	}
 	if reply.Unsent != "" && c.keyboard != nil {
 		defer c.err.Aside("Your message got no reply, and is not kept. Up recalls it.")
@@ -106,7 +106,7 @@ func (c *terminalChat) driveAndRevise(ctx context.Context, run *runs.Run, inputs
 		if failed {
 			repairs++
 			view.Run(c.out, withoutNext(run))
-			c.err.Line("That goes back to the model. Finished steps are kept, and writes are shown again first.")
+			view.Paragraph(c.err, "That goes back to the model. Finished steps are kept, and writes are shown again first.")
 		}
 		reply, reviseErr := c.Revise(ctx, c.message(reason))
 		run, err = c.present(ctx, reply, reviseErr)

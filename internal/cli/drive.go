@@ -231,6 +231,8 @@ func (c *driver) approve(ctx context.Context, run *runs.Run) (*runs.Run, error) 
 			view.Calls(c.err, run.Writes)
 		case "q", "quit":
 			return run, errLater
+		default:
+			c.err.Line("Nothing is approved yet. To change the plan, type n first.")
 		}
 	}
 }

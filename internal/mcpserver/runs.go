@@ -75,6 +75,9 @@ func describe(run *runs.Run, err error, remarks ...string) (*mcp.CallToolResult,
 	default:
 		described.Error = run.Error
 		remarks = append(remarks, advice[run.Status])
+		if run.NothingTested {
+			remarks = append(remarks, "Nothing was tested: every check was skipped or put off. Tell the user why, and report no pass.")
+		}
 		remarks = append(remarks, run.RetestWarnings()...)
 	}
 	result := structured(described, remarks...)

@@ -7,6 +7,7 @@ import (
 
 	"nmcp/engine"
 	"nmcp/internal/report"
+	"nmcp/schemas"
 )
 
 var plainWord = regexp.MustCompile(`^[A-Za-z0-9_./-]+$`)
@@ -107,6 +108,8 @@ func (r *Run) nextActions() (actions []Action) {
 		add(Start, "")
 	case r.State.Pinned.ReadOnly && len(r.Holding) == 0 && strings.Contains(r.Error, "--read-only"):
 		// A run stays read-only, so its write would be denied again.
+		add(Cancel, "")
+	case r.Status == engine.Failed && len(r.Holding) == 0 && r.State.Pinned.Fleet == nil && strings.HasSuffix(r.Error, schemas.FinalRefusal):
 		add(Cancel, "")
 	default:
 		mustAnswer := r.Status == engine.AwaitingAnswer && len(r.Questions) > 0 && r.Questions[0].Deadline.IsZero()

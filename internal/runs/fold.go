@@ -75,7 +75,23 @@ func AnyInWords(writes []Write) bool { return slices.ContainsFunc(writes, Write.
 
 // inWords reports whether the profile's words tell all that approving the write allows.
 func (w Write) inWords() bool {
-	return w.Detail.Shown() != nil && !w.Detail.OwnUndo && len(w.Within) == 0 && len(w.Omitted) == 0 && !w.MayBePartlyApplied
+	shown := w.Detail.Shown()
+	if shown == nil || len(w.Within) > 0 && shown.Within == "" {
+		return false
+	}
+	return !w.Detail.OwnUndo && len(w.Omitted) == 0 && !w.MayBePartlyApplied
+}
+
+// newValue is what the write sets, with all else that its approval allows.
+func (w Write) newValue() string {
+	shown := w.Detail.Shown()
+	switch {
+	case shown.Within == "":
+		return shown.To
+	case shown.To == value.Text(value.Later{}):
+		return shown.Within
+	}
+	return shown.Amount(shown.To) + " (or " + shown.Within + ")"
 }
 
 func foldKey(w Write) string {
@@ -117,7 +133,9 @@ func byTarget(writes []Write) (subjects []*subject) {
 			known[target] = s
 			subjects = append(subjects, s)
 		}
-		s.values = append(s.values, shown.To)
+		if shown.Within == "" || !slices.Contains(s.values, w.newValue()) {
+			s.values = append(s.values, w.newValue())
+		}
 		for _, note := range []string{shown.Note, w.Remark()} {
 			if note != "" && !slices.Contains(s.notes, note) {
 				s.notes = append(s.notes, note)
@@ -129,6 +147,10 @@ func byTarget(writes []Write) (subjects []*subject) {
 
 func (e *Entry) word() {
 	subjects := byTarget(e.Writes)
+	if len(groupBy(subjects, func(s *subject) []string { return []string{s.name} })) < len(subjects) {
+		// Only the calls tell apart two targets of one name.
+		return
+	}
 	first, variants := subjects[0].first, groupBy(subjects, func(s *subject) []string { return []string{s.amounts()} })
 	usual := slices.MaxFunc(variants, func(a, b group) int { return len(a.subjects) - len(b.subjects) })
 	many := fmt.Sprintf("%s: %s", Count(len(subjects), noun(first)), first.Property)
@@ -276,11 +298,15 @@ func isNumber(text string) bool {
 func namesAndNow(subjects []*subject) string {
 	first, names := subjects[0].first, namesOf(subjects)
 	low, high, numeric := extremes(subjects, func(s *subject) []string { return []string{s.first.From} })
+	when := "now"
+	if slices.ContainsFunc(subjects, func(s *subject) bool { return s.first.Earlier }) {
+		when = "by then"
+	}
 	switch {
 	case first.From != "" && !slices.ContainsFunc(subjects, func(s *subject) bool { return s.first.From != first.From }):
-		return fmt.Sprintf("%s (now %s)", names, first.Amount(first.From))
+		return fmt.Sprintf("%s (%s %s)", names, when, first.Amount(first.From))
 	case numeric:
-		return fmt.Sprintf("%s (now %s to %s)", names, low.text, first.Amount(high.text))
+		return fmt.Sprintf("%s (%s %s to %s)", names, when, low.text, first.Amount(high.text))
 	}
 	return names
 }

@@ -43,6 +43,8 @@ func TestLikeWritesFold(t *testing.T) {
 	elsewhere.Server = "attic"
 	noted := lampLoop(3, func(int) int { return 50 })
 	noted[1].Detail.Shown().Note = "Its switch is off"
+	namesakes := lampLoop(2, func(int) int { return 50 })
+	namesakes[1].Detail.Shown().Subject = "L01"
 	cases := map[string]struct {
 		writes []Write
 		want   string
@@ -53,6 +55,7 @@ func TestLikeWritesFold(t *testing.T) {
 		"each its own":   {lampLoop(20, func(i int) int { return i * 5 }), "20 lamps: level to different values, until rolled back\nThe lowest is 5%, on L01, and the highest is 100%, on L20\nL01 to L20 (now 10%)"},
 		"a note on one":  {noted, "3 lamps: level to 50%, until rolled back\nL01, L02, L03 (now 10%)\nL02: Its switch is off"},
 		"two servers":    {[]Write{lampWrite("a", "L1", "10", "50"), elsewhere}, "2 lamps: level to 50%, until rolled back\nL1 on hall, L1 on attic (now 10%)"},
+		"namesakes":      {namesakes, ""},
 		"bounds unsaid":  {[]Write{bounded}, ""},
 		"one lamp twice": {[]Write{lampWrite("a", "L1", "10", "50"), lampWrite("b", "L1", "50", "0")}, "L1 level 10% → 50 and 0%, until rolled back"},
 	}

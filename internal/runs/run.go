@@ -37,6 +37,8 @@ type Run struct {
 	Members []backend.Member `json:"members,omitempty"`
 	// LeftOpen lists the subjects that a finished retest was to repeat, and that still have an open issue or no result.
 	LeftOpen []string `json:"left_open,omitempty"`
+	// NothingTested is set if the run is done, but wrote nothing, and skipped or put off each of its checks.
+	NothingTested bool `json:"nothing_tested,omitempty"`
 	Links
 	// Next lists the commands that take the run further.
 	Next []string `json:"next"`
@@ -167,6 +169,7 @@ func (r *Records) Describe(ctx context.Context, state *engine.State) *Run {
 			run.Checks[i].Evidence = value.Object{}
 		}
 	}
+	run.NothingTested = run.Status == engine.Done && allUntested(run.Checks) && !hasWritten(state)
 	run.addWrites(driven)
 	for _, hold := range state.Holds() {
 		w := hold.Write
@@ -275,6 +278,13 @@ func (r *Run) RestOfStretch() (count int) {
 // Successful reports whether the run is done with no bad verdict and, if it is a retest, has left nothing open.
 func (r *Run) Successful() bool {
 	return r.Status == engine.Done && !hasBadVerdict(r.Checks) && len(r.LeftOpen) == 0
+}
+
+func allUntested(checks []engine.Check) bool {
+	tested := func(check engine.Check) bool {
+		return check.Verdict != engine.Skipped && check.Verdict != engine.Deferred
+	}
+	return len(checks) > 0 && !slices.ContainsFunc(checks, tested)
 }
 
 func hasBadVerdict(checks []engine.Check) bool {

@@ -20,12 +20,19 @@ func columnRank(column string) int {
 	if rank := slices.Index(leadingColumns, column); rank >= 0 {
 		return rank
 	}
-	if slices.Contains([]string{"ord", "url", "path"}, column) {
+	switch {
+	case IsAddress(column):
 		// An address is long, and is read last.
+		return len(leadingColumns) + 2
+	case column == "unit":
+		// It follows the value.
 		return len(leadingColumns) + 1
 	}
 	return len(leadingColumns)
 }
+
+// IsAddress reports whether a field of that name says where something is, in a machine's terms.
+func IsAddress(name string) bool { return slices.Contains([]string{"ord", "url", "path"}, name) }
 
 // Rows is a value laid out as a table. The Header is nil for the fields of one object.
 type Rows struct {
@@ -33,8 +40,8 @@ type Rows struct {
 	Cells  [][]string
 }
 
-// AsRows lays out a list of objects, an object of objects, or the fields of an object. It is nil
-// for any other value, and for one that nests so deep that a cell would hide its structure.
+// AsRows lays out a list of objects, an object of objects or of lists, or the fields of an object.
+// It is nil for any other value, and for one that nests so deep that a cell would hide its structure.
 func AsRows(v any) *Rows {
 	switch v := v.(type) {
 	case []any:
@@ -48,9 +55,12 @@ func AsRows(v any) *Rows {
 		if rows := listRows(fields, names); rows != nil || len(v) == 0 {
 			return rows
 		}
+		if rows := groupedRows(fields, names); rows != nil {
+			return rows
+		}
 		rows := &Rows{}
 		for i, field := range fields {
-			if !isScalar(field) {
+			if !IsScalar(field) {
 				return nil
 			}
 			rows.Cells = append(rows.Cells, []string{names[i], scalarCell(field)})
@@ -58,6 +68,29 @@ func AsRows(v any) *Rows {
 		return rows
 	}
 	return nil
+}
+
+// groupedRows gives each item of each list a row, which starts with that list's label.
+func groupedRows(lists []any, names []string) *Rows {
+	var items []any
+	var labels []string
+	for i, field := range lists {
+		list, _ := field.([]any)
+		if len(list) == 0 {
+			// A label with no row would be lost.
+			return nil
+		}
+		items = append(items, list...)
+		labels = append(labels, slices.Repeat(names[i:i+1], len(list))...)
+	}
+	if slices.ContainsFunc(items, func(item any) bool { return !IsScalar(item) }) {
+		return listRows(items, labels)
+	}
+	rows := &Rows{}
+	for i, item := range items {
+		rows.Cells = append(rows.Cells, []string{labels[i], scalarCell(item)})
+	}
+	return rows
 }
 
 // listRows gives each object a row, which starts with its label if there are labels.
@@ -110,21 +143,21 @@ func cell(v any) (text string, fits bool) {
 		for _, item := range v {
 			parts = append(parts, scalarCell(item))
 		}
-		return strings.Join(parts, ", "), !slices.ContainsFunc(v, func(item any) bool { return !isScalar(item) })
+		return strings.Join(parts, ", "), !slices.ContainsFunc(v, func(item any) bool { return !IsScalar(item) })
 	case map[string]any:
 		for _, name := range slices.Sorted(maps.Keys(v)) {
-			if !isScalar(v[name]) {
+			if !IsScalar(v[name]) {
 				return "", false
 			}
 			parts = append(parts, name+": "+scalarCell(v[name]))
 		}
 		return strings.Join(parts, "; "), true
 	}
-	return scalarCell(v), isScalar(v)
+	return scalarCell(v), IsScalar(v)
 }
 
-// isScalar is false for text of many lines too, which needs more room than a cell has.
-func isScalar(v any) bool {
+// IsScalar is false for text of many lines too, which needs more room than a cell has.
+func IsScalar(v any) bool {
 	switch v := v.(type) {
 	case []any, map[string]any:
 		return false

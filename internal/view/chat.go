@@ -17,7 +17,7 @@ import (
 
 // Aside prints a line that can be passed over.
 func (p *Printer) Aside(format string, args ...any) {
-	p.Line("%s", faint(fmt.Sprintf(format, args...)))
+	Paragraph(p, "%s", faint(fmt.Sprintf(format, args...)))
 }
 
 // Busy says, on a terminal alone, what is being waited for. "" takes that away.

@@ -66,6 +66,9 @@ func padded(cell Styled, width int) Styled {
 func printCheck(p *Printer, check engine.Check, lead Styled) {
 	indent := strings.Repeat(" ", lipgloss.Width(string(lead)))
 	explained := report.Explain(check)
+	if check.Finding != "" {
+		dropRepeats(explained)
+	}
 	sentence, measured := brief(check.Sentence(), 2*sentenceLimit), brief(explained.Measured(), sentenceLimit)
 	if check.Verdict == engine.Pass && measured != "" {
 		sentence += "  (" + measured + ")"
@@ -82,6 +85,22 @@ func printCheck(p *Printer, check engine.Check, lead Styled) {
 			fill(p, indent, faint, detail[0]+brief(detail[1], sentenceLimit))
 		}
 	}
+}
+
+// dropRepeats leaves out of a check what its finding has said, and addresses and blanks. The report and --json have it all.
+func dropRepeats(check *report.Check) {
+	words := func(text string) string {
+		isSeparator := func(r rune) bool { return strings.ContainsRune(" ,;:()", r) }
+		return " " + strings.Join(strings.FieldsFunc(strings.ToLower(text), isSeparator), " ") + " "
+	}
+	finding := words(check.Finding)
+	if strings.Contains(finding, words(check.Reason)) {
+		check.Reason = ""
+	}
+	check.Evidence = slices.DeleteFunc(check.Evidence, func(field report.Field) bool {
+		list, isList := field.Value.([]any)
+		return value.IsAddress(field.Name) || isList && len(list) == 0 || strings.Contains(finding, words(field.Text()))
+	})
 }
 
 // passedAll names the subjects that have nothing but passes.
@@ -109,6 +128,7 @@ func printOutputs(p *Printer, outputs map[string]any) {
 func printOutput(p *Printer, name string, output any) {
 	rows, line := value.AsRows(output), value.JSON(output)
 	text, isText := output.(string)
+	list, isList := output.([]any)
 	if (rows == nil || rows.Header == nil) && len(line) <= shortOutput && !strings.Contains(text, "\n") {
 		p.Line("%s: %s", bold(name), line)
 		return
@@ -121,6 +141,10 @@ func printOutput(p *Printer, name string, output any) {
 			header = make([]string, 2)
 		}
 		p.table("  ", header, plainCells(rows.Cells))
+	case isList && !slices.ContainsFunc(list, func(item any) bool { return !value.IsScalar(item) }):
+		for _, item := range list {
+			p.Line("  %s", value.Text(item))
+		}
 	case isText:
 		p.Text("  ", text)
 	default:

@@ -85,11 +85,15 @@ func Status(p *Printer, run *runs.Run) {
 	if run.State.Pinned.Assistant {
 		name += ", started by an assistant"
 	}
-	line := Format("Plan %s%s: %s", bold(run.ID), name, status(run.Status))
+	outcome := status(run.Status)
+	if run.NothingTested {
+		outcome = yellow("done, but nothing was tested")
+	}
+	line := Format("Plan %s%s: %s", bold(run.ID), name, outcome)
 	if run.Error != "" {
 		line = Format("%s: %s", line, run.Error)
 	}
-	p.Line("%s", line)
+	Paragraph(p, "%s", line)
 	if rest := run.RestOfStretch(); rest > 0 && run.List != "" {
 		p.Line("%s", yellow(RestOfStretch(rest)))
 	}
@@ -114,7 +118,7 @@ func Next(p *Printer, run *runs.Run) {
 // Notes prints warnings about steps.
 func Notes(p *Printer, notes []engine.Note) {
 	for _, note := range notes[:min(len(notes), listLimit)] {
-		p.Warn(note.Step + ": " + note.Text)
+		Paragraph(p, "%s %s: %s", yellow("warning:"), note.Step, note.Text)
 	}
 	if more := len(notes) - listLimit; more > 0 {
 		p.Warn(fmt.Sprintf("and %d more, which --json lists", more))
@@ -132,7 +136,7 @@ func Question(p *Printer, q *engine.Question) {
 	if !q.Deadline.IsZero() {
 		expects += ", by " + clock(q.Deadline)
 	}
-	p.Line("%s %s %s", cyan("?"), bold(q.Text), faint("("+expects+")"))
+	Paragraph(p, "%s %s %s", cyan("?"), bold(q.Text), faint("("+expects+")"))
 }
 
 // Holding prints what a run has not restored, and how a person can.

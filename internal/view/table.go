@@ -91,15 +91,28 @@ func fill(p *Printer, indent string, paint func(string) Styled, text string) {
 	}
 }
 
-// filled breaks text only at spaces. The libraries also break at hyphens, which splits names such as VAV-101.
-func filled(p *Printer, indent int, text string) (lines []string) {
+// Paragraph is Line, broken between words to fit a terminal.
+func Paragraph(p *Printer, format string, args ...any) {
 	columns, _ := p.size()
+	for _, line := range breakAtSpaces(string(Format(format, args...)), columns, lipgloss.Width) {
+		p.Line("%s", Styled(line))
+	}
+}
+
+// filled breaks text that is yet to be made safe.
+func filled(p *Printer, indent int, text string) []string {
+	columns, _ := p.size()
+	return breakAtSpaces(secret.Mask(text), columns, func(line string) int { return indent + lipgloss.Width(Safe(line)) })
+}
+
+// breakAtSpaces takes 0 columns for no limit. The libraries also break at hyphens, which splits names such as VAV-101.
+func breakAtSpaces(text string, columns int, width func(string) int) (lines []string) {
 	if columns == 0 {
 		return []string{text}
 	}
 	line := ""
-	for word := range strings.SplitSeq(secret.Mask(text), " ") {
-		if line != "" && indent+lipgloss.Width(Safe(line+" "+word)) > columns {
+	for word := range strings.SplitSeq(text, " ") {
+		if line != "" && width(line+" "+word) > columns {
 			lines, line = append(lines, line), ""
 		}
 		line = strings.TrimPrefix(line+" "+word, " ")

@@ -42,8 +42,11 @@ tools:
         empty: &automatic back to automatic
         note: >-
           ${{ let out = point(found.summary.out);
-          (out.level ?? 17) < 10 ? "Level " + string(out.level) + " is in force, so this takes effect only when that is released"
-          : out.value != nil and not out.good ? "The station marks the present value as " + join(out.flags, ", ") : "" }}
+          [(out.level ?? 17) < 10 ? "Level " + string(out.level) + " is in force, so this takes effect only when that is released"
+          : out.value != nil and not out.good ? "The station marks the present value as " + join(out.flags, ", ") : "",
+          (args.value ?? nil) == nil and target.ord in (site.write_back ?? {}) ? "Once released, its controller keeps the last value that was written" : "",
+          (site.equipment[site.points[target.ord].equipment].protected ?? false) == true ? "The site file marks it as protected" : ""]
+          | filter(# != "") | join(". ") }}
     refuse_if: before != nil
     related: &proxy
       proxy:
@@ -63,8 +66,10 @@ tools:
           ${{ let known = site.points[target.ord] ?? site.points[found.ord]; let unit = "unit" in known ? " " + known.unit : "";
           string(args.value) + unit + " is not plausible for the " + roleWords(known.role) + " of " + known.equipment + ", which takes "
           + string(known.low) + " to " + string(known.high) + unit }}. If it is meant, widen the role's plausible range in the site file
+        final: true
       - if: '"in10" not in found.summary and not (found.type contains "Writable")'
         reason: it is a ${{ found.type }}, which takes no command
+        final: true
       # While a higher level is in force, the output shows that, and not the controller's own value.
       - if: >-
           before == nil and args.value != nil and (point(found.summary.out).level ?? 17) < 10
@@ -134,9 +139,12 @@ tools:
         empty: *automatic
         note: >-
           ${{ let out = point(found.summary.out); let below = point(found.summary.in10).value;
-          (out.level ?? 17) < 8 ? "Level " + string(out.level) + " is in force, so this takes effect only when that is released"
+          [(out.level ?? 17) < 8 ? "Level " + string(out.level) + " is in force, so this takes effect only when that is released"
           : (args.value ?? nil) == nil and below != nil ? "Level 10 then takes over, with " + string(below)
-          : out.value != nil and not out.good ? "The station marks the present value as " + join(out.flags, ", ") : "" }}
+          : out.value != nil and not out.good ? "The station marks the present value as " + join(out.flags, ", ") : "",
+          (args.value ?? nil) == nil and target.ord in (site.write_back ?? {}) ? "Once released, its controller keeps the last value that was written" : "",
+          (site.equipment[site.points[target.ord].equipment].protected ?? false) == true ? "The site file marks it as protected" : ""]
+          | filter(# != "") | join(". ") }}
     refuse_if: any(1..8, point(found.summary["in" + string(#)]).value != nil)
     related: *proxy
     forbid: *neverSent
@@ -190,6 +198,7 @@ tools:
           let known = site.points["station:|" + (args.ord | trim() | split("station:|") | last() | trimSuffix("/"))] ?? {};
           "low" in known and not ((known.low <= number(args.arg) <= known.high) ?? true)
         reason: ${{ args.arg }} is not plausible for that point. If it is meant, widen its role's plausible range in the site file
+        final: true
     output:
       type: object
       additionalProperties: false

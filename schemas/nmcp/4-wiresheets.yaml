@@ -190,6 +190,7 @@ tools:
           let known = site.points[target.ord] ?? {};
           not rollback and "low" in known and not ((known.low <= number(item.value) <= known.high) ?? true)
         reason: ${{ item.value }} is not plausible for ${{ item.ord }}. If it is meant, widen its role's plausible range in the site file
+        final: true
     # setSlot cannot clear a slot, and text does not survive being read as a value.
     undo:
       if: item.reversible and before != nil and type(before) != "string"

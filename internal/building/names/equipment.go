@@ -3,6 +3,7 @@ package names
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -41,6 +42,9 @@ func (b *building) equipment(input steps.Input, typed string) (string, error) {
 	allowed := b.equipmentFor(input)
 	name, err := site.Match(typed, b.all)
 	if errors.Is(err, site.ErrNoMatch) {
+		if meant := b.byRoomOrNumber(typed, allowed); len(meant) > 0 {
+			return "", fmt.Errorf("%w %q; did you mean %s?", site.ErrNoMatch, typed, few(meant))
+		}
 		// This suggests only what the input takes.
 		return site.Match(typed, allowed)
 	}
@@ -51,6 +55,27 @@ func (b *building) equipment(input steps.Input, typed string) (string, error) {
 		return "", fmt.Errorf("%s is not the kind of equipment that this takes, and the site file has none that is", name)
 	}
 	return "", fmt.Errorf("%s is not the kind of equipment that this takes; choose from %s", name, few(allowed))
+}
+
+var roomNumber = regexp.MustCompile(`(?i)^\s*(?:room|rm|box)?\W*(\d+)\s*$`)
+
+// byRoomOrNumber lists the equipment that "Office 102", "room 102" or "102" may stand for, each with its room.
+func (b *building) byRoomOrNumber(typed string, names []string) (meant []string) {
+	number := roomNumber.FindStringSubmatch(typed)
+	endsInNumber := func(text string) bool {
+		return number != nil && text[len(strings.TrimRight(text, "0123456789")):] == number[1]
+	}
+	for _, name := range names {
+		room := text(b.site, "equipment", name, "room")
+		_, err := site.Match(typed, []string{room})
+		switch {
+		case room != "" && (err == nil || endsInNumber(room) || endsInNumber(name)):
+			meant = append(meant, name+" ("+room+")")
+		case endsInNumber(name):
+			meant = append(meant, name)
+		}
+	}
+	return meant
 }
 
 // equipmentOrDevice asks the station about a name that the site file lacks.
