@@ -110,6 +110,9 @@ func (s *State) addMember(m Member, own *State) {
 	}
 	s.Preview.Notes = append(s.Preview.Notes, m.notes(own.Preview.Notes)...)
 	s.Preview.Unchanged = append(s.Preview.Unchanged, m.notes(own.Preview.Unchanged)...)
+	for _, check := range own.Preview.LeftOut {
+		s.Preview.LeftOut = append(s.Preview.LeftOut, m.check(check))
+	}
 	first := slices.IndexFunc(own.Preview.Writes, func(w *approvals.Write) bool { return w.Ruling.Action == approvals.Ask })
 	for i, w := range own.Preview.Writes {
 		clone := m.write(w)
@@ -122,10 +125,15 @@ func (m Member) end(own *End) *End {
 	if own == nil || own.Check == nil {
 		return own
 	}
-	end, check := *own, *own.Check
-	check.Step, check.Subject = m.Address(check.Step), strings.TrimSuffix(m.Server+"/"+check.Subject, "/")
+	end, check := *own, m.check(*own.Check)
 	end.Check = &check
 	return &end
+}
+
+func (m Member) check(check Check) Check {
+	check.Step = m.Address(check.Step)
+	check.Subject = strings.TrimSuffix(m.Server+"/"+check.Subject, "/")
+	return check
 }
 
 func (m Member) write(own *approvals.Write) *approvals.Write {

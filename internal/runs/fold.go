@@ -58,7 +58,11 @@ func (e Entry) Calls() string {
 	first := e.Writes[0]
 	server := first.Server
 	if onSeveralServers(e.Writes) {
-		server = "each server"
+		servers := map[string]bool{}
+		for _, w := range e.Writes {
+			servers[w.Server] = true
+		}
+		server = Count(len(servers), "server")
 	}
 	if len(e.Writes) == 1 {
 		return first.Tool + " on " + server
@@ -125,7 +129,8 @@ func byTarget(writes []Write) (subjects []*subject) {
 		if s == nil {
 			s = &subject{name: shown.Subject, first: shown}
 			if severalServers {
-				s.name = strings.TrimSpace(s.name + " on " + w.Server)
+				// The name goes last, so that a list of them can still become a range.
+				s.name = strings.TrimSuffix(w.Server+"/"+s.name, "/")
 			}
 			if w.Possible {
 				s.notes = append(s.notes, "Possible: it depends on what is known later")

@@ -54,7 +54,7 @@ func TestLikeWritesFold(t *testing.T) {
 		"all alike":      {lampLoop(200, func(int) int { return 50 }), "200 lamps: level to 50%, until rolled back\nL01 to L200 (now 10%)"},
 		"each its own":   {lampLoop(20, func(i int) int { return i * 5 }), "20 lamps: level to different values, until rolled back\nThe lowest is 5%, on L01, and the highest is 100%, on L20\nL01 to L20 (now 10%)"},
 		"a note on one":  {noted, "3 lamps: level to 50%, until rolled back\nL01, L02, L03 (now 10%)\nL02: Its switch is off"},
-		"two servers":    {[]Write{lampWrite("a", "L1", "10", "50"), elsewhere}, "2 lamps: level to 50%, until rolled back\nL1 on hall, L1 on attic (now 10%)"},
+		"two servers":    {[]Write{lampWrite("a", "L1", "10", "50"), elsewhere}, "2 lamps: level to 50%, until rolled back\nhall/L1, attic/L1 (now 10%)"},
 		"namesakes":      {namesakes, ""},
 		"bounds unsaid":  {[]Write{bounded}, ""},
 		"one lamp twice": {[]Write{lampWrite("a", "L1", "10", "50"), lampWrite("b", "L1", "50", "0")}, "L1 level 10% → 50 and 0%, until rolled back"},
@@ -79,5 +79,13 @@ func TestARangeOfNamesHidesNoGap(t *testing.T) {
 	got := NameList(strings.Fields("V-8 V-9 V-10 V-11 V-13 V-14 V-15 W-16 Lobby"))
 	if want := "V-8 to V-11, V-13, V-14, V-15, W-16, Lobby"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestCallsAreCountedOverAllServers(t *testing.T) {
+	writes := lampLoop(3, func(int) int { return 50 })
+	writes[2].Server = "attic"
+	if got := Fold(writes)[0].Calls(); got != "3 calls of dim on 2 servers" {
+		t.Error(got)
 	}
 }
