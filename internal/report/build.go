@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/text/collate"
@@ -82,8 +83,14 @@ func Build(whole *engine.State, records []*Record, zone *time.Location) *Report 
 // subjectOrder compares subjects by server and name, with numbers in their order.
 func subjectOrder() func(a, b *Subject) int {
 	byName := collate.New(language.Und, collate.Numeric)
+	// Separators are alike, or VAV_206 would come before VAV-103.
+	spaced := strings.NewReplacer("-", " ", "_", " ").Replace
 	return func(a, b *Subject) int {
-		return cmp.Or(byName.CompareString(a.Server, b.Server), byName.CompareString(a.Name, b.Name))
+		return cmp.Or(
+			byName.CompareString(a.Server, b.Server),
+			byName.CompareString(spaced(a.Name), spaced(b.Name)),
+			byName.CompareString(a.Name, b.Name),
+		)
 	}
 }
 

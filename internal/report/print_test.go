@@ -25,3 +25,10 @@ func TestAnUnfinishedRetestIsNotChargedToTheFirstRun(t *testing.T) {
 	retest := start("again234", engine.Pinned{Retest: &engine.Retest{Of: "first234"}}, 1)
 	contains(t, build(twoBoxes(), &retest.Record).Incomplete(), "The retest again234 did not finish")
 }
+
+func TestItemsAreInTheOrderOfTheirNumbersWhateverTheirSeparators(t *testing.T) {
+	s := start("first234", engine.Pinned{}, 2)
+	s.test("VAV_206", "damper1", flow(engine.Fail))
+	s.test("VAV-103", "damper2", flow(engine.Fail))
+	equal(t, "first item", build(s.finish()).Subjects[0].Name, "VAV-103")
+}

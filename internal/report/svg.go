@@ -200,7 +200,7 @@ func (d *drawing) lines(p *panel) {
 		}
 		d.printf(`<path d="%s" fill="none" stroke-linejoin="round" %s/>`, path, pen)
 		d.text(legend+21, p.top-5, "start", name)
-		legend += 34 + 6*float64(len([]rune(name)))
+		legend += 34 + 6.8*float64(len([]rune(name)))
 	}
 	if unit := p.series[0].Unit; unit != stateUnit {
 		d.text(plotLeft-6, p.top-8, "end", cut(unit, 6))
