@@ -70,6 +70,11 @@ tools:
       - if: '"in10" not in found.summary and not (found.type contains "Writable")'
         reason: it is a ${{ found.type }}, which takes no command
         final: true
+      - if: >-
+          found.type contains "Numeric" and type(args.value) == "bool"
+          or found.type contains "Boolean" and type(args.value) in ["int", "float"]
+        reason: it is a ${{ found.type }}, which does not take ${{ args.value }}
+        final: true
       # While a higher level is in force, the output shows that, and not the controller's own value.
       - if: >-
           before == nil and args.value != nil and (point(found.summary.out).level ?? 17) < 10
