@@ -245,7 +245,7 @@ func (d Decision) Text() string {
 	case d.How == approvals.ByYes:
 		what += fmt.Sprintf(" %s in advance (--yes)", plural(d.Writes, "write"))
 	case d.Writes > 0:
-		what += fmt.Sprintf(" %s (%s)", plural(d.Writes, "write"), d.How)
+		what += fmt.Sprintf(" %s that went out (%s)", plural(d.Writes, "write"), d.How)
 	case d.How != "":
 		what += " (" + d.How + ")"
 	}

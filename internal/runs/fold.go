@@ -118,6 +118,19 @@ type subject struct {
 	first  *schemas.Shown
 	values []string
 	notes  []string
+	// possible is set if even its first change may not be made.
+	possible bool
+}
+
+// condition says whether one of the subject's writes depends on what is known later.
+func (s *subject) condition(w Write) string {
+	switch {
+	case s.possible:
+		return "Possible: it depends on what is known later"
+	case w.Possible:
+		return "The values after the first are possible: they depend on what is known later"
+	}
+	return ""
 }
 
 func byTarget(writes []Write) (subjects []*subject) {
@@ -132,16 +145,14 @@ func byTarget(writes []Write) (subjects []*subject) {
 				// The name goes last, so that a list of them can still become a range.
 				s.name = strings.TrimSuffix(w.Server+"/"+s.name, "/")
 			}
-			if w.Possible {
-				s.notes = append(s.notes, "Possible: it depends on what is known later")
-			}
+			s.possible = w.Possible
 			known[target] = s
 			subjects = append(subjects, s)
 		}
 		if shown.Within == "" || !slices.Contains(s.values, w.newValue()) {
 			s.values = append(s.values, w.newValue())
 		}
-		for _, note := range []string{shown.Note, w.Remark()} {
+		for _, note := range []string{s.condition(w), shown.Note, w.Remark()} {
 			if note != "" && !slices.Contains(s.notes, note) {
 				s.notes = append(s.notes, note)
 			}

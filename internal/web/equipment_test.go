@@ -262,7 +262,9 @@ func TestEquipmentThroughAWorker(t *testing.T) {
 	}
 	t.Cleanup(func() {
 		stop()
-		<-ended
+		if err := <-ended; err != nil {
+			t.Log("the worker ended with:", err)
+		}
 		worker.Close()
 	})
 
@@ -293,7 +295,8 @@ func TestAWrongPasswordIsNotTriedAtEveryRefresh(t *testing.T) {
 func (b *bench) questionAbout(title string) string {
 	b.t.Helper()
 	page := b.get("/equipment/questions").want(http.StatusOK, "<h2>"+title+"</h2>").body
-	addresses := regexp.MustCompile(`/equipment/answer\?question=\w+`).FindAllString(page[:strings.Index(page, "<h2>"+title+"</h2>")], -1)
+	above, _, _ := strings.Cut(page, "<h2>"+title+"</h2>")
+	addresses := regexp.MustCompile(`/equipment/answer\?question=\w+`).FindAllString(above, -1)
 	return addresses[len(addresses)-1]
 }
 
