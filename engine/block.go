@@ -68,7 +68,7 @@ func (f *frame) runBody(step *steps.Step, env expression.Env) (*End, *exit) {
 	if f.depth > steps.MaxDepth {
 		return nil, failure(f.address, fmt.Errorf("blocks and playbooks nest more than the limit of %d levels deep", steps.MaxDepth))
 	}
-	if step.OutputsOnly && f.previewer == nil {
+	if step.OutputsOnly && !f.previewer.comparing() {
 		f.state = NewState(f.state.ID)
 	}
 	if step.Guard != nil || step.Timeout != nil {

@@ -92,12 +92,15 @@ type frame struct {
 	targets []string
 	// setup is what comes before the block's next call.
 	setup setupList
+	// work counts the steps of the walk, for Limits.Work. foreseen is set once the block has had its forecast.
+	work     *int
+	foreseen bool
 
 	previewScope
 }
 
 func (m *Machine) rootFrame(state *State, p *previewer) *frame {
-	f := &frame{m: m, state: state, previewScope: previewScope{previewer: p}}
+	f := &frame{m: m, state: state, work: new(int), previewScope: previewScope{previewer: p}}
 	f.enterPlan(m.config.Plan, state.Pinned.Inputs)
 	return f
 }
@@ -106,7 +109,7 @@ func (m *Machine) rootFrame(state *State, p *previewer) *frame {
 func (f *frame) child(address, id string) *frame {
 	c := &frame{
 		m: f.m, parent: f, state: f.state, address: address, id: id, depth: f.depth + 1,
-		subject: f.subject, round: f.round, setup: f.setup, previewScope: f.inherit(),
+		subject: f.subject, round: f.round, setup: f.setup, work: f.work, previewScope: f.inherit(),
 		names: maps.Clone(f.names), results: maps.Clone(f.results), vars: maps.Clone(f.vars),
 	}
 	c.names["steps"], c.names["vars"] = c.results, c.vars
@@ -116,7 +119,7 @@ func (f *frame) child(address, id string) *frame {
 // scratchChild is a frame whose steps are not recorded, and so run afresh every time.
 func (f *frame) scratchChild(address string) *frame {
 	c := f.child(address, "")
-	c.state = NewState(f.state.ID)
+	c.state, c.work = NewState(f.state.ID), new(int)
 	return c
 }
 

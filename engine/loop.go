@@ -56,6 +56,9 @@ func (t *task) loop() (*End, *exit) {
 	if err != nil {
 		return t.fail(err)
 	}
+	if stop := l.foreseeItems(); stop != nil {
+		return nil, stop
+	}
 	t.begin(Start{Role: RoleLoop, Items: len(l.items)})
 	l.loadProgress()
 	unstarted := l.runItems()
@@ -252,7 +255,7 @@ func (l *loop) start(i int) bool {
 	if !l.lastStart.IsZero() && !l.mustStop() {
 		l.m.sleep(l.lastStart.Add(l.stagger), l.mustStop)
 	}
-	if l.mustStop() {
+	if l.mustStop() || l.admit(itemAddress(l.stepAddr, l.keys[i])) != nil {
 		return false
 	}
 	l.lastStart = l.m.now

@@ -20,6 +20,7 @@ const (
 	// ModeRestore only restores, and ends a run that is being cancelled. It needs no plan.
 	ModeRestore
 	// ModePreview lists the writes without sending any. Its one event holds the preview, and need not be committed.
+	// For a plan that is past a limit, that event is a stop.
 	ModePreview
 )
 
@@ -42,6 +43,8 @@ type Config struct {
 	Operator string
 	// Format1 has the machine decide as the release of stored format 1 did, for a history that it began.
 	Format1 bool
+	// Limits has the usual limit for each that is zero.
+	Limits Limits
 }
 
 // Machine drives a run until it is done or has to stop. All that must survive
@@ -57,6 +60,10 @@ type Machine struct {
 	finished   bool
 	// halt is set once the whole run has been told to stop.
 	halt *exit
+	// overLimit says which limit halted it, if one did.
+	overLimit string
+	// multiplying is the forecasts' cache.
+	multiplying map[*steps.Step]bool
 
 	// asking counts the questions that are waited for in this process.
 	asking   int
@@ -105,13 +112,14 @@ func New(config Config, state *State) *Machine {
 	if config.Judge == nil {
 		config.Judge = config.Policy.Judge
 	}
+	config.Limits = config.Limits.orDefault()
 	p := state.Pinned
 	used := map[string]string{}
 	for reference, source := range p.Used {
 		used[reference] = source.Text
 	}
 	return &Machine{
-		config: config, state: state,
+		config: config, state: state, multiplying: map[*steps.Step]bool{},
 		planDigest: value.Digest(p.Source.Text, used, p.Inputs, p.Site),
 		awaiting:   map[int]*pendingEffect{}, locks: map[string][]*coroutine{}, sharedReads: map[string]*sharedRead{},
 		bounds: map[string]*schemas.Schema{}, terms: map[*schemas.Tool]approvals.Terms{}, allowedHolds: map[string]bool{},
@@ -198,7 +206,12 @@ func never() bool { return false }
 func (m *Machine) main() {
 	defer func() { m.finished = true }()
 	if m.config.Mode == ModePreview {
-		m.emit(Event{Kind: KindPreviewed, Preview: m.preview(m.state, nil), Servers: m.config.Servers})
+		preview := m.preview(m.state, nil)
+		if m.overLimit != "" {
+			m.emit(Event{Kind: KindStopped, Status: Failed, Reason: m.overLimit})
+			return
+		}
+		m.emit(Event{Kind: KindPreviewed, Preview: preview, Servers: m.config.Servers})
 		return
 	}
 	rejection := m.state.rejection
@@ -218,6 +231,9 @@ func (m *Machine) main() {
 	}
 	if stop.status != Done {
 		stop = mostUrgent(stop, m.halt)
+	}
+	if stop.status == Interrupted && m.overLimit != "" {
+		stop = &exit{status: Failed, reason: m.overLimit}
 	}
 	if m.lostSession != "" {
 		m.askAboutSession(m.lostSession)

@@ -122,6 +122,9 @@ func (t *task) sample(samples []any) (*End, *exit) {
 	if len(samples) >= steps.MaxItems {
 		return t.fail(fmt.Errorf("the poll has taken the limit of %d samples; make every longer or timeout shorter", steps.MaxItems))
 	}
+	if stop := t.checkKept(t.stepAddr); stop != nil {
+		return nil, stop
+	}
 	round := t.scratchChild(t.stepAddr)
 	if samples == nil {
 		samples = []any{}

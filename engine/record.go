@@ -64,6 +64,7 @@ func (s *State) assignSequence(r *record) {
 
 // reopen makes a step run again. A block keeps what its steps did.
 func (s *State) reopen(r *record) {
+	s.bytes -= r.ownSize()
 	r.start, r.end = nil, nil
 	r.samples, r.answer = nil, value.Optional{}
 	r.sampled, r.gap = time.Time{}, ""

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -44,6 +45,9 @@ func (d Decider) Revise(s *State, edit Edit) (*Revision, error) {
 	revised := s.fork()
 	revised.Apply(event)
 	seen := compare(revised, edit.New, d.At)
+	if seen.overLimit != "" {
+		return nil, errors.New(seen.overLimit)
+	}
 	if err := s.protectWrites(revised, edit, seen, event.Forget); err != nil {
 		return nil, err
 	}
@@ -67,6 +71,8 @@ type comparison struct {
 	opaque map[string]bool
 	// changed holds the finished writes whose arguments would now differ.
 	changed map[string]bool
+	// overLimit is set if a limit cut the walk short.
+	overLimit string
 }
 
 func compare(revised *State, plan *steps.Plan, at time.Time) *comparison {
@@ -82,6 +88,7 @@ func compare(revised *State, plan *steps.Plan, at time.Time) *comparison {
 	for len(m.ready) > 0 {
 		m.run()
 	}
+	seen.overLimit = m.overLimit
 	return seen
 }
 

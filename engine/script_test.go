@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"encoding/json"
 	"errors"
 	"maps"
 	"slices"
@@ -53,6 +54,8 @@ func (s *scenario) prepare(verb, rest string) bool {
 		s.crossing = append(s.crossing, rest)
 	case "model":
 		s.answers = append(s.answers, rest)
+	case "limits":
+		s.must(json.Unmarshal([]byte(rest), &s.limits))
 	case "mend":
 		s.faults, s.taken = nil, false
 	case "taken":

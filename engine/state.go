@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"nmcp/approvals"
+	"nmcp/internal/value"
 )
 
 // State is what a run's events add up to. Only Apply changes it.
@@ -24,8 +25,10 @@ type State struct {
 	// Rollbacks lists the plans that were made to undo this run.
 	Rollbacks []string
 
-	records   map[string]*record
-	sequence  int
+	records  map[string]*record
+	sequence int
+	// bytes is about the memory that the records' results and samples take.
+	bytes     int
 	questions map[string]*Question
 	// unresolved holds, by step, the writes with no known outcome.
 	unresolved map[string]*Intent
@@ -194,6 +197,7 @@ func (s *State) applyRevised(e Event) {
 	}
 	s.records[""].end = nil
 	s.records[""].reopenComputed()
+	s.bytes = s.records[""].size()
 	// An open question is asked afresh, if the new plan still has it.
 	for address := range s.questions {
 		s.reopen(s.records[address])
@@ -214,9 +218,11 @@ func (s *State) applyToStep(e Event) {
 		}
 	case KindSampled:
 		r.samples = append(r.samples, sample(e.At, e.Value.Value))
+		s.bytes += value.Size(r.samples[len(r.samples)-1])
 		r.sampled, r.gap = e.At, cmp.Or(r.gap, e.Reason)
 	case KindEnded:
 		s.assignSequence(r)
+		s.bytes += e.End.size() - r.end.size()
 		r.end, r.ended = e.End, e.At
 		if r.began.IsZero() {
 			r.began, r.drive = e.At, s.drives
@@ -317,6 +323,7 @@ func (s *State) fork() *State {
 	fork.Status, fork.Started = Running, s.Started
 	fork.Pinned, fork.Servers = s.Pinned, s.Servers
 	fork.sequence, fork.writes = s.sequence, s.writes
+	fork.bytes = s.bytes
 	s.records[""].copyInto(fork.records)
 	return fork
 }

@@ -30,6 +30,9 @@ func (f *frame) runSteps(list []*steps.Step) *exit {
 		if stop := f.pendingExit(); stop != nil {
 			return stop
 		}
+		if stop := f.foreseeRest(list[i:]); stop != nil {
+			return stop
+		}
 		if stop := f.runStep(step); stop != nil {
 			return stop
 		}
@@ -39,6 +42,9 @@ func (f *frame) runSteps(list []*steps.Step) *exit {
 
 func (f *frame) runStep(step *steps.Step) *exit {
 	t := &task{frame: f, step: step, stepAddr: stepAddress(f.address, step.Key)}
+	if stop := f.admit(t.stepAddr); stop != nil {
+		return stop
+	}
 	if r := f.state.records[t.stepAddr]; r != nil && r.end != nil {
 		switch {
 		case !r.end.final():

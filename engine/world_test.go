@@ -22,6 +22,7 @@ var epoch = time.Date(2026, 1, 5, 9, 0, 0, 0, time.UTC)
 
 // world is all that outlives a process: the server, the clock, the config and the log.
 type world struct {
+	limits engine.Limits
 	*server
 	now      time.Time
 	plan     *steps.Plan
@@ -114,7 +115,7 @@ type process struct {
 }
 
 func (w *world) start(mode engine.Mode, yes bool) *process {
-	config := engine.Config{Mode: mode, Policy: w.policy, Yes: yes, Operator: "you", Model: modelName,
+	config := engine.Config{Mode: mode, Policy: w.policy, Yes: yes, Operator: "you", Model: modelName, Limits: w.limits,
 		Servers: map[string]engine.Binding{serverName: {Identity: w.identity, Stateful: w.stateful}}}
 	w.session++
 	if mode != engine.ModeRestore {

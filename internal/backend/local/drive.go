@@ -133,7 +133,7 @@ func (s *Servers) DryRun(ctx context.Context, state *engine.State, purpose backe
 		}
 	}
 	err = s.run(limited, noLog{}, state, config, backend.DriveOptions{OnEvent: keep})
-	return events, errors.Join(err, ctx.Err())
+	return events, errors.Join(err, ctx.Err(), refusal(config, events))
 }
 
 // noLog is the log of a dry run, which keeps nothing and holds nothing.

@@ -19,5 +19,13 @@ func (s *Servers) Preview(ctx context.Context, state *engine.State, judge func(a
 	var events []engine.Event
 	keep := func(event engine.Event) { events = append(events, event) }
 	err = s.run(ctx, noLog{}, state, config, backend.DriveOptions{OnEvent: keep})
-	return events, errors.Join(err, ctx.Err())
+	return events, errors.Join(err, ctx.Err(), refusal(config, events))
+}
+
+// refusal is the error of a preview that met one of the run's limits.
+func refusal(config engine.Config, events []engine.Event) error {
+	if config.Mode == engine.ModePreview && len(events) == 1 && events[0].Kind == engine.KindStopped {
+		return errors.New(events[0].Reason)
+	}
+	return nil
 }
