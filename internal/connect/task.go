@@ -54,6 +54,14 @@ type lostTask struct {
 
 func (e lostTask) Error() string { return "the result of its task is not known: " + e.reason }
 
+// present notes that a field is there, without a copy of what may be a large result.
+type present bool
+
+func (p *present) UnmarshalJSON([]byte) error {
+	*p = true
+	return nil
+}
+
 // awaitTask gives the result of the task that a call created. If the server created none, its answer is the result.
 func (t *toolCall) awaitTask(ctx context.Context, answer json.RawMessage) (json.RawMessage, error) {
 	var created struct {
@@ -61,10 +69,10 @@ func (t *toolCall) awaitTask(ctx context.Context, answer json.RawMessage) (json.
 		task
 		Task                       *task
 		ResultType                 string
-		Content, StructuredContent json.RawMessage
+		Content, StructuredContent present
 	}
 	_ = json.Unmarshal(answer, &created) // What cannot be read is no task.
-	hasResult := created.Content != nil || created.StructuredContent != nil
+	hasResult := bool(created.Content || created.StructuredContent)
 	switch {
 	case created.ResultType == "task":
 		poller := &taskPoller{call: t, task: &created.task, asked: map[string]bool{}, undelivered: mcp.InputResponses{}}

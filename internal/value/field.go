@@ -19,7 +19,7 @@ func Some(v any) Optional { return Optional{Value: v, Set: true} }
 func (o Optional) IsZero() bool { return !o.Set }
 
 // MarshalJSON writes the value alone.
-func (o Optional) MarshalJSON() ([]byte, error) { return []byte(JSON(o.Value)), nil }
+func (o Optional) MarshalJSON() ([]byte, error) { return encode(o.Value), nil }
 
 // UnmarshalJSON reads the value with exact integers.
 func (o *Optional) UnmarshalJSON(data []byte) (err error) {

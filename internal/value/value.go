@@ -5,13 +5,11 @@
 package value
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"strconv"
 	"strings"
@@ -20,20 +18,6 @@ import (
 
 // exactFloats is where float64 stops holding every whole number.
 const exactFloats = 1 << 53
-
-// Decode parses one JSON document and keeps integers exact to 64 bits.
-func Decode(data []byte) (any, error) {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	var decoded any
-	if err := decoder.Decode(&decoded); err != nil {
-		return nil, err
-	}
-	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-		return nil, errors.New("text follows the JSON value")
-	}
-	return Normalize(decoded)
-}
 
 // Normalize returns a copy of v in the shared representation. Times become
 // RFC 3339 text, durations text such as "1m30s", and other Go values what
@@ -90,11 +74,14 @@ func normalizeObject(object map[string]any) (normal map[string]any, err error) {
 }
 
 func fromNumber(text string) (any, error) {
-	if whole, err := strconv.Atoi(text); err == nil {
-		return whole, nil
-	}
-	if large, err := strconv.ParseUint(text, 10, 64); err == nil {
-		return large, nil
+	// A failed attempt costs an allocation.
+	if !strings.Contains(text, ".") {
+		if whole, err := strconv.Atoi(text); err == nil {
+			return whole, nil
+		}
+		if large, err := strconv.ParseUint(text, 10, 64); err == nil {
+			return large, nil
+		}
 	}
 	number, err := strconv.ParseFloat(text, 64)
 	if err != nil {
@@ -134,18 +121,6 @@ func Float(v any) (float64, bool) {
 		return v, true
 	}
 	return 0, false
-}
-
-// JSON writes v on one line with sorted keys. It is for data that is known
-// to encode; anything else is a programming error.
-func JSON(v any) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(v); err != nil {
-		panic(fmt.Sprintf("value: %v", err))
-	}
-	return strings.TrimSuffix(out.String(), "\n")
 }
 
 // Text is v as it reads inside a sentence: a string as it is, a number with
