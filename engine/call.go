@@ -155,7 +155,8 @@ func (t *task) accept(reply *Reply, args map[string]any, end *End) error {
 	end.Status, end.Result = StepDone, value.Some(reply.Result)
 	end.Truncated = t.step.Call.Tool.Truncated(args, reply.Result)
 	if t.step.ID != "" {
-		end.Text, end.Content = reply.Text, reply.Content
+		end.Content = reply.Content
+		end.keepText(reply.Text, t.step)
 	}
 	return nil
 }

@@ -133,6 +133,9 @@ type End struct {
 	TimedOut  bool           `json:"timed_out,omitempty"`
 	// Content holds the parts of a result, if the plan reads them.
 	Content value.Optional `json:"content,omitzero"`
+	// A long Text is not stored if it is the Result too, or if the plan does not read it.
+	TextIsResult bool `json:"text_is_result,omitempty"`
+	TextOmitted  bool `json:"text_omitted,omitempty"`
 	// Unchanged is set on a write that was not sent, because its targets had their new values already.
 	Unchanged bool `json:"unchanged,omitempty"`
 	// Tolerated is set on a failure that on_error passed over.

@@ -210,7 +210,7 @@ func (f *frame) publish(step *steps.Step, r *record) {
 		"status": string(end.Status), "error": end.Error, "truncated": end.Truncated, "timed_out": end.TimedOut,
 	}
 	if end.Result.Set {
-		entry["result"], entry["text"] = end.Result.Value, end.Text
+		entry["result"], entry["text"] = end.Result.Value, end.text()
 	}
 	if end.Content.Set {
 		entry["content"] = end.Content.Value

@@ -58,6 +58,11 @@ func (s *Step) ResultRead() bool {
 	return slices.ContainsFunc(s.fieldsRead(), func(field string) bool { return field != "status" && field != "error" })
 }
 
+// TextRead reports whether the plan may read the text beside a call's result.
+func (s *Step) TextRead() bool {
+	return slices.ContainsFunc(s.fieldsRead(), func(field string) bool { return field == "" || field == "text" })
+}
+
 // ContentRead reports whether the plan reads the parts of a call's result by name.
 func (s *Step) ContentRead() bool { return slices.Contains(s.fieldsRead(), "content") }
 
