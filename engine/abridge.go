@@ -7,7 +7,7 @@ import "slices"
 // items with nothing to report it has only the first keep. If no item would be
 // omitted, it returns no events.
 func (s *State) Abridge(keep int) (events []Event, omitted int) {
-	if !s.Status.Final() || len(s.notRestored) > 0 || slices.ContainsFunc(s.permanent, (*Intent).hasWarning) {
+	if !s.Status.Final() || len(s.notRestored) > 0 || slices.ContainsFunc(s.permanent, permanentWrite.hasWarning) {
 		return nil, 0
 	}
 	events = []Event{{Kind: KindPinned, At: s.Created, Pinned: s.Pinned}, {Kind: KindResumed, At: s.Started, Servers: s.Servers}}
@@ -28,7 +28,7 @@ func (s *State) Abridge(keep int) (events []Event, omitted int) {
 		case r.start != nil:
 			events = append(events, Event{Kind: KindBegan, At: r.began, Step: r.address, Start: r.start})
 		}
-		for _, child := range r.inOrder() {
+		for child := range r.allChildren() {
 			visit(child)
 		}
 	}

@@ -75,13 +75,13 @@ func (d Decider) ApproveFleet(s *State, members []*State, choice Choice) ([]Even
 
 // addMember copies a member's state into the merged one, under the member's address.
 func (s *State) addMember(m Member, own *State) {
-	own.records[""].walk(func(r *record) {
+	for r := range own.records[""].all() {
 		clone := s.record(m.Address(r.address))
 		s.assignSequence(clone)
 		clone.began, clone.ended = r.began, r.ended
 		clone.start, clone.end = r.start, m.end(r.end)
 		clone.samples, clone.grant = r.samples, r.grant
-	})
+	}
 	for _, question := range own.Questions() {
 		clone := *question
 		clone.Step = m.Address(question.Step)
@@ -93,8 +93,12 @@ func (s *State) addMember(m Member, own *State) {
 			s.unresolved[m.Address(intent.Write.Step)] = m.intent(intent)
 		}
 	}
-	for _, intent := range own.permanent {
-		s.permanent = append(s.permanent, m.intent(intent))
+	for _, write := range own.permanent {
+		write.step = m.Address(write.step)
+		if write.unusual != nil {
+			write.unusual = m.intent(write.unusual)
+		}
+		s.permanent = append(s.permanent, write)
 	}
 	for _, hold := range slices.Backward(own.Holds()) {
 		clone := *hold

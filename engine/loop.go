@@ -163,7 +163,7 @@ func (l *loop) configure() error {
 func (l *loop) loadProgress() {
 	var failed []*record
 	for _, key := range l.keys {
-		if r := l.state.records[itemAddress(l.stepAddr, key)]; r != nil && r.end != nil {
+		if r := findRecord(l.state, itemAddress(l.stepAddr, key)); r != nil && r.end != nil {
 			l.leaving = mostUrgent(l.leaving, l.recordedExit(r.end))
 			if started := r.started(); started.After(l.lastStart) {
 				l.lastStart = started
@@ -201,7 +201,7 @@ func (l *loop) runItems() (unstarted int) {
 			waveStart = waveEnd
 			waveEnd += l.waves[min(wave, len(l.waves)-1)]
 		}
-		if r := l.state.records[itemAddress(l.stepAddr, key)]; r != nil && r.end != nil {
+		if r := findRecord(l.state, itemAddress(l.stepAddr, key)); r != nil && r.end != nil {
 			l.noteKept(r)
 			l.addSetup(r.end.Setup...)
 		} else if l.heldBack != "" || !l.start(i) {
@@ -217,7 +217,7 @@ func (l *loop) runItems() (unstarted int) {
 func (l *loop) judgeWave(keys []string) (isSafe bool) {
 	anyFailed := false
 	for _, key := range keys {
-		r := l.state.records[itemAddress(l.stepAddr, key)]
+		r := findRecord(l.state, itemAddress(l.stepAddr, key))
 		if r == nil || r.end == nil {
 			continue
 		}
@@ -340,7 +340,7 @@ func (f *frame) loopResults(loop *record) (results, items []any) {
 	for _, key := range loop.end.Keys {
 		item := map[string]any{"key": key, "status": string(StepSkipped), "verdict": nil}
 		items = append(items, item)
-		r := f.state.records[itemAddress(loop.address, key)]
+		r := findRecord(f.state, itemAddress(loop.address, key))
 		if r == nil || r.end == nil {
 			continue
 		}

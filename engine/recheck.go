@@ -78,9 +78,8 @@ func (s source) overwritten() bool {
 		return false
 	}
 	state := s.frame.m.state
-	for _, intent := range slices.Backward(state.permanent) {
-		step := intent.Write.Step
-		if inside(step, s.frame.address) && state.records[step].sequence > s.record.sequence {
+	for _, write := range slices.Backward(state.permanent) {
+		if inside(write.step, s.frame.address) && findRecord(state, write.step).sequence > s.record.sequence {
 			return true
 		}
 	}
@@ -210,7 +209,7 @@ func (t *task) stillDue() (bool, *exit) {
 }
 
 func (t *task) wroteInside() bool {
-	return slices.ContainsFunc(t.state.permanent, func(intent *Intent) bool { return inside(intent.Write.Step, t.stepAddr) })
+	return slices.ContainsFunc(t.state.permanent, func(write permanentWrite) bool { return inside(write.step, t.stepAddr) })
 }
 
 // guardsAWrite reports whether a write is still to come in what a requirement would end.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -14,6 +15,10 @@ import (
 type record struct {
 	address  string
 	children []*record
+	// packed holds, by address, the items of a loop that are not among its children; see packItem.
+	packed map[string]string
+	// index is the record's place among its parent's children.
+	index int
 	// sequence orders records by when the run first reached them.
 	sequence     int
 	began, ended time.Time
@@ -43,14 +48,32 @@ func sample(at time.Time, result any) any {
 
 // record finds or adds the record at an address.
 func (s *State) record(address string) *record {
+	if r := s.records[address]; r != nil {
+		return r
+	}
+	parent := s.record(parentAddress(address))
+	unpackItem(s, parent, address)
 	r := s.records[address]
 	if r == nil {
 		r = &record{address: address}
 		s.records[address] = r
-		parent := s.record(parentAddress(address))
-		parent.children = append(parent.children, r)
+		parent.addChild(r)
 	}
 	return r
+}
+
+func (r *record) addChild(child *record) {
+	child.index = len(r.children)
+	r.children = append(r.children, child)
+}
+
+// removeChild moves the last child into the gap. Their order is in their sequence numbers.
+func (r *record) removeChild(child *record) {
+	last := len(r.children) - 1
+	moved := r.children[last]
+	moved.index = child.index
+	r.children[child.index] = moved
+	r.children = slices.Delete(r.children, last, last+1)
 }
 
 // assignSequence gives a record and its ancestors their sequence numbers, if they have none.
@@ -68,7 +91,7 @@ func (s *State) reopen(r *record) {
 	r.start, r.end = nil, nil
 	r.samples, r.answer = nil, value.Optional{}
 	r.sampled, r.gap = time.Time{}, ""
-	if len(r.children) == 0 {
+	if len(r.children) == 0 && len(r.packed) == 0 {
 		r.began, r.unseen = time.Time{}, ""
 	}
 	delete(s.questions, r.address)
@@ -78,6 +101,9 @@ func (s *State) reopen(r *record) {
 func (s *State) forget(r *record, keep func(*record) bool) {
 	if keep(r) {
 		return
+	}
+	if r.packed != nil {
+		unpackAll(s, r)
 	}
 	s.reopen(r)
 	r.began, r.held = time.Time{}, 0
@@ -102,7 +128,12 @@ func (r *record) wrotePermanently() bool { return r.end.final() && r.end.Role ==
 
 // wrote reports whether a write in the tree went through.
 func (r *record) wrote() bool {
-	return r.end.Wrote() || slices.ContainsFunc(r.children, (*record).wrote)
+	for inner := range r.all() {
+		if inner.end.Wrote() {
+			return true
+		}
+	}
+	return false
 }
 
 // sealed reports whether a finished block is kept whatever is edited. It ran under
@@ -137,7 +168,7 @@ func (r *record) expireGrants() {
 	r.voidGrants()
 }
 
-// walk visits the tree, parents first, in the order that the run took.
+// walk visits the tree, parents first, in the order that the run took. It passes over packed items.
 func (r *record) walk(visit func(*record)) {
 	visit(r)
 	for _, child := range r.inOrder() {
@@ -171,6 +202,7 @@ func (r *record) worst() Verdict {
 func (r *record) copyInto(records map[string]*record) *record {
 	clone := *r
 	clone.samples = slices.Clip(r.samples)
+	clone.packed = maps.Clone(r.packed)
 	clone.children = make([]*record, len(r.children))
 	for i, child := range r.children {
 		clone.children[i] = child.copyInto(records)

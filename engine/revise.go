@@ -34,15 +34,17 @@ func (d Decider) Revise(s *State, edit Edit) (*Revision, error) {
 	if s.Status.Final() {
 		return nil, fmt.Errorf("the run is %s, which is final; start a new run of the edited plan", s.Status)
 	}
+	whole := s.fork()
+	unpackAll(whole, whole.records[""])
 	event := Event{Kind: KindRevised, At: d.At, By: d.By, Step: edit.From, Pinned: edit.Pinned}
 	if edit.From != "" {
 		var err error
-		event.Forget, err = s.from(edit)
+		event.Forget, err = whole.from(edit)
 		if err != nil {
 			return nil, err
 		}
 	}
-	revised := s.fork()
+	revised := whole.fork()
 	revised.Apply(event)
 	seen := compare(revised, edit.New, d.At)
 	if seen.overLimit != "" {
@@ -52,7 +54,7 @@ func (d Decider) Revise(s *State, edit Edit) (*Revision, error) {
 		return nil, err
 	}
 	revision := &Revision{Event: event}
-	for _, step := range s.Steps() {
+	for _, step := range whole.Steps() {
 		switch {
 		case !step.End.final() || !slices.Contains([]Role{RoleRead, RoleWrite, RoleTemporary, RoleWait, RoleAsk}, step.End.Role):
 		case seen.state.records[step.Address].end == step.End && seen.isOpaque(step.Address):

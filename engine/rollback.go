@@ -54,7 +54,8 @@ func (s *State) Rollback(current ReadTarget, undone ...ChangeRef) (reversals []R
 	for _, ref := range undone {
 		isUndone[ref] = true
 	}
-	for i, intent := range slices.Backward(s.permanent) {
+	for i, permanent := range slices.Backward(s.permanent) {
+		intent := permanent.intent()
 		write := intent.Write
 		for j, change := range slices.Backward(intent.changesToUndo()) {
 			ref := ChangeRef{Write: i, Change: j}
@@ -110,8 +111,8 @@ func (i *Intent) changesToUndo() []approvals.Change {
 // valuesFound holds, by target, the value before the run's first permanent write to it.
 func (s *State) valuesFound() map[string]value.Optional {
 	found := map[string]value.Optional{}
-	for _, intent := range slices.Backward(s.permanent) {
-		for _, change := range slices.Backward(intent.changesToUndo()) {
+	for _, write := range slices.Backward(s.permanent) {
+		for _, change := range slices.Backward(write.intent().changesToUndo()) {
 			found[change.Target] = change.Before
 		}
 	}
@@ -128,7 +129,10 @@ func (s *State) UndoProgress() (begun, finished []ChangeRef) {
 		return nil, nil
 	}
 	outcomes := map[string]Outcome{}
-	for _, intent := range slices.Concat(s.permanent, s.Unresolved()) {
+	for _, write := range s.permanent {
+		outcomes[write.step] = write.outcome()
+	}
+	for _, intent := range s.Unresolved() {
 		outcomes[intent.Write.Step] = intent.Outcome
 	}
 	for _, undo := range s.Pinned.Rollback.Undos {
@@ -150,9 +154,9 @@ func (s *State) StillDone(changes []ChangeRef) (addresses []string) {
 	}
 	// A step that has run again counts by its latest write.
 	seen := map[string]bool{}
-	for i, intent := range slices.Backward(s.permanent) {
-		step := intent.Write.Step
-		if isListed[i] && !seen[step] && s.records[step].wrotePermanently() {
+	for i, write := range slices.Backward(s.permanent) {
+		step := write.step
+		if isListed[i] && !seen[step] && findRecord(s, step).wrotePermanently() {
 			addresses = append(addresses, step)
 		}
 		seen[step] = true

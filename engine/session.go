@@ -31,9 +31,9 @@ func (s *State) noteSession(write *approvals.Write, e Event) {
 // leaveSessions is for a person who goes again from a step. That is a choice of a new session only where all the run's writes go again.
 func (s *State) leaveSessions() {
 	kept := map[string]bool{}
-	for _, intent := range s.permanent {
-		if s.records[intent.Write.Step].end != nil {
-			kept[intent.Write.Server] = true
+	for _, write := range s.permanent {
+		if findRecord(s, write.step).end != nil {
+			kept[write.intent().Write.Server] = true
 		}
 	}
 	maps.DeleteFunc(s.sessions, func(server, _ string) bool { return !kept[server] })

@@ -32,7 +32,7 @@ type State struct {
 	questions map[string]*Question
 	// unresolved holds, by step, the writes with no known outcome.
 	unresolved map[string]*Intent
-	permanent  []*Intent
+	permanent  []permanentWrite
 	writes     int
 	holds      HoldSet
 	// notRestored warns of each hold that was not restored because someone else changed it.
@@ -51,6 +51,8 @@ type State struct {
 	anyUnseen bool
 	// lastActive is when the run was last known not to be idle.
 	lastActive time.Time
+	// isFork is set on a copy that a preview walks.
+	isFork bool
 }
 
 // NewState is the state of a run with no events.
@@ -185,6 +187,7 @@ func (s *State) applyRejection() {
 func (s *State) applyRevised(e Event) {
 	s.Pinned, s.Preview = e.Pinned, nil
 	s.Revision++
+	unpackAll(s, s.records[""])
 	s.records[""].voidGrants()
 	for _, address := range e.Forget {
 		s.forget(s.record(address), func(*record) bool { return false })
@@ -231,6 +234,7 @@ func (s *State) applyToStep(e Event) {
 			r.began = e.End.Began
 		}
 		delete(s.questions, e.Step)
+		packItem(s, r)
 	case KindAnswered:
 		if question := s.questions[e.Step]; question != nil {
 			r.answer = e.Value
@@ -277,8 +281,8 @@ func (s *State) applyResolved(e Event) {
 	if e.Outcome == Applied || e.Outcome == WriteFailed {
 		r.partly = e.Outcome == WriteFailed
 		if !write.Temporary {
-			s.permanent = append(s.permanent, intent)
 			s.supersedeHolds(intent)
+			s.permanent = append(s.permanent, newPermanentWrite(intent))
 		}
 		return
 	}
@@ -320,6 +324,7 @@ func (s *State) applyReleased(e Event) {
 // fork is a copy for a preview to walk. It shares nothing that a preview changes.
 func (s *State) fork() *State {
 	fork := NewState(s.ID)
+	fork.isFork = true
 	fork.Status, fork.Started = Running, s.Started
 	fork.Pinned, fork.Servers = s.Pinned, s.Servers
 	fork.sequence, fork.writes = s.sequence, s.writes

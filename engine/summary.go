@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"iter"
 	"maps"
 	"slices"
 	"time"
@@ -21,14 +22,30 @@ type StepRecord struct {
 }
 
 // Steps lists what the run has reached, in the order that it ran.
-func (s *State) Steps() []StepRecord {
-	var list []StepRecord
-	s.records[""].walk(func(r *record) {
-		if r.address != "" && (r.end != nil || r.start != nil) {
-			list = append(list, StepRecord{r.address, len(ancestry(r.address)) - 1, r.start, r.end, r.began, r.ended, r.samples})
+func (s *State) Steps() []StepRecord { return slices.Collect(EachStep(s)) }
+
+// EachStep gives the Steps one at a time, which takes far less memory for a long run.
+func EachStep(s *State) iter.Seq[StepRecord] {
+	return func(yield func(StepRecord) bool) {
+		for r := range s.records[""].all() {
+			if r.address == "" || r.end == nil && r.start == nil {
+				continue
+			}
+			if !yield(StepRecord{r.address, len(ancestry(r.address)) - 1, r.start, r.end, r.began, r.ended, r.samples}) {
+				return
+			}
 		}
-	})
-	return list
+	}
+}
+
+// HasWriteStep reports whether a step has ended that sent a permanent write.
+func HasWriteStep(s *State) bool {
+	for r := range s.records[""].all() {
+		if r.end != nil && r.end.Role == RoleWrite {
+			return true
+		}
+	}
+	return false
 }
 
 // Checks lists the recorded verdicts.
@@ -59,8 +76,12 @@ func (s *State) Warnings() []Note {
 			notes = append(notes, Note{r.address, "failed, and the run went on: " + r.end.Error})
 		}
 	})
-	for _, intent := range s.permanent {
-		if intent.hasWarning() {
+	for _, write := range s.permanent {
+		intent := write.unusual
+		if intent == nil {
+			continue
+		}
+		if write.hasWarning() {
 			notes = append(notes, Note{intent.Write.Step, intent.Reason})
 		}
 		if problem := intent.Write.Changes[0].NoUndo; problem != "" && intent.Write.OwnUndo && intent.Outcome == Applied {
@@ -69,9 +90,6 @@ func (s *State) Warnings() []Note {
 	}
 	return notes
 }
-
-// hasWarning reports whether a write went through with something to say about how.
-func (i *Intent) hasWarning() bool { return i.Outcome == Applied && i.Reason != "" }
 
 // loopSucceeded reports whether a loop has ended without failing.
 func (s *State) loopSucceeded(loop string) bool {

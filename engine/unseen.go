@@ -67,7 +67,7 @@ func (t *task) whyUnseen() string {
 	own := state.records[t.stepAddr]
 	for _, outer := range t.chain() {
 		r := state.records[outer.address]
-		if r != nil && r.unseen != "" && (own == nil || own.sequence >= state.records[r.unseenFrom].sequence) {
+		if r != nil && r.unseen != "" && (own == nil || own.sequence >= findRecord(state, r.unseenFrom).sequence) {
 			return r.unseen
 		}
 	}
@@ -143,8 +143,8 @@ func (m *Machine) noteIfLost(hold *Hold, found value.Optional) {
 	// The plan itself may have released the target for good.
 	sameTarget := func(change approvals.Change) bool { return change.Target == hold.Change.Target }
 	written := m.state.records[hold.Write.Step].sequence
-	for _, intent := range m.state.permanent {
-		if slices.ContainsFunc(intent.Write.Changes, sameTarget) && m.state.records[intent.Write.Step].sequence > written {
+	for _, permanent := range m.state.permanent {
+		if findRecord(m.state, permanent.step).sequence > written && slices.ContainsFunc(permanent.intent().Write.Changes, sameTarget) {
 			return
 		}
 	}

@@ -13,7 +13,6 @@ import (
 var version = ""
 
 func main() {
-	paceCollections()
 	if cli.IsWatcher(os.Args) {
 		os.Exit(cli.RunWatcher(buildVersion()))
 	}

@@ -58,11 +58,10 @@ func (r *Run) Actions() []Action {
 		}
 	}
 	isSingle := r.State.Pinned.Fleet == nil
-	wrote := func(step engine.StepRecord) bool { return step.End != nil && step.End.Role == engine.RoleWrite }
 	isOpen := func(check engine.Check) bool { return report.Explain(check).Verdict.Open() }
 	add(Reject, r.Status == engine.Running)
 	add(Cancel, !r.Status.Final())
-	add(Rollback, isSingle && r.Status != engine.Running && !r.rolledBack && slices.ContainsFunc(r.State.Steps(), wrote))
+	add(Rollback, isSingle && r.Status != engine.Running && !r.rolledBack && engine.HasWriteStep(r.State))
 	// A cancelled run has left something out, and a retest may have left an earlier issue open.
 	mayBeOpen := r.Status == engine.Cancelled || r.State.Pinned.Retest != nil || slices.ContainsFunc(r.Checks, isOpen)
 	add(Retest, r.Retestable() && mayBeOpen)

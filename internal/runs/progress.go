@@ -51,7 +51,7 @@ type Tracker struct {
 	order   []*trackedLoop
 	loops   map[string]*trackedLoop
 	holds   *engine.HoldSet
-	waiting activity
+	waiting *activity
 }
 
 type trackedLoop struct {
@@ -66,10 +66,10 @@ type trackedLoop struct {
 
 type trackedItem struct {
 	ItemProgress
-	activity activity
+	activity *activity
 }
 
-// activity is a step that takes time.
+// activity is a step that takes time. It is nil where there is none.
 type activity struct {
 	step  string
 	start engine.Start
@@ -79,7 +79,7 @@ type activity struct {
 func NewTracker(state *engine.State) *Tracker {
 	t := &Tracker{loops: map[string]*trackedLoop{}, holds: state.CloneHolds()}
 	var ends []engine.StepRecord
-	for _, step := range state.Steps() {
+	for step := range engine.EachStep(state) {
 		if step.Start != nil {
 			t.began(step.Address, step.Start, step.Began)
 		}
@@ -152,9 +152,9 @@ func (t *Tracker) began(address string, start *engine.Start, at time.Time) {
 	l, item := t.item(address, at)
 	switch lasts := start.Role != engine.RoleLoop && start.Role != engine.RoleBlock; {
 	case item != nil && lasts:
-		item.activity, l.widest = activity{address, *start}, max(l.widest, len(l.active))
+		item.activity, l.widest = &activity{address, *start}, max(l.widest, len(l.active))
 	case lasts:
-		t.waiting = activity{address, *start}
+		t.waiting = &activity{address, *start}
 	case item == nil && start.Role == engine.RoleLoop:
 		if t.loops[address] == nil {
 			t.loops[address] = &trackedLoop{items: map[string]*trackedItem{}, active: map[string]*trackedItem{}}
@@ -172,13 +172,13 @@ func (t *Tracker) ended(address string, end *engine.End, at time.Time) (*tracked
 		l = t.loops[address]
 		if l != nil {
 			l.Ended = true
-		} else if t.waiting.step == address {
-			t.waiting = activity{}
+		} else if t.waiting.isAt(address) {
+			t.waiting = nil
 		}
 		return nil, nil
 	}
-	if item.activity.step == address {
-		item.activity = activity{}
+	if item.activity.isAt(address) {
+		item.activity = nil
 	}
 	if verdicts := engine.Verdicts(); end.Check != nil && slices.Index(verdicts, end.Check.Verdict) > slices.Index(verdicts, item.Verdict) {
 		item.Verdict = end.Check.Verdict
@@ -186,7 +186,7 @@ func (t *Tracker) ended(address string, end *engine.End, at time.Time) (*tracked
 	if item.Status != "" || !engine.IsSubject(address) {
 		return nil, nil
 	}
-	item.Status, item.Ended, item.activity = end.Status, at, activity{}
+	item.Status, item.Ended, item.activity = end.Status, at, nil
 	l.tally(item, 1)
 	delete(l.active, item.Key)
 	return l, item
@@ -259,8 +259,10 @@ func (t *Tracker) Progress(now time.Time) Progress {
 	return progress
 }
 
-func (a activity) describe(now time.Time) string {
-	if a.step == "" {
+func (a *activity) isAt(address string) bool { return a != nil && a.step == address }
+
+func (a *activity) describe(now time.Time) string {
+	if a == nil {
 		return ""
 	}
 	left := Span(max(a.start.Deadline.Sub(now), 0))

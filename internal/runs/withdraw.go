@@ -2,7 +2,6 @@ package runs
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"nmcp/engine"
@@ -58,8 +57,7 @@ func isWithdrawable(state *engine.State, driven bool) bool {
 func (r *Run) HasWritten() bool { return hasWritten(r.State) }
 
 func hasWritten(state *engine.State) bool {
-	wrote := func(step engine.StepRecord) bool { return step.End != nil && step.End.Role == engine.RoleWrite }
-	return state.LeftBehind() || state.PermanentWrites() > 0 || slices.ContainsFunc(state.Steps(), wrote)
+	return state.LeftBehind() || state.PermanentWrites() > 0 || engine.HasWriteStep(state)
 }
 
 // Rejections lists the times that a person has rejected a run, the oldest first.
