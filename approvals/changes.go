@@ -26,11 +26,14 @@ var termParts = []struct {
 
 // Marks has a few characters for each part of the terms.
 func (t Terms) Marks() string {
-	var marks strings.Builder
+	marks := make([]byte, 0, markLength*len(termParts))
 	for _, part := range termParts {
-		fmt.Fprintf(&marks, "%0*x", markLength, crc32.ChecksumIEEE([]byte(part.of(t)))%(1<<(4*markLength)))
+		sum := crc32.ChecksumIEEE([]byte(part.of(t)))
+		for digit := markLength - 1; digit >= 0; digit-- {
+			marks = append(marks, "0123456789abcdef"[sum>>(4*digit)&0xf])
+		}
 	}
-	return marks.String()
+	return string(marks)
 }
 
 // WhyNot says what has changed since a grant was given that no longer covers the write.

@@ -41,6 +41,9 @@ func (t Terms) Digest() (string, bool) {
 
 // exactArgs are those that no bounds stand in for.
 func (t Terms) exactArgs() map[string]any {
+	if len(t.Within) == 0 {
+		return t.Args
+	}
 	exact := maps.Clone(t.Args)
 	for name := range t.Within {
 		delete(exact, name)

@@ -59,7 +59,7 @@ func (b *bench) sequence() error {
 		return err
 	}
 	text, r := ratio(each["nmcp"], each["floor"])
-	b.aim("nmcp ÷ floor", text, "at most 1.5", r <= 1.5)
+	b.aim("nmcp ÷ floor", text, "at most 1.2", r <= 1.2)
 	text, r = ratio(each["DBOS"], each["nmcp"])
 	b.aim("DBOS ÷ nmcp", text, "over 1", r > 1)
 	if b.langgraph != "" {
@@ -76,7 +76,7 @@ func (b *bench) parallel() error {
 		return err
 	}
 	text, r := ratio(each["DBOS"], each["nmcp"])
-	b.aim("DBOS ÷ nmcp", text, "at least 2", r >= 2)
+	b.aim("DBOS ÷ nmcp", text, "at least 2.5", r >= 2.5)
 	return nil
 }
 
@@ -106,7 +106,7 @@ func (b *bench) scale() error {
 	b.figure("100,000", milliseconds(median(times[large])))
 	text, r := ratio(median(times[large]), median(times[small]))
 	b.aim("100,000 ÷ 10,000", text, "at most 11", r <= 11)
-	b.aim("peak memory", fmt.Sprintf("%d MB", peakMB), "under 300 MB", peakMB < 300)
+	b.aim("peak memory", fmt.Sprintf("%d MB", peakMB), "under 200 MB", peakMB < 200)
 	var run struct{ ID string }
 	if err := json.Unmarshal(last.output, &run); err != nil {
 		return err

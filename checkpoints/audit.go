@@ -104,7 +104,10 @@ func shownBy(e *engine.Event) *schemas.Shown {
 }
 
 func chain(previous, entry string) string {
-	sum := sha256.Sum256([]byte(previous + "\n" + entry))
+	// The buffer stays on the stack, and most entries fit in it.
+	text := append(make([]byte, 0, 1024), previous...)
+	text = append(text, '\n')
+	sum := sha256.Sum256(append(text, entry...))
 	return hex.EncodeToString(sum[:])
 }
 

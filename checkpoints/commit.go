@@ -12,9 +12,13 @@ import (
 	"nmcp/internal/database"
 )
 
+// usualEventSize is a little over the mean length of a write's events, in bytes.
+const usualEventSize = 320
+
 // encodeEvents returns one line of JSON for each event.
 func encodeEvents(events []engine.Event) (string, error) {
 	var lines strings.Builder
+	lines.Grow(len(events) * usualEventSize)
 	encoder := json.NewEncoder(&lines)
 	encoder.SetEscapeHTML(false)
 	for i := range events {

@@ -25,6 +25,15 @@ func itemAddress(loop, key string) string {
 // ancestry lists the addresses from the outermost step down to address itself.
 func ancestry(address string) []string {
 	var line []string
+	eachOuter(address, func(outer string) { line = append(line, outer) })
+	if address != "" {
+		line = append(line, address)
+	}
+	return line
+}
+
+// eachOuter visits the addresses around an address, the outermost first.
+func eachOuter(address string, visit func(string)) {
 	inKey := false
 	for i := 0; i < len(address); i++ {
 		switch c := address[i]; {
@@ -34,20 +43,14 @@ func ancestry(address string) []string {
 			inKey = c != ']'
 		case c == '[' || c == '/':
 			inKey = c == '['
-			line = append(line, address[:i])
+			visit(address[:i])
 		}
 	}
-	if address != "" {
-		line = append(line, address)
-	}
-	return line
 }
 
-func parentAddress(address string) string {
-	if line := ancestry(address); len(line) > 1 {
-		return line[len(line)-2]
-	}
-	return ""
+func parentAddress(address string) (parent string) {
+	eachOuter(address, func(outer string) { parent = outer })
+	return parent
 }
 
 func isItem(address string) bool { return strings.HasSuffix(address, "]") }

@@ -23,6 +23,8 @@ type writeTask struct {
 	found []schemas.Found
 	// readErr says why an old value could not be read.
 	readErr error
+	// unchanged is the end of a write that prepare found to have nothing to change.
+	unchanged *End
 	// locked lists the targets that it has claimed.
 	locked []string
 }
@@ -142,8 +144,8 @@ func (wt *writeTask) attempt(retry retryPolicy) (end *End, stop *exit, unsent bo
 	if stop := wt.prepare(); stop != nil {
 		return wt.skippedEnd(stop), stop, false
 	}
-	if end := wt.unchangedEnd(); end != nil {
-		return end, nil, false
+	if wt.unchanged != nil {
+		return wt.unchanged, nil, false
 	}
 	wt.awaitGuards()
 	// Nothing blocks between here and recording the intent, so policy and the grant apply to exactly what is sent.

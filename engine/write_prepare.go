@@ -24,7 +24,8 @@ func (wt *writeTask) prepare() *exit {
 			return stop
 		}
 	}
-	if wt.unchangedEnd() != nil {
+	wt.unchanged = wt.unchangedEnd()
+	if wt.unchanged != nil {
 		return nil
 	}
 	for i := range wt.write.Changes {

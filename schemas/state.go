@@ -171,6 +171,9 @@ func (t *Tool) HasForbid() bool { return len(t.rules.forbid) > 0 }
 // Forbids gives the reason why the profile never lets this call be sent, or "".
 // The found Result is nil if the target could not be read.
 func (t *Tool) Forbids(args map[string]any, p *Probe, found Found) (string, error) {
+	if !t.HasForbid() {
+		return "", nil
+	}
 	names := scope(found.names(args, p))
 	var undecided error
 	for _, rule := range t.rules.forbid {

@@ -70,6 +70,9 @@ type NamedRead struct {
 
 // Related lists the further reads that the undo of one target needs.
 func (t *Tool) Related(args map[string]any, p *Probe, found Found) ([]NamedRead, error) {
+	if len(t.rules.related) == 0 {
+		return nil, nil
+	}
 	var reads []NamedRead
 	names := found.names(args, p)
 	for _, rule := range t.rules.related {
@@ -92,9 +95,12 @@ func (t *Tool) Related(args map[string]any, p *Probe, found Found) ([]NamedRead,
 // Fresh says how to get a current value of what the undo will write back: by
 // the stage's Refresh, and then its Awaits. It is nil if the undo needs none.
 func (t *Tool) Fresh(args map[string]any, p *Probe, found Found) (*Stage, error) {
+	if p == nil {
+		return nil, nil
+	}
 	names := found.names(args, p)
 	for _, rule := range t.rules.undo {
-		if rule.refresh == nil || p == nil {
+		if rule.refresh == nil {
 			continue
 		}
 		applies, err := rule.applies(names)
@@ -112,7 +118,7 @@ func (t *Tool) Fresh(args map[string]any, p *Probe, found Found) (*Stage, error)
 // Undo gives the calls that put one target back, in order; none if nothing
 // can. The probe is nil for a tool that has no state.
 func (t *Tool) Undo(args map[string]any, p *Probe, found Found) (undo Undo, err error) {
-	if p == nil && t.rules.state != nil {
+	if len(t.rules.undo) == 0 || p == nil && t.rules.state != nil {
 		return Undo{}, nil
 	}
 	names := found.names(args, p)

@@ -74,6 +74,21 @@ func (c *Conn) untilWithdrawn(parent context.Context, withdraw <-chan struct{}) 
 	return ctx, func() { cancel(nil) }
 }
 
+// untilDeadline is untilWithdrawn with a deadline, for a call that is under way and whose end cancels parent.
+func (c *Conn) untilDeadline(parent context.Context, withdraw <-chan struct{}, deadline time.Time) context.Context {
+	ctx, release := c.untilWithdrawn(parent, withdraw)
+	select {
+	case <-withdraw:
+		<-ctx.Done()
+	case <-c.life.Done():
+		<-ctx.Done()
+	default:
+	}
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	context.AfterFunc(parent, func() { cancel(); release() })
+	return ctx
+}
+
 // waitInQueue waits in the queue. Its context also ends on withdrawal or Close.
 func (c *Conn) waitInQueue(ctx context.Context, urgent bool, withdraw <-chan struct{}) (context.Context, func(), error) {
 	waiting, release := c.untilWithdrawn(ctx, withdraw)

@@ -92,11 +92,11 @@ func (t *toolCall) ask(needed *inputNeeded) (mcp.InputResponses, error) {
 	}
 	answers := mcp.InputResponses{}
 	for _, key := range slices.Sorted(maps.Keys(questions)) {
-		reply, err := elicitor{t.conn}.Elicit(t.asking, questions[key])
+		reply, err := elicitor{t.conn}.Elicit(t.asking(), questions[key])
 		switch {
 		case err != nil:
 			return nil, err
-		case t.asking.Err() != nil:
+		case t.asking().Err() != nil:
 			return nil, errors.New("the server asked a question that nobody answered in time")
 		case reply.Action == mcp.ElicitationResponseActionCancel:
 			return nil, errUnanswered
@@ -111,7 +111,7 @@ func (t *toolCall) ask(needed *inputNeeded) (mcp.InputResponses, error) {
 // onQuestion is for the revisions in which a server asks while the request is open. It is a wire.QuestionHook.
 func (t *toolCall) onQuestion(withdraw func()) func(mcp.ElicitationResponseAction) {
 	resume := t.clock.pause()
-	forget := context.AfterFunc(t.asking, func() {
+	forget := context.AfterFunc(t.asking(), func() {
 		withdraw()
 		resume()
 	})

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -35,8 +36,8 @@ type toolCall struct {
 	request Request
 	message mcp.CallToolRequest
 	clock   *countdown
-	// asking ends when a person may no longer be asked.
-	asking context.Context
+	// asking gives a context that ends when a person may no longer be asked. Few calls need one.
+	asking func() context.Context
 	// declined is set if the person declined a question that came while a request was open.
 	declined atomic.Bool
 
@@ -64,14 +65,12 @@ func (c *Conn) callTool(ctx context.Context, r Request) (Result, error) {
 		defer forget()
 		message.Params.Meta = &mcp.Meta{ProgressToken: token}
 	}
-	asking, release := c.untilWithdrawn(ctx, r.Withdraw)
-	defer release()
 	limit := r.Timeout + answerTimeout
 	if r.Holding {
 		limit = r.Timeout
 	}
-	asking, cancel := context.WithTimeout(asking, limit)
-	defer cancel()
+	deadline := time.Now().Add(limit)
+	asking := sync.OnceValue(func() context.Context { return c.untilDeadline(ctx, r.Withdraw, deadline) })
 
 	call := &toolCall{conn: c, request: r, message: message, clock: newCountdown(r.Timeout), asking: asking}
 	result, err := call.run(wire.WithQuestionHook(ctx, call.onQuestion))

@@ -62,6 +62,8 @@ type drive struct {
 	next     engine.Input
 	replies  chan engine.Reply
 	inFlight int
+	// idle takes work for a goroutine that has made a call, and so has a stack that is large enough for the next.
+	idle chan func()
 	// uncommitted holds events that wait for a later commit, or that the log failed to store.
 	// failure is the first error from the log or the clock.
 	uncommitted []engine.Event
@@ -84,7 +86,7 @@ type drive struct {
 // which restores before Drive returns. So does a failure of the log or the clock.
 func Drive(ctx context.Context, driver Driver) error {
 	defer driver.Machine.Close()
-	d := &drive{Driver: driver, replies: make(chan engine.Reply), stopping: make(chan struct{})}
+	d := &drive{Driver: driver, replies: make(chan engine.Reply), idle: make(chan func()), stopping: make(chan struct{})}
 	d.callCtx, d.cancelCalls = context.WithCancel(context.WithoutCancel(ctx))
 	defer d.drain()
 	ticker := time.NewTicker(pollInterval)
@@ -96,7 +98,7 @@ func Drive(ctx context.Context, driver Driver) error {
 		d.noteSleep()
 		decision := d.Machine.Decide(d.next)
 		d.next = engine.Input{}
-		d.uncommitted = append(d.uncommitted, decision.Events...)
+		d.keep(decision.Events)
 		d.noteUndos(decision.Events)
 		if !d.mayBatch(decision) {
 			d.commit()
@@ -116,6 +118,15 @@ func Drive(ctx context.Context, driver Driver) error {
 		}
 		d.wait(ctx, decision, ticker.C)
 	}
+}
+
+// keep adds events to those that wait for a commit.
+func (d *drive) keep(events []engine.Event) {
+	if len(d.uncommitted) == 0 {
+		d.uncommitted = slices.Clip(events)
+		return
+	}
+	d.uncommitted = append(d.uncommitted, events...)
 }
 
 // noteSleep measures any time in which the process did not run, as when a laptop sleeps.
@@ -177,6 +188,7 @@ func (d *drive) drain() {
 	for range d.inFlight {
 		<-d.replies
 	}
+	close(d.idle)
 }
 
 func (d *drive) perform(effect engine.Effect) {
@@ -250,11 +262,24 @@ func (d *drive) call(effect engine.Effect, onReply func(engine.Reply)) {
 
 func (d *drive) inBackground(effect engine.Effect, perform func() engine.Reply) {
 	d.inFlight++
-	go func() {
+	work := func() {
 		reply := perform()
 		reply.ID = effect.ID
 		d.replies <- reply
-	}()
+	}
+	select {
+	case d.idle <- work:
+	default:
+		go d.workFrom(work)
+	}
+}
+
+// workFrom does first, and then whatever else it is given until the drive ends.
+func (d *drive) workFrom(first func()) {
+	first()
+	for work := range d.idle {
+		work()
+	}
 }
 
 // wait returns once there is something to decide on.

@@ -46,6 +46,9 @@ func Hidden(v any) bool { return value.HasMark(v) || In(v) }
 
 // Mask is text as it may be shown.
 func Mask(text string) string {
+	if !strings.Contains(text, referencePrefix) && !strings.Contains(text, value.MarkPrefix) {
+		return text
+	}
 	return hidden.ReplaceAllLiteralString(text, masked)
 }
 

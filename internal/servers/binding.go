@@ -126,7 +126,7 @@ func SameAddress(a, b engine.Binding) bool {
 	canonical := func(address string) string {
 		return config.CanonicalURL(passwordArgument.ReplaceAllString(address, "${1}***"))
 	}
-	return canonical(a.Address) == canonical(b.Address) || sameCommandLine(a, b)
+	return a.Address == b.Address || canonical(a.Address) == canonical(b.Address) || sameCommandLine(a, b)
 }
 
 // SameServer fails if a name no longer stands for the server that a run is bound to.
