@@ -67,6 +67,7 @@ func (t *task) call() (*End, *exit) {
 	if t.readsStale || t.previewer.comparing() {
 		return t.knownLater(), nil
 	}
+	t.previewer.noteRead(t.step.Call.Tool.Server.Name, schemas.Call{Tool: t.step.Call.Tool.Name, Args: args})
 	end, stop := t.read(args)
 	if end != nil {
 		end.Fingerprint = fingerprint

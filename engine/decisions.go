@@ -37,14 +37,19 @@ type Choice struct {
 // ErrListChanged is the error of a decision about a list that is no longer the run's.
 var ErrListChanged = errors.New("the list of writes has changed since it was shown")
 
+const digestLength = 12
+
 // Digest changes whenever the list does. It is short enough to be part of a command.
 // What only explains the list is left out, since it holds live readings.
 func (p *Preview) Digest() string {
+	if p.Name != "" {
+		return p.Name
+	}
 	bare := Preview{Writes: slices.Clone(p.Writes), Notes: p.Notes, Gap: p.Gap, Unchanged: p.Unchanged}
 	for i, w := range bare.Writes {
 		bare.Writes[i] = w.WithoutShown()
 	}
-	return value.Digest(&bare)[:12]
+	return value.Digest(&bare)[:digestLength]
 }
 
 // Offers reports whether the run waits for a decision on the list with that digest.

@@ -74,6 +74,8 @@ type Event struct {
 	Acknowledged bool   `json:"acknowledged,omitempty"`
 	// Undos holds those of a resolved write that had to wait for its result.
 	Undos []ResultUndo `json:"undos,omitempty"`
+	// Keeps counts the writes at the end of the last full list that follow those of Preview.
+	Keeps int `json:"keeps,omitempty"`
 
 	// Write and Hold say what the event is about, for the audit trail and
 	// progress views. They are not stored with it.
@@ -198,6 +200,10 @@ type Preview struct {
 	LeftOut []Check `json:"left_out,omitempty"`
 	// Takes is the longest that the waits and polls can take, or zero if that is known only later.
 	Takes time.Duration `json:"takes,omitempty"`
+	// Name is the Digest of a long list, which is slow to work out.
+	Name string `json:"name,omitempty"`
+	// Settings is set if the rest of the list may be kept at a later halt, for as long as these settings hold.
+	Settings string `json:"settings,omitempty"`
 }
 
 // Note is something that an approver should know about a step.

@@ -95,6 +95,9 @@ type Machine struct {
 	rereads map[string]any
 	// notesShown are those of the preview that the run had halted with.
 	notesShown []Note
+	earlier    earlierList
+	// judgedElsewhere is set if Config.Judge stands in for the policy.
+	judgedElsewhere bool
 	// asleep adds up the time for which the driver has not been running.
 	asleep time.Duration
 	// recovering is set while an earlier process's holds are restored. restoring counts the restores under way, by server.
@@ -111,7 +114,8 @@ type pendingEffect struct {
 
 // New makes a machine that goes on from state. Close it when done.
 func New(config Config, state *State) *Machine {
-	if config.Judge == nil {
+	judgedElsewhere := config.Judge != nil
+	if !judgedElsewhere {
 		config.Judge = config.Policy.Judge
 	}
 	config.Limits = config.Limits.orDefault()
@@ -121,7 +125,7 @@ func New(config Config, state *State) *Machine {
 		used[reference] = source.Text
 	}
 	return &Machine{
-		config: config, state: state, multiplying: map[*steps.Step]bool{},
+		config: config, state: state, multiplying: map[*steps.Step]bool{}, judgedElsewhere: judgedElsewhere,
 		planDigest: value.Digest(p.Source.Text, used, p.Inputs, p.Site),
 		awaiting:   map[int]*pendingEffect{}, locks: map[string][]*coroutine{}, sharedReads: map[string]*sharedRead{},
 		bounds: map[string]*schemas.Schema{}, terms: map[*schemas.Tool]approvals.Terms{}, allowedHolds: map[string]bool{},
@@ -187,6 +191,9 @@ func (m *Machine) emit(events ...Event) {
 	}
 	for _, event := range events {
 		event.At = m.now
+		if event.Kind == KindIntended {
+			m.earlier.noteSent(event.Intent.Write)
+		}
 		m.state.Apply(event)
 		m.decision.Events = append(m.decision.Events, event)
 	}
@@ -224,6 +231,7 @@ func (m *Machine) main() {
 	rejection := m.state.rejection
 	if m.state.Preview != nil {
 		m.notesShown = m.state.Preview.Notes
+		m.earlier = newEarlierList(m.state)
 	}
 	staysPaused := m.state.paused && m.config.Mode == ModeRestore
 	m.emit(Event{Kind: KindResumed, By: m.config.Operator, Servers: m.config.Servers, Rejections: m.state.rejections, Paused: staysPaused})
@@ -263,6 +271,10 @@ func (m *Machine) walkPlan() *exit {
 			return &exit{status: Done}
 		}
 		if stop.status != AwaitingApproval || m.halt != nil {
+			return stop
+		}
+		if event, isKept := m.keepList(); isKept && m.halt == nil {
+			m.emit(event)
 			return stop
 		}
 		preview := m.preview(m.state, m.blockedWrites)

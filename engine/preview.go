@@ -29,6 +29,10 @@ type previewer struct {
 	rereads map[string]any
 	// comparison is set when the walk only compares an edited plan with the log, and makes no call.
 	comparison *comparison
+	// limit is the number of writes after which the walk stops, or 0.
+	limit int
+	// dependent is set once the list rests on a read that one of its writes may change.
+	dependent bool
 }
 
 // pendingValue is what a target will hold after a write that the preview has listed.
@@ -67,7 +71,12 @@ func (o previewScope) inherit() previewScope {
 
 // preview walks the rest of the plan without writing, waiting, polling or asking.
 func (m *Machine) preview(state *State, blockedWrites map[string]string) *Preview {
-	p := &previewer{blockedWrites: blockedWrites, pending: map[string]pendingValue{}, result: Preview{Writes: []*approvals.Write{}}}
+	return m.previewFirst(0, state, blockedWrites)
+}
+
+// previewFirst is preview, but stops after so many writes unless that is 0.
+func (m *Machine) previewFirst(limit int, state *State, blockedWrites map[string]string) *Preview {
+	p := &previewer{limit: limit, blockedWrites: blockedWrites, pending: map[string]pendingValue{}, result: Preview{Writes: []*approvals.Write{}}}
 	p.rereads, p.subjects = map[string]any{}, map[string]bool{}
 	for _, hold := range state.Holds() {
 		p.pending[hold.Change.Target] = pendingValue{value: hold.Change.Before}
@@ -77,6 +86,9 @@ func (m *Machine) preview(state *State, blockedWrites map[string]string) *Previe
 	}
 	group(p.result.Writes)
 	m.markStretches(&p.result, p.questions)
+	if limit == 0 {
+		m.markLong(p)
+	}
 	return &p.result
 }
 

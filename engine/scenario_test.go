@@ -23,8 +23,15 @@ import (
 var update = flag.Bool("update", false, "rewrite the output in testdata/scenarios")
 
 // TestScenarios replays transcripts. testdata/README.md describes their form.
-func TestScenarios(t *testing.T) {
-	files, err := filepath.Glob("testdata/scenarios/*.txt")
+func TestScenarios(t *testing.T) { replayAll(t, "testdata/scenarios/*.txt") }
+
+func TestScenariosOfLongLists(t *testing.T) {
+	engine.KeepShortLists(t)
+	replayAll(t, "testdata/scenarios/long/*.txt")
+}
+
+func replayAll(t *testing.T, pattern string) {
+	files, err := filepath.Glob(pattern)
 	if err != nil || len(files) == 0 {
 		t.Fatalf("no scenarios: %v", err)
 	}

@@ -182,6 +182,7 @@ func setFlag(t *testing.T, name string, v any) {
 
 // TestSimulation holds the engine to G1 to G4 over generated plans and schedules.
 func TestSimulation(t *testing.T) {
+	engine.KeepShortLists(t)
 	sim, violations := &simulation{}, 0
 	defer func() {
 		t.Logf("%d schedules of %d plans: %d commits, %d crashes, %d writes, %d runs done and the rest cancelled, %d violations",

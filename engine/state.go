@@ -52,7 +52,8 @@ type State struct {
 	// lastActive is when the run was last known not to be idle.
 	lastActive time.Time
 	// isFork is set on a copy that a preview walks.
-	isFork bool
+	isFork   bool
+	fullList fullList
 }
 
 // NewState is the state of a run with no events.
@@ -144,7 +145,7 @@ func (s *State) applyToRun(e Event) {
 		s.Status, s.Error = e.Status, e.Reason
 		s.applyRejection()
 	case KindPreviewed:
-		s.Preview = e.Preview
+		applyPreviewed(s, e)
 		maps.Copy(s.Servers, e.Servers)
 	case KindGranted:
 		r := s.record(e.Step)

@@ -9,6 +9,9 @@ import (
 
 // preview lists the write, with the old values and the undo that it will have.
 func (wt *writeTask) preview() (*End, *exit) {
+	if p := wt.previewer; p.limit > 0 && len(p.result.Writes) == p.limit {
+		return nil, &exit{status: AwaitingApproval}
+	}
 	for i := range wt.write.Changes {
 		if !wt.previewOldValue(i) {
 			return nil, wt.pendingExit()
@@ -81,6 +84,8 @@ func (wt *writeTask) previewOldValue(i int) bool {
 	if change.Probe == nil {
 		return true
 	}
+	// This also counts an earlier write of the same target, whose read-back may differ a little from what it set.
+	wt.previewer.noteRead(wt.write.Server, change.Probe.Call)
 	if earlier, written := wt.previewer.pending[change.Target]; written || wt.previewer.comparing() {
 		change.Before, wt.found[i].Result = earlier.value, value.Later{}
 		change.Probe.Predict(earlier.value)
