@@ -13,9 +13,16 @@ import (
 // Fleets returns the fleet runs, each of which lists a member run for every server, by ID.
 func (s *Store) Fleets() (map[string]*engine.Fleet, error) { return s.fleets("") }
 
-// UnfinishedFleets is Fleets without those that are done or cancelled. It reads no finished run's log.
+// UnfinishedFleets is Fleets without those that are done or cancelled. It reads no log of a
+// finished run, nor of one with details, which an unfinished fleet never has.
 func (s *Store) UnfinishedFleets() (map[string]*engine.Fleet, error) {
-	return s.fleets("WHERE status NOT IN (?, ?)", engine.Done, engine.Cancelled)
+	const unfinished = "WHERE status NOT IN (?, ?)"
+	fleets, err := s.fleets(unfinished+" AND id NOT IN (SELECT run FROM details)", engine.Done, engine.Cancelled)
+	if err != nil {
+		// A database of an earlier format that could be opened only to read has no details.
+		return s.fleets(unfinished, engine.Done, engine.Cancelled)
+	}
+	return fleets, nil
 }
 
 func (s *Store) fleets(clause string, args ...any) (map[string]*engine.Fleet, error) {
@@ -53,7 +60,7 @@ func (s *Store) Prune(ids []string) (pruned []string, err error) {
 				AND (seq = (SELECT max(seq) FROM commits) OR audited = (SELECT max(audited) FROM commits WHERE audited > 0))`, id); err != nil {
 				return err
 			}
-			for _, table := range []string{"commits", "abridged", "details", "links"} {
+			for _, table := range []string{"commits", "abridged", "details", "due", "links"} {
 				if _, err := tx.Exec("DELETE FROM "+table+" WHERE run = ?", id); err != nil {
 					return err
 				}

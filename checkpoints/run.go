@@ -23,6 +23,8 @@ type Run struct {
 	State *engine.State
 	// Damage is set if State lacks a damaged commit. Such a run may be restored, and must not go on.
 	Damage error
+	// Omitted counts the loop items that State leaves out, if it is the short form from Store.Abridged.
+	Omitted int
 
 	store *Store
 	// salvaging has damaged commits passed over.

@@ -406,9 +406,12 @@ func TestAnAbridgedRunKeepsFailuresUntilItsLogGrows(t *testing.T) {
 	}
 	drive(t, long, append(events, item("last", engine.StepFailed), stopped(engine.Done))...)
 	abridged := func(run *Run) (*engine.State, int) {
-		state, omitted, err := s.Abridged(run.State.ID)
+		short, err := s.Abridged(run.State.ID)
 		check(t, err)
-		return state, omitted
+		if short == nil {
+			return nil, 0
+		}
+		return short.State, short.Omitted
 	}
 	check(t, short.Abridge())
 	check(t, long.Abridge())

@@ -39,6 +39,7 @@ func (s *Store) withRun(id string, work func(*Run) error) (*Run, error) {
 	run.removeMarkers()
 	if run.Damage == nil {
 		_ = run.Abridge() // Without it the run is only slower to show.
+		_ = run.SaveDue() // Without it the run is only slower to pass over.
 	}
 	return run, err
 }

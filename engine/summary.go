@@ -154,26 +154,37 @@ func (s *State) Pending() []*approvals.Write {
 
 // Due reports whether the run stands at a wait or a question whose time is up, and no person has stopped it.
 func (s *State) Due(now time.Time) bool {
-	waitsFor := RoleWait
-	switch s.Status {
-	case AwaitingAnswer:
-		waitsFor = RoleAsk
-	case Running, Interrupted:
-	default:
-		return false
-	}
-	return s.rejection == nil && !s.paused && s.records[""].due(waitsFor, now)
+	at := DueAt(s)
+	return !at.IsZero() && !at.After(now)
 }
 
-// due leaves out the blocks that have ended, whose waits were cut short.
-func (r *record) due(role Role, now time.Time) bool {
+// DueAt is the time from which the run is Due. It is zero if time alone will never make it so.
+func DueAt(s *State) time.Time {
+	switch {
+	case s.rejection != nil, s.paused:
+	case s.Status == AwaitingAnswer:
+		return s.records[""].firstDeadline(RoleAsk)
+	case s.Status == Running, s.Status == Interrupted:
+		return s.records[""].firstDeadline(RoleWait)
+	}
+	return time.Time{}
+}
+
+// firstDeadline leaves out the blocks that have ended, whose waits were cut short.
+func (r *record) firstDeadline(role Role) (first time.Time) {
 	switch {
 	case r.end != nil:
-		return false
+		return first
 	case r.start != nil && r.start.Role == role:
-		return !r.start.Deadline.IsZero() && !r.start.Deadline.After(now)
+		return r.start.Deadline
 	}
-	return slices.ContainsFunc(r.children, func(child *record) bool { return child.due(role, now) })
+	for _, child := range r.children {
+		deadline := child.firstDeadline(role)
+		if !deadline.IsZero() && (first.IsZero() || deadline.Before(first)) {
+			first = deadline
+		}
+	}
+	return first
 }
 
 // Cancelling reports whether a person has asked for the run to end.

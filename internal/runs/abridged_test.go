@@ -6,9 +6,11 @@ import (
 	"strings"
 	"testing"
 
+	"nmcp/engine"
 	"nmcp/internal/app"
 	"nmcp/internal/backend"
 	"nmcp/internal/runs"
+	"nmcp/internal/servers"
 	"nmcp/internal/value"
 	"nmcp/internal/view"
 	"nmcp/steps"
@@ -65,5 +67,48 @@ func TestAnAbridgedRunShowsAsTheWholeOneDoes(t *testing.T) {
 		if got, omitted := shown(c.read(t.Context(), id)); omitted != c.omitted || !reflect.DeepEqual(got, driven) {
 			t.Errorf("%s omits %d and gives\n%s\nwant %d and\n%s", name, omitted, got, c.omitted, driven)
 		}
+	}
+}
+
+const longHalt = `steps:
+  - for_each: 1..1500
+    steps:
+      - let: {n: 1}
+  - for_each: [71, 72]
+    steps:
+      - call: nmcp.point.write
+        with:
+          ord: station:|slot:/Drivers/BacnetNetwork/MSTP1/VAV$2d102/points/CLG$2dSP
+          value: ${{ item }}
+`
+
+func TestAnAbridgedRunIsApprovedAsTheWholeOneIs(t *testing.T) {
+	a := app.New(app.Options{Home: t.TempDir(), Selection: servers.Selection{Simulated: true}})
+	defer a.Close()
+	id, err := a.Plans.Prepare(t.Context(), runs.Target{Source: &steps.Source{Name: "plan", Text: longHalt}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	same := func(run *runs.Run, err error) {
+		t.Helper()
+		whole, wholeErr := a.Records.Show(t.Context(), id)
+		if err != nil || wholeErr != nil {
+			t.Fatal(err, wholeErr)
+		}
+		if got, want := value.JSON(run), value.JSON(whole); got != want || run.Omitted < 500 {
+			t.Errorf("it omits %d and gives\n%s\nwant at least 500 and\n%s", run.Omitted, got, want)
+		}
+	}
+	for range 2 {
+		if run, err := a.Runs.Drive(t.Context(), id, backend.DriveOptions{}); err != nil || run.Status != engine.AwaitingApproval {
+			t.Fatal(value.JSON(run), err)
+		}
+		same(a.Records.Glance(t.Context(), id))
+		run, _, err := a.Runs.Approve(t.Context(), id, "command", engine.Choice{})
+		same(run, err)
+		same(a.Records.Glance(t.Context(), id))
+	}
+	if run, err := a.Runs.Drive(t.Context(), id, backend.DriveOptions{}); err != nil || run.Status != engine.Done {
+		t.Fatal(value.JSON(run), err)
 	}
 }

@@ -4,21 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"time"
 
-	"nmcp/approvals"
 	"nmcp/engine"
 	"nmcp/internal/backend"
 	"nmcp/internal/invalid"
 	"nmcp/internal/notice"
-	"nmcp/internal/servers"
 	"nmcp/internal/value"
 )
-
-// watchEvery is how often a waiting run's log is read for a decision.
-const watchEvery = 500 * time.Millisecond
 
 // ErrStopping refuses new work once a Background is being closed.
 var ErrStopping = errors.New("nmcp is stopping; try again once it has been started again")
@@ -34,6 +28,7 @@ type Background struct {
 	lifetime  context.Context
 	interrupt context.CancelFunc
 	work      sync.WaitGroup
+	waiting   *waitingRuns
 
 	mu       sync.Mutex
 	attempts map[string]*attempt
@@ -81,8 +76,9 @@ func (s *attempt) isUneventful() bool { return s.err == nil && len(s.notices.Tex
 // NewBackground makes one that has to be closed before the connections are. onStop may be nil.
 func NewBackground(service *Service, onStop func(*Run)) *Background {
 	b := &Background{service: service, options: backend.DriveOptions{Attended: true, ConfirmModel: true}, onStop: onStop,
-		attempts: map[string]*attempt{}, cancels: map[string]*attempt{}}
+		attempts: map[string]*attempt{}, cancels: map[string]*attempt{}, waiting: newWaitingRuns(service.Records)}
 	b.lifetime, b.interrupt = context.WithCancel(context.Background())
+	b.work.Go(func() { b.waiting.watch(b.lifetime) })
 	return b
 }
 
@@ -113,7 +109,7 @@ func (b *Background) Go(id string) error {
 		if run != nil && b.onStop != nil {
 			b.onStop(run)
 		}
-		if err == nil && b.service.Records.awaitDecision(watching, run) {
+		if err == nil && b.waiting.awaitDecision(watching, run) {
 			_ = b.Go(id) // If nmcp is stopping, the decision keeps until the run is resumed.
 		}
 	})
@@ -250,58 +246,4 @@ func (b *Background) Close() {
 	b.interrupt()
 	b.mu.Unlock()
 	b.work.Wait()
-}
-
-func awaitsPerson(status engine.Status) bool {
-	return status == engine.AwaitingApproval || status == engine.AwaitingAnswer
-}
-
-// awaitDecision reports whether a run that has halted for a person has come to be able to go on.
-func (r *Records) awaitDecision(ctx context.Context, halted *Run) bool {
-	if !awaitsPerson(halted.Status) || halted.State.Pinned.Fleet != nil {
-		return false
-	}
-	ctx, cancel := context.WithTimeout(ctx, approvals.MaxIdle)
-	defer cancel()
-	log, err := r.Load(ctx, halted.ID)
-	if err != nil {
-		return false
-	}
-	takenOver := func(e engine.Event) bool { return e.Kind == engine.KindResumed || e.Kind == engine.KindRevised }
-	changed := true
-	for awaitsPerson(log.State.Status) {
-		if changed && decidedSince(halted, r.Describe(ctx, log.State)) || r.answerOverdue(log.State) {
-			return true
-		}
-		select {
-		case <-ctx.Done():
-			return false
-		case <-time.After(watchEvery):
-		}
-		// Finding a run brings its record up to date.
-		if _, _, err := r.find(ctx, halted.ID); err != nil {
-			return false
-		}
-		news, err := log.News()
-		if err != nil || slices.ContainsFunc(news, takenOver) {
-			return false
-		}
-		for _, event := range news {
-			log.State.Apply(event)
-		}
-		changed = len(news) > 0
-	}
-	return false
-}
-
-func decidedSince(halted, now *Run) bool {
-	return now.Count(Approved) > halted.Count(Approved) && !now.Blocked() || len(now.Questions) < len(halted.Questions)
-}
-
-func (r *Records) answerOverdue(state *engine.State) bool {
-	if state.Status != engine.AwaitingAnswer {
-		return false
-	}
-	now, err := r.Now(servers.SelectionOf(state.Pinned))
-	return err == nil && state.Due(now)
 }

@@ -92,7 +92,7 @@ func (s *Service) decide(ctx context.Context, id string, decide decision) (*Run,
 // Approve grants writes from the run's recorded list, and returns those that
 // it granted. how names the front end for the audit trail.
 func (s *Service) Approve(ctx context.Context, id, how string, choice engine.Choice) (*Run, []Write, error) {
-	run, err := s.Records.Load(ctx, id)
+	run, err := s.Records.loadAbridged(ctx, id)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -39,8 +39,10 @@ func (s *Service) Drive(ctx context.Context, id string, options backend.DriveOpt
 		}
 		return errors.Join(s.Records.CheckSelection(state), s.Records.checkRollbacks(ctx, state, options))
 	}
-	if finished := s.Records.abridged(ctx, store, id); finished != nil {
-		return finished, options.Begin(finished.State)
+	if status, _ := store.Status(id); status.Final() {
+		if finished := s.Records.abridged(ctx, store, id); finished != nil && finished.Status.Final() {
+			return finished, options.Begin(finished.State)
+		}
 	}
 	chosen := s.Records.Backends(id, false)
 	run, err := chosen.Runs.Drive(ctx, id, options)
@@ -53,7 +55,9 @@ func (s *Service) describe(ctx context.Context, run *checkpoints.Run) *Run {
 		return nil
 	}
 	// How a run ended is told even after an interruption.
-	return s.Records.Describe(context.WithoutCancel(ctx), run.State)
+	described := s.Records.Describe(context.WithoutCancel(ctx), run.State)
+	described.Omitted = run.Omitted
+	return described
 }
 
 // Restore is Drive that does not go on with the plan.
@@ -92,6 +96,7 @@ func (s *Service) ResumeDue(ctx context.Context, newOptions func() backend.Drive
 	if err != nil {
 		return nil, err
 	}
+	unfinished = slices.DeleteFunc(unfinished, s.Records.notDueTest(store))
 	restores, resumptions := make([]Resumed, len(unfinished)), make([]Resumed, len(unfinished))
 	// Restores go first, since a run that goes on may take hours. They go at
 	// once, so that a silent server keeps no other run's restore waiting.
@@ -115,6 +120,19 @@ func (s *Service) ResumeDue(ctx context.Context, newOptions func() backend.Drive
 		}
 	}
 	return slices.DeleteFunc(append(restores, resumptions...), func(r Resumed) bool { return r.Run == nil && r.Err == nil }), nil
+}
+
+// notDueTest gives the test of whether a run is known, without its log, to have nothing to do yet.
+func (r *Records) notDueTest(store *checkpoints.Store) func(Summary) bool {
+	times, _ := store.DueTimes() // The logs have all that these do.
+	return func(summary Summary) bool {
+		due, isKnown := times[summary.ID]
+		if !isKnown || due.IsZero() {
+			return isKnown
+		}
+		now, err := r.Now(servers.Selection{Simulated: summary.Simulated})
+		return err == nil && due.After(now)
+	}
 }
 
 // resumeIfDue gives the zero value for a run that it leaves alone.

@@ -66,8 +66,8 @@ func (r *Records) complete(ctx context.Context, list []Summary) {
 
 // listedState is as much of a run as its line in a list needs.
 func (r *Records) listedState(ctx context.Context, store *checkpoints.Store, id string) (*engine.State, error) {
-	if abridged, _, _ := store.Abridged(id); abridged != nil {
-		return abridged, nil
+	if short, _ := store.Abridged(id); short != nil {
+		return short.State, nil
 	}
 	log, err := store.Load(id)
 	if err != nil {

@@ -113,7 +113,7 @@ func (r *Records) Show(ctx context.Context, id string) (*Run, error) {
 	return described, nil
 }
 
-// Glance is Show, but quick for a long run that has finished, whose State it abridges.
+// Glance is Show, but quick for a long run that has stopped, whose State it abridges.
 func (r *Records) Glance(ctx context.Context, id string) (*Run, error) {
 	store, id, err := r.find(ctx, id)
 	if err != nil {
@@ -127,13 +127,25 @@ func (r *Records) Glance(ctx context.Context, id string) (*Run, error) {
 
 // abridged is nil wherever the whole log has to be read, which reports any fault.
 func (r *Records) abridged(ctx context.Context, store *checkpoints.Store, id string) *Run {
-	state, omitted, _ := store.Abridged(id)
-	if state == nil {
+	short, _ := store.Abridged(id)
+	if short == nil {
 		return nil
 	}
-	run := r.Describe(ctx, state)
-	run.Omitted = omitted
+	run := r.Describe(ctx, short.State)
+	run.Omitted = short.Omitted
 	return run
+}
+
+// loadAbridged is Load, but gives the short form of a run that has one.
+func (r *Records) loadAbridged(ctx context.Context, prefix string) (*checkpoints.Run, error) {
+	store, id, err := r.find(ctx, prefix)
+	if err != nil {
+		return nil, err
+	}
+	if short, _ := store.Abridged(id); short != nil {
+		return short, nil
+	}
+	return store.Load(id)
 }
 
 // correctStatus gives a run whose driver has died the status that it could not record. It reports whether one is alive.

@@ -78,7 +78,11 @@ func (r *Runs) Refresh(_ context.Context, run *checkpoints.Run) error {
 
 // Append implements backend.Runs.
 func (r *Runs) Append(_ context.Context, run *checkpoints.Run, decide backend.Decision) error {
-	return run.Record(decide)
+	if err := run.Record(decide); err != nil {
+		return err
+	}
+	_ = run.SaveDue() // Without it the run is only slower to pass over.
+	return nil
 }
 
 // Claim implements backend.Runs.
