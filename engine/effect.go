@@ -61,6 +61,8 @@ type Call struct {
 	// Restore is set on the calls that restore, and on a write's read-back. They
 	// go first, and are made even while the run is stopping.
 	Restore bool
+	// Guard is set on a guard's reads. They go after restores, and before all other calls.
+	Guard bool `json:",omitempty"`
 	// Repeatable is set on an undo that a read has shown to be needed. It may
 	// go out even if its event could not be committed.
 	Repeatable bool
@@ -75,6 +77,9 @@ type Call struct {
 	// Setup is what that session must have seen first. SetupAfter is set if the call adds to it, and is the whole list then.
 	Setup      []schemas.Call `json:",omitempty"`
 	SetupAfter []schemas.Call `json:",omitempty"`
+
+	// round is the guard's round that the call is part of, if any.
+	round *guardRound
 }
 
 // Reservation asks whether another run holds any of the targets. With Keep,

@@ -36,6 +36,7 @@ const (
 	KindRollback Kind = "rollback" // Reason: the ID of a plan that was made to undo this run
 	KindPaused   Kind = "paused"   // a person stopped the run, and only a person has it go on
 	KindUnseen   Kind = "unseen"   // Scope, Reason: from Step on, something was not watched
+	KindSlowed   Kind = "slowed"   // Reason: the loop at Step runs fewer items at once than it may
 )
 
 // Event is one fact about a run.

@@ -88,6 +88,8 @@ type frame struct {
 	stop  *exit
 	// round is set inside a guard's steps.
 	round *guardRound
+	// paced is set on an item of a loop that keeps pace with its servers.
+	paced *pacedItem
 	// targets lists what the block may have to restore.
 	targets []string
 	// setup is what comes before the block's next call.

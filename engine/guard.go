@@ -55,9 +55,10 @@ func (w *watch) start(f *frame) *exit {
 	}
 	if w.step.Guard != nil {
 		// The first round never reuses another guard's reading.
-		if stop := w.readGuard(f, false, 0); stop != nil {
+		if stop := w.readGuard(f, false, every, 0); stop != nil {
 			return stop
 		}
+		noteFirstRound(f, f.m.now.Sub(w.latest.began))
 		w.spawn(f, func() *exit { return w.watchGuard(f, every) })
 	}
 	if w.step.Timeout != nil {
@@ -73,7 +74,7 @@ func (w *watch) preview(f *frame, every time.Duration) *exit {
 	if w.step.Guard == nil {
 		return nil
 	}
-	stop := w.readGuard(f, false, every/2)
+	stop := w.readGuard(f, false, every, every/2)
 	if stop == nil || stop.target != f {
 		return stop
 	}
@@ -123,10 +124,8 @@ func (w *watch) watchTimeout(f *frame, deadline time.Time, timeout time.Duration
 
 func (w *watch) watchGuard(f *frame, every time.Duration) *exit {
 	for {
-		// Counting from a borrowed reading keeps it from growing older than one
-		// interval, and brings guards into step. However short the interval, the
-		// block's own steps get their turn.
-		due := cmp.Or(w.latest.oldest, f.m.now).Add(every)
+		// However short the interval, the block's own steps get their turn.
+		due := w.latest.nextDue(f.m)
 		w.due = f.m.after(max(due.Sub(f.m.now), time.Millisecond))
 		if w.scope.sleep(w.due) != nil {
 			return nil
@@ -134,7 +133,7 @@ func (w *watch) watchGuard(f *frame, every time.Duration) *exit {
 		delay := f.m.now.Sub(w.due)
 		w.asleep = f.m.asleep
 		w.reading, w.late = true, delay > lateTolerance
-		stop := w.readGuard(f, true, every/2)
+		stop := w.readGuard(f, true, every, every/2)
 		w.reading = false
 		delay += f.m.asleep - w.asleep
 		if stop == nil && missedRound(delay, every) && !f.m.config.Format1 {
@@ -154,9 +153,9 @@ func (w *watch) watchGuard(f *frame, every time.Duration) *exit {
 
 // readGuard runs the guard's steps once. It trips on the first requirement
 // that is false or cannot be judged.
-func (w *watch) readGuard(f *frame, begun bool, maxAge time.Duration) *exit {
+func (w *watch) readGuard(f *frame, begun bool, every, maxAge time.Duration) *exit {
 	f.m.dropSharedReads(w.latest)
-	w.latest = &guardRound{maxAge: maxAge, reads: map[string]*sharedRead{}}
+	w.latest = &guardRound{every: every, began: f.m.now, maxAge: maxAge, reads: map[string]*sharedRead{}}
 	round := w.scope.scratchChild(stepAddress(f.address, "guard."))
 	round.round = w.latest
 	list := w.step.Guard.Steps

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"time"
 
 	"nmcp/internal/value"
@@ -18,6 +19,10 @@ type sharedRead struct {
 
 // guardRound is one pass over a guard's steps.
 type guardRound struct {
+	every time.Duration
+	began time.Time
+	// waited is how long the round's calls have spent behind others.
+	waited time.Duration
 	// maxAge is how old another guard's reading may be.
 	maxAge time.Duration
 	// oldest is the time of the oldest reading that was borrowed, if any was.
@@ -32,6 +37,7 @@ func (f *frame) readOrReuse(call Call, retry retryPolicy) *Reply {
 	if round == nil {
 		return m.read(call, retry, f.stopped)
 	}
+	call.Guard, call.round = true, round
 	key := value.JSON([]any{call.Server, call.Tool, call.Args, call.Setup, call.WithContent})
 	if other := m.sharedReads[key]; other != nil && round.reads[key] == nil && m.now.Sub(other.at) < round.maxAge {
 		if !other.done {
@@ -69,4 +75,17 @@ func (m *Machine) dropSharedReads(round *guardRound) {
 			delete(m.sharedReads, key)
 		}
 	}
+}
+
+// nextDue is when the round after this one, which has just ended, is to begin. Counting from a borrowed
+// reading keeps it from growing older than one interval, and brings guards into step.
+func (r *guardRound) nextDue(m *Machine) time.Time {
+	if m.config.Format1 {
+		return cmp.Or(r.oldest, m.now).Add(r.every)
+	}
+	// The time that a slow server takes is part of the interval, and not added to it.
+	if r.oldest.IsZero() || r.began.Before(r.oldest) {
+		return r.began.Add(r.every)
+	}
+	return r.oldest.Add(r.every)
 }

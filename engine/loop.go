@@ -42,6 +42,7 @@ type loop struct {
 	anyReadsStale, anyStatusUnknown bool
 	// timetable is set in a preview that knows the items.
 	timetable *timetable
+	pace      *pace
 }
 
 func (t *task) loop() (*End, *exit) {
@@ -61,6 +62,7 @@ func (t *task) loop() (*End, *exit) {
 	}
 	t.begin(Start{Role: RoleLoop, Items: len(l.items)})
 	l.loadProgress()
+	l.pace = newPace(l)
 	unstarted := l.runItems()
 	if l.timetable != nil {
 		t.spend(l.timetable.length())
@@ -255,30 +257,33 @@ func (l *loop) start(i int) bool {
 	if !l.lastStart.IsZero() && !l.mustStop() {
 		l.m.sleep(l.lastStart.Add(l.stagger), l.mustStop)
 	}
+	l.pace.awaitRoom(l)
 	if l.mustStop() || l.admit(itemAddress(l.stepAddr, l.keys[i])) != nil {
 		return false
 	}
 	l.lastStart = l.m.now
 	if l.parallel == 1 {
-		l.runItem(l.keys[i], l.items[i])
+		l.runItem(l.keys[i], l.items[i], nil)
 		return true
 	}
 	starter := l.m.current
 	l.running++
+	paced := l.pace.begin()
 	l.m.spawn(func() {
-		l.runItem(l.keys[i], l.items[i])
+		l.runItem(l.keys[i], l.items[i], paced)
+		paced.end()
 		l.running--
 		l.m.wake(starter)
 	})
 	return true
 }
 
-func (l *loop) runItem(key string, item any) {
+func (l *loop) runItem(key string, item any, paced *pacedItem) {
 	address := itemAddress(l.stepAddr, key)
 	l.restartIfRestored(address)
 	f := l.child(address, l.step.ID)
 	f.names[l.step.Loop.As] = item
-	f.key = key
+	f.key, f.paced = key, paced
 	if f.subject == "" {
 		f.subject = key
 	}

@@ -105,6 +105,8 @@ type Machine struct {
 	restoring  map[string]int
 	// sharedReads holds the latest of each read that a guard has made.
 	sharedReads map[string]*sharedRead
+	loads       serverLoads
+	verified    verifiedRead
 }
 
 type pendingEffect struct {
@@ -140,6 +142,7 @@ func (m *Machine) Close() { m.close() }
 func (m *Machine) Decide(in Input) Decision {
 	m.lastEvents = len(m.decision.Events)
 	m.decision = Decision{}
+	m.verified = verifiedRead{}
 	// An overdue timeout or guard goes before the reply that would lead to a write.
 	m.advance(in.At.UTC())
 	m.asleep += in.Asleep
@@ -202,6 +205,13 @@ func (m *Machine) emit(events ...Event) {
 // perform asks the driver for an effect and waits for its reply, or returns nil
 // if abandon becomes true first.
 func (m *Machine) perform(effect Effect, abandon func() bool) *Reply {
+	if effect.Call != nil {
+		return m.performTimed(effect, abandon)
+	}
+	return m.performNow(effect, abandon)
+}
+
+func (m *Machine) performNow(effect Effect, abandon func() bool) *Reply {
 	m.effects++
 	effect.ID = m.effects
 	if call := effect.Call; call != nil && m.config.Plan != nil && m.config.Servers[call.Server].Stateful {

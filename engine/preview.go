@@ -186,7 +186,7 @@ func (l *loop) previewUnknownItems() *End {
 	if isPreviewed(l.step) && !l.previewer.comparing() {
 		unknownItems := l.unknownItems
 		l.unknownItems = true
-		l.runItem("?", value.Later{})
+		l.runItem("?", value.Later{}, nil)
 		l.unknownItems = unknownItems
 	}
 	if mayTakeTime(l.step) {

@@ -122,6 +122,7 @@ func (t *task) verifyHolds() {
 			t.m.lock(target)
 			reading, _ := t.m.probe(callFor(hold.Write), hold.Change.Probe, t.stopped)
 			t.m.noteIfLost(hold, reading.value)
+			t.m.verified = verifiedRead{server: hold.Write.Server, call: hold.Change.Probe.Call, reply: reading.reply, effects: t.m.effects}
 			t.m.unlock(target)
 		}
 	}

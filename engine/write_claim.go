@@ -32,6 +32,11 @@ func (wt *writeTask) claim() *exit {
 	if stop := mostUrgent(wt.checkHeldByOtherItem(), wt.checkInDoubt()); stop != nil {
 		return stop
 	}
+	// What this run holds is reserved for it already.
+	isFree := func(target string) bool { return !wt.m.state.holds.Has(target) }
+	if !slices.ContainsFunc(targets, isFree) && !wt.m.config.Format1 {
+		return nil
+	}
 	reply := wt.m.perform(Effect{Reserve: &Reservation{Targets: targets, Keep: wt.write.Temporary}}, never)
 	if reply.Fault != "" {
 		return failure(wt.stepAddr, errors.New("not sent: "+reply.Error))

@@ -28,10 +28,21 @@ type Request struct {
 	Args     map[string]any
 	Write    bool            // it must reach the server at most once
 	Urgent   bool            // a restore: it jumps the queue
+	Guard    bool            // a guard's read: it goes before all but the urgent
 	Holding  bool            // a restore may be waiting for it, so a person gets no more than Timeout to answer
 	Timeout  time.Duration   // from the send, without the time that a person takes; if zero, the entry's or 30s
 	Withdraw <-chan struct{} // closed before the send, the call returns unsent
 	Session  string          // if set, the call is not sent in any other session
+}
+
+func (r Request) priority() priority {
+	switch {
+	case r.Urgent:
+		return priorityUrgent
+	case r.Guard:
+		return priorityGuard
+	}
+	return priorityOrdinary
 }
 
 // Call calls a tool. A refusal by the tool, or a JSON-RPC error, is a Result
@@ -90,9 +101,9 @@ func (c *Conn) untilDeadline(parent context.Context, withdraw <-chan struct{}, d
 }
 
 // waitInQueue waits in the queue. Its context also ends on withdrawal or Close.
-func (c *Conn) waitInQueue(ctx context.Context, urgent bool, withdraw <-chan struct{}) (context.Context, func(), error) {
+func (c *Conn) waitInQueue(ctx context.Context, rank priority, withdraw <-chan struct{}) (context.Context, func(), error) {
 	waiting, release := c.untilWithdrawn(ctx, withdraw)
-	if err := c.queue.enter(waiting, urgent); err != nil {
+	if err := c.queue.enter(waiting, rank); err != nil {
 		release()
 		return nil, nil, wire.NotSent(err)
 	}

@@ -7,16 +7,25 @@ import (
 	"time"
 )
 
-// queue lets calls start in order, urgent ones first, within a server's limits.
+// priority is the line in which a call waits. The lowest goes first.
+type priority int
+
+const (
+	priorityUrgent priority = iota
+	priorityGuard
+	priorityOrdinary
+)
+
+// queue lets calls start by priority and then in order, within a server's limits.
 type queue struct {
 	maxInFlight int           // 0 is no limit
 	gap         time.Duration // the least time between two starts
 
-	mu               sync.Mutex
-	urgent, ordinary list.List // of chan struct{}, closed when its call may start
-	inFlight         int
-	nextStart        time.Time
-	waking           bool
+	mu        sync.Mutex
+	lines     [priorityOrdinary + 1]list.List // of chan struct{}, closed when its call may start
+	inFlight  int
+	nextStart time.Time
+	waking    bool
 }
 
 func newQueue(maxInFlight int, maxRate float64) *queue {
@@ -28,11 +37,8 @@ func newQueue(maxInFlight int, maxRate float64) *queue {
 }
 
 // enter waits for a turn, which leave must end.
-func (q *queue) enter(ctx context.Context, urgent bool) error {
-	line, admitted := &q.ordinary, make(chan struct{})
-	if urgent {
-		line = &q.urgent
-	}
+func (q *queue) enter(ctx context.Context, rank priority) error {
+	line, admitted := &q.lines[rank], make(chan struct{})
 	q.mu.Lock()
 	place := line.PushBack(admitted)
 	q.admit()
@@ -63,11 +69,8 @@ func (q *queue) leave() {
 
 func (q *queue) admit() {
 	for q.maxInFlight <= 0 || q.inFlight < q.maxInFlight {
-		line := &q.urgent
-		if line.Len() == 0 {
-			line = &q.ordinary
-		}
-		if line.Len() == 0 {
+		line := q.firstLine()
+		if line == nil {
 			return
 		}
 		if wait := time.Until(q.nextStart); wait > 0 {
@@ -78,6 +81,16 @@ func (q *queue) admit() {
 		q.nextStart = time.Now().Add(q.gap)
 		close(line.Remove(line.Front()).(chan struct{}))
 	}
+}
+
+// firstLine is the first line in which a call waits, or nil.
+func (q *queue) firstLine() *list.List {
+	for i := range q.lines {
+		if q.lines[i].Len() > 0 {
+			return &q.lines[i]
+		}
+	}
+	return nil
 }
 
 func (q *queue) wakeAfter(wait time.Duration) {

@@ -16,21 +16,21 @@ func TestQueue(t *testing.T) {
 		maxRate     float64
 		want        []string
 	}{
-		"one at a time": {1, 0, []string{"a 0s", "restore 1s", "b 2s", "c 3s"}},
-		"rate":          {0, 4, []string{"a 0s", "restore 250ms", "b 500ms", "c 750ms"}},
-		"both":          {2, 4, []string{"a 0s", "restore 250ms", "b 1s", "c 1.25s"}},
+		"one at a time": {1, 0, []string{"a 0s", "restore 1s", "guard 2s", "b 3s"}},
+		"rate":          {0, 4, []string{"a 0s", "restore 250ms", "guard 500ms", "b 750ms"}},
+		"both":          {2, 4, []string{"a 0s", "restore 250ms", "guard 1s", "b 1.25s"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				q, began, starts := newQueue(test.maxInFlight, test.maxRate), time.Now(), make(chan string, 5)
 				withdrawn, withdraw := context.WithCancel(t.Context())
-				for _, call := range []string{"a", "withdrawn", "b", "restore", "c"} {
+				for _, call := range []string{"a", "withdrawn", "b", "guard", "restore"} {
 					ctx := t.Context()
 					if call == "withdrawn" {
 						ctx = withdrawn
 					}
 					go func() {
-						if q.enter(ctx, call == "restore") == nil {
+						if q.enter(ctx, Request{Urgent: call == "restore", Guard: call == "guard"}.priority()) == nil {
 							starts <- fmt.Sprint(call, " ", time.Since(began))
 							time.AfterFunc(time.Second, q.leave)
 						}

@@ -139,7 +139,7 @@ func (t *toolCall) waitForServer(ctx context.Context, round int, required *input
 // sendRound takes a turn in the queue for one round only, so that a question to the person holds up no other call.
 func (t *toolCall) sendRound(ctx context.Context) (Result, *inputRequired, error) {
 	c, r := t.conn, t.request
-	waiting, leave, err := c.waitInQueue(ctx, r.Urgent, r.Withdraw)
+	waiting, leave, err := c.waitInQueue(ctx, r.priority(), r.Withdraw)
 	if err != nil {
 		return Result{}, nil, err
 	}

@@ -33,7 +33,7 @@ type listedTool struct {
 // Tools lists the server's tools as it sent them, from every page. A tool sent
 // again is left out, and so is one that cannot be called, which LeftOut names.
 func (c *Conn) Tools(ctx context.Context) ([]json.RawMessage, error) {
-	waiting, leave, err := c.waitInQueue(ctx, false, nil)
+	waiting, leave, err := c.waitInQueue(ctx, priorityOrdinary, nil)
 	if err != nil {
 		return nil, c.explain(err)
 	}

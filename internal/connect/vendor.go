@@ -84,7 +84,7 @@ func (c *Conn) AllowedRoots(ctx context.Context) ([]string, error) {
 	if c.product().Root == nil {
 		return nil, nil
 	}
-	waiting, leave, err := c.waitInQueue(ctx, false, nil)
+	waiting, leave, err := c.waitInQueue(ctx, priorityOrdinary, nil)
 	if err != nil {
 		return nil, c.explain(err)
 	}

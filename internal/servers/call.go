@@ -74,7 +74,7 @@ func (c Caller) send(ctx context.Context, l *link, conn *connect.Conn, open *Ope
 	}
 	conn.Remember(sent)
 	result, err := conn.Call(ctx, connect.Request{Tool: call.Tool, Args: args,
-		Write: call.Write, Urgent: call.Restore, Holding: call.Holding, Timeout: call.Timeout, Withdraw: withdraw, Session: call.Session})
+		Write: call.Write, Urgent: call.Restore, Guard: call.Guard, Holding: call.Holding, Timeout: call.Timeout, Withdraw: withdraw, Session: call.Session})
 	l.heard(err == nil)
 	// The call may have renewed a login.
 	c.Vault, _ = c.vaultFor(conn).ForCall(call.Args)

@@ -69,6 +69,8 @@ func (p *Progress) Event(e engine.Event) {
 		}
 	case engine.KindResolved:
 		p.resolved(e)
+	case engine.KindSlowed:
+		p.say(yellow("slowed"), e.Step+": "+e.Reason)
 	case engine.KindStuck:
 		p.say(alarm("not restored"), e.Hold.Write.Sentence()+": "+e.Reason)
 	case engine.KindReleased:
