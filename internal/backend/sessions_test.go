@@ -18,6 +18,7 @@ import (
 var sessionTests = map[string]func(*site){
 	"at-once":     givesEachRunASession,
 	"failed":      endsTheSessionOfAFailedRun,
+	"rejected":    endsTheSessionOfARejectedRun,
 	"resumed":     keepsTheSessionAcrossHalts,
 	"two-workers": keepsToOneWorker,
 	"worker-gone": asksOnceItsWorkerHasGone,
@@ -118,6 +119,19 @@ func endsTheSessionOfAFailedRun(s *site) {
 	if slices.Contains(s.sessionsOf("b"), s.onlySession("a")) {
 		s.Error("the next run got the session of the one that failed")
 	}
+}
+
+func endsTheSessionOfARejectedRun(s *site) {
+	id := s.store(writes("a", 2, question))
+	s.drive(id, backend.DriveOptions{Yes: true}, engine.AwaitingAnswer)
+	process, err := os.FindProcess(s.hvac.Children()[0].PID)
+	s.must(err)
+	s.answer(id)
+	s.drive(id, backend.DriveOptions{}, engine.AwaitingApproval)
+	s.must(process.Signal(syscall.Signal(0)))
+	_, err = s.app.Runs.Reject(s.Context(), id, "not now")
+	s.must(err)
+	s.eventually("the server's process ends", func() bool { return process.Signal(syscall.Signal(0)) != nil })
 }
 
 // driveAcrossHalts resumes a run as soon as it has halted, again and again.

@@ -12,7 +12,6 @@ import (
 	"nmcp/engine"
 	"nmcp/internal/notice"
 	"nmcp/internal/runner"
-	"nmcp/internal/servers"
 	"nmcp/internal/value"
 )
 
@@ -56,7 +55,7 @@ func (f *follower) restoreOffline() {
 func (f *follower) restoreOnce() {
 	config := engine.Config{Mode: engine.ModeRestore, Servers: maps.Clone(f.state.Servers), Operator: "worker"}
 	// The run will be stopped, and must not keep a transaction open for as long as the link is down.
-	defer f.worker.release(f.id, servers.EndSession)
+	defer f.worker.endSessions(f.id)
 	err := runner.Drive(context.WithoutCancel(f.ctx), runner.Driver{
 		Machine: engine.New(config, f.state),
 		Log:     noLog{},

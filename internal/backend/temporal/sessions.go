@@ -2,6 +2,7 @@ package temporal
 
 import (
 	"context"
+	"errors"
 	"sync"
 
 	"nmcp/engine"
@@ -51,7 +52,7 @@ func (all *leases) enter(ctx context.Context, id string, call boundCall) (done f
 			current.begun.Do(func() {
 				if !call.InSession {
 					// A session that was reserved for the run is stale, as when a person goes again from a step.
-					all.worker.release(id, servers.EndSession)
+					all.worker.endSessions(id)
 				}
 			})
 			return current.calls.Done, nil
@@ -89,7 +90,12 @@ func (all *leases) releaseAtEnd(id string, held *lease) {
 	all.mu.Unlock()
 	// A read that the run has given up must not outlast the lease, or it would take another.
 	held.calls.Wait()
-	all.worker.release(id, disposal)
+	if disposal == servers.ReserveSession {
+		waiting := &waitingRun{conn: all.conn, id: id}
+		all.worker.reserveSessions(id, func() bool { return waiting.needsSessions(all.ctx) })
+	} else {
+		all.worker.endSessions(id)
+	}
 	all.mu.Lock()
 	delete(all.byRun, id)
 	all.mu.Unlock()
@@ -117,4 +123,41 @@ func (all *leases) awaitEnd(id string, attempt int) servers.Disposal {
 		return false, nil
 	})
 	return disposal
+}
+
+// waitingRun is a run whose sessions are reserved. A rejection or a cancellation makes no call, so the worker has to ask.
+type waitingRun struct {
+	conn *connection
+	id   string
+
+	// mu guards mark, which stands for the journal as it was last read, and isOver. Each of the run's servers asks by itself.
+	mu     sync.Mutex
+	mark   string
+	isOver bool
+}
+
+// needsSessions reports whether the run still waits for a person, or is being driven again. With no link it gives its last answer.
+func (w *waitingRun) needsSessions(ctx context.Context) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	read, err := w.conn.Read(ctx, w.id, w.mark)
+	if errors.Is(err, errUnknown) {
+		return false
+	}
+	if err != nil || read == nil {
+		return !w.isOver
+	}
+	var at position
+	state := engine.NewState(w.id)
+	for _, next := range read.Entries {
+		at.Advance(next)
+		for _, event := range next.Events {
+			state.Apply(event)
+		}
+	}
+	w.mark = read.Mark
+	w.isOver = !at.Busy && servers.DisposalOf(state) == servers.EndSession
+	return !w.isOver
 }

@@ -87,13 +87,18 @@ func (w *Worker) call(ctx context.Context, id string, call boundCall, withdraw <
 	return caller.Call(ctx, call.Call, withdraw)
 }
 
-// release deals with the sessions in which a run's calls were made.
-func (w *Worker) release(id string, disposal servers.Disposal) {
-	caller, err := w.Site.Caller(&engine.Pinned{}, nil)
+// endSessions ends the sessions in which a run's calls were made.
+func (w *Worker) endSessions(id string) {
 	// With no caller, no call was made.
-	if err == nil {
-		caller.Run = id
-		caller.Release(disposal)
+	if caller, err := w.Site.Caller(&engine.Pinned{}, nil); err == nil {
+		caller.Pool.Release(id, servers.EndSession)
+	}
+}
+
+// reserveSessions keeps those in which the run has written, for as long as waits reports true.
+func (w *Worker) reserveSessions(id string, waits func() bool) {
+	if caller, err := w.Site.Caller(&engine.Pinned{}, nil); err == nil {
+		caller.Pool.Reserve(id, waits)
 	}
 }
 
