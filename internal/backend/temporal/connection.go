@@ -19,7 +19,6 @@ import (
 
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
-	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/log"
 
 	"nmcp/internal/config"
@@ -72,9 +71,6 @@ func queueOf(site string) string {
 	}
 	return sitePrefix + site
 }
-
-// packing is JSON, compressed where that makes it smaller.
-var packing = converter.NewCodecDataConverter(converter.GetDefaultDataConverter(), converter.NewZlibCodec(converter.ZlibCodecOptions{}))
 
 func packedSize(v any) int {
 	payload, err := packing.ToPayload(v)
