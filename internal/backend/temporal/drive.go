@@ -201,6 +201,7 @@ func (d *driver) decide() {
 		return
 	}
 	t.Rulings = made.Turn.Rulings
+	t.Unheld = made.Turn.Unheld
 	t.Check = made.Turn.Check
 	t.WakeAt = made.Turn.WakeAt
 	t.Stopping = made.Turn.Stopping

@@ -14,6 +14,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"nmcp/engine"
+	"nmcp/internal/backend"
 )
 
 // A marker here is a workflow that never begins and carries a memo, not the
@@ -21,6 +22,9 @@ import (
 // only one be open under an ID, which makes it a lock across the namespace.
 
 const markerMemo = "nmcp"
+
+// unheldTimeout is how long a decision may wait to learn that nobody holds its targets.
+const unheldTimeout = time.Second
 
 func (c *connection) mark(ctx context.Context, kind, id string, memo any, conflict enums.WorkflowIdConflictPolicy) error {
 	_, err := c.client.ExecuteWorkflow(ctx, client.StartWorkflowOptions{ID: id, TaskQueue: sharedQueue + "/markers", StartDelay: forever,
@@ -70,8 +74,34 @@ func (r *run) lock(ctx workflow.Context, e engine.Effect) (refusal string) {
 
 func (a *activities) lock(ctx context.Context, request locking) (refusal string, err error) {
 	defer heartbeat(ctx)()
+	return a.connection.lockAll(ctx, request)
+}
+
+// unheld spares a permanent write its lock activity, which would cost as much as a call, and wait for those of other items.
+// It changes nothing, so a workflow task that fails may ask again. A refusal or an error is left to the activity.
+func (c *connection) unheld(id string, effects []engine.Effect) (ids []int) {
+	asked := slices.DeleteFunc(slices.Clone(effects), func(e engine.Effect) bool { return e.Reserve == nil || e.Reserve.Keep })
+	if len(asked) == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), unheldTimeout)
+	defer cancel()
+	refusals := make([]string, len(asked))
+	errs := backend.InParallel(len(asked), backend.MaxParallel, func(i int) (err error) {
+		refusals[i], err = c.lockAll(ctx, locking{Run: id, Targets: asked[i].Reserve.Targets})
+		return err
+	})
+	for i, e := range asked {
+		if errs[i] == nil && refusals[i] == "" {
+			ids = append(ids, e.ID)
+		}
+	}
+	return ids
+}
+
+func (c *connection) lockAll(ctx context.Context, request locking) (refusal string, err error) {
 	for _, target := range request.Targets {
-		holder, err := a.connection.lockOne(ctx, request, holdPrefix+target)
+		holder, err := c.lockOne(ctx, request, holdPrefix+target)
 		if err != nil {
 			return "", err
 		}

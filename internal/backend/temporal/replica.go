@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"nmcp/approvals"
@@ -39,6 +40,8 @@ type turn struct {
 	Paused    bool    `json:"paused,omitempty"`
 	// Rulings are what policy said, since the policy itself stays on the worker.
 	Rulings []approvals.Ruling `json:"rulings,omitempty"`
+	// Unheld has the IDs of the reservations that were answered within the turn, since no other run held their targets.
+	Unheld []int `json:"unheld,omitempty"`
 
 	// Check is a digest of the decision.
 	Check    string          `json:"check,omitempty"`
@@ -84,6 +87,8 @@ type replica struct {
 	// policy is the worker's and the attempt's together. judge records its rulings, or plays them back.
 	policy, judge judge
 	rules         []backend.Rule
+	// unheld is as in workflows.
+	unheld func(id string, effects []engine.Effect) []int
 	// broken is why it can decide no more.
 	broken error
 }
@@ -91,7 +96,7 @@ type replica struct {
 func (r *run) newReplica() *replica {
 	state := r.stateAt(r.Trace.From)
 	rules := r.position.Attempt.Policy
-	c := &replica{state: state, policy: judgeByBoth(r.judge, rules), rules: rules}
+	c := &replica{state: state, policy: judgeByBoth(r.judge, rules), rules: rules, unheld: r.unheld}
 	config := engine.Config{Mode: engine.ModeRestore, Servers: r.Trace.Servers, Operator: r.position.Attempt.By,
 		Judge: func(write approvals.Subject) approvals.Ruling { return c.judge(write) }}
 	config.Format1 = r.Trace.Version == 0
@@ -129,6 +134,25 @@ func (c *replica) decide(t *turn, news []entry) (decision engine.Decision) {
 	return c.machine.Decide(in)
 }
 
+// answerUnheld answers the turn's unheld reservations, and gives the decision together with what follows from that.
+func (c *replica) answerUnheld(t turn, first engine.Decision) engine.Decision {
+	if len(t.Unheld) == 0 {
+		return first
+	}
+	events := slices.Clone(first.Events)
+	effects := slices.DeleteFunc(slices.Clone(first.Effects), func(e engine.Effect) bool {
+		return e.Reserve != nil && slices.Contains(t.Unheld, e.ID)
+	})
+	answers := turn{At: t.At, Interrupt: t.Interrupt, Paused: t.Paused}
+	for _, id := range t.Unheld {
+		answers.Replies = append(answers.Replies, reply{ID: id})
+	}
+	next := c.decide(&answers, nil)
+	next.Events = append(events, next.Events...)
+	next.Effects = append(effects, next.Effects...)
+	return next
+}
+
 func (c *replica) holding() bool { return len(c.state.Holds()) > 0 }
 
 // digest differs if the attempt has rules, so that an older worker which takes the run over restores and stops it.
@@ -145,7 +169,12 @@ func (c *replica) decideAndRecord(t turn, news []entry, wasAsking bool) record {
 		return ruling
 	}
 	d := c.decide(&t, news)
-	*made.Turn = turn{Rulings: made.Turn.Rulings, Check: c.digest(d), Effects: d.Effects, WakeAt: d.WakeAt, Stopping: d.Stopping, Finished: d.Finished}
+	// Asking takes a moment, for which a guard or a restore must not wait.
+	if !c.holding() && !d.Stopping {
+		t.Unheld = c.unheld(c.state.ID, d.Effects)
+	}
+	d = c.answerUnheld(t, d)
+	*made.Turn = turn{Rulings: made.Turn.Rulings, Unheld: t.Unheld, Check: c.digest(d), Effects: d.Effects, WakeAt: d.WakeAt, Stopping: d.Stopping, Finished: d.Finished}
 	if len(d.Events) > 0 || d.Asking != wasAsking {
 		made.Entry = &entry{Driver: true, Events: d.Events, Asking: d.Asking}
 	}
@@ -170,7 +199,8 @@ func (c *replica) replay(t turn, news []entry, diverged func(error)) {
 		rulings = rulings[1:]
 		return ruling
 	}
-	if d := c.decide(&t, news); c.broken == nil && c.digest(d) != t.Check {
+	d := c.answerUnheld(t, c.decide(&t, news))
+	if c.broken == nil && c.digest(d) != t.Check {
 		c.broken = errDiverged
 	}
 	if whole && c.broken != nil {

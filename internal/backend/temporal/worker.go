@@ -71,7 +71,7 @@ func (c *connection) serve(ctx context.Context, info backend.WorkerInfo, host *W
 			MaxHeartbeatThrottleInterval: heartbeatEvery, DeadlockDetectionTimeout: taskTimeout, DisableWorkflowWorker: queue == a.queue})
 		diverged := func(err error) { c.log.Warn("a run will be restored and stopped", "because", err) }
 		if queue != a.queue {
-			(&workflows{compile: compile, judge: host.Policy.Judge, diverged: diverged, cutOff: followers.cutOff}).register(w)
+			(&workflows{compile: compile, judge: host.Policy.Judge, diverged: diverged, cutOff: followers.cutOff, unheld: c.unheld}).register(w)
 		}
 		for name, definition := range map[string]any{callActivity: a.call, askActivity: a.ask, lockActivity: a.lock, requestActivity: a.respond,
 			launchActivity: a.launch, rolloutActivity: a.rollOut, rolloutActivity + policySuffix: a.rollOut,

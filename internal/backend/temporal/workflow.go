@@ -89,6 +89,8 @@ type workflows struct {
 	diverged func(error)
 	// cutOff reports whether a worker may have restored the run by itself since that time. Only a side effect may ask.
 	cutOff func(id string, since time.Time) bool
+	// unheld gives the IDs of the run's reservations that keep nothing, and whose targets no other run holds. Only a side effect may ask.
+	unheld func(id string, effects []engine.Effect) []int
 }
 
 func (w *workflows) run(ctx workflow.Context, input workflowInput) error {
