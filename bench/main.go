@@ -28,7 +28,7 @@ type bench struct {
 func main() {
 	b := &bench{table: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
 	flag.StringVar(&b.nmcp, "nmcp", "bin/nmcp", "the nmcp binary")
-	flag.StringVar(&b.peer, "peer", "bin/bench-peer", "the binary of the floor and of DBOS")
+	flag.StringVar(&b.peer, "peer", "bin/bench-peer", "the binary of the floors and of DBOS")
 	flag.StringVar(&b.langgraph, "langgraph", "bench/langgraph/graph.mjs", "LangGraph's script; empty leaves it out")
 	flag.IntVar(&b.rounds, "rounds", 5, "how often each is timed; the median counts")
 	folder := flag.String("dir", "bin", "a folder on the disk to measure, for the databases")
@@ -61,6 +61,7 @@ func (b *bench) run(folder, only string) error {
 		name string
 		run  func() error
 	}{{"sequence", b.sequence}, {"parallel", b.parallel}, {"scale", b.scale}, {"runs", b.runs}, {"validate", b.validate}, {"temporal", b.temporal},
+		{"temporal-parallel", b.temporalParallel}, {"temporal-tuned", b.temporalTuned},
 		{"halted", b.halted}, {"listed", b.listed}, {"one-by-one", b.oneByOne}, {"idle", b.idle}} {
 		if !wanted.MatchString(job.name) {
 			continue

@@ -11,7 +11,7 @@ import (
 	mcpserver "github.com/mark3labs/mcp-go/server"
 )
 
-// server has one tool, set. It also holds the stopwatch, so that no
+// server has the tool set, and set_checked and get for a write that is read back. It also holds the stopwatch, so that no
 // contestant times itself and none is charged for starting up.
 type server struct {
 	*httptest.Server
@@ -23,7 +23,10 @@ type server struct {
 func newServer() *server {
 	s := &server{writes: map[int]int{}}
 	tools := mcpserver.NewMCPServer("bench", "1")
-	tools.AddTool(mcp.NewTool("set", mcp.WithNumber("key", mcp.Required()), mcp.WithNumber("value", mcp.Required())), s.set)
+	for _, name := range []string{"set", "set_checked"} {
+		tools.AddTool(mcp.NewTool(name, mcp.WithNumber("key", mcp.Required()), mcp.WithNumber("value", mcp.Required())), s.set)
+	}
+	tools.AddTool(mcp.NewTool("get", mcp.WithNumber("key", mcp.Required())), s.get)
 	s.Server = httptest.NewServer(mcpserver.NewStreamableHTTPServer(tools, mcpserver.WithStateLess(true)))
 	return s
 }
@@ -37,6 +40,13 @@ func (s *server) set(_ context.Context, call mcp.CallToolRequest) (*mcp.CallTool
 	}
 	s.writes[call.GetInt("key", 0)]++
 	return mcp.NewToolResultText(`{"ok":true}`), nil
+}
+
+// get counts a key's writes. One write makes that 1, which is the value that every contestant writes.
+func (s *server) get(_ context.Context, call mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return mcp.NewToolResultText(fmt.Sprintf(`{"value":%d}`, s.writes[call.GetInt("key", 0)])), nil
 }
 
 // collect checks that keys 1 to n were each written once, forgets them, and

@@ -1,6 +1,8 @@
-// Command peer makes the benchmark's writes as the floor or as DBOS does:
+// Command peer makes the benchmark's writes as the floor, DBOS or a bare Temporal workflow does:
 //
-//	peer floor|DBOS URL DATABASE WRITES PARALLEL
+//	peer floor|DBOS|Temporal URL DATABASE WRITES PARALLEL
+//
+// Temporal's DATABASE is the address of its server.
 package main
 
 import (
@@ -33,7 +35,7 @@ func main() {
 
 func run(ctx context.Context, args []string) error {
 	if len(args) != 5 {
-		return errors.New("usage: peer floor|DBOS URL DATABASE WRITES PARALLEL")
+		return errors.New("usage: peer floor|DBOS|Temporal URL DATABASE WRITES PARALLEL")
 	}
 	writes, badWrites := strconv.Atoi(args[3])
 	parallel, badParallel := strconv.Atoi(args[4])
@@ -52,8 +54,11 @@ func run(ctx context.Context, args []string) error {
 		return err
 	}
 	j := job{server, args[2], writes, parallel}
-	if args[0] == "DBOS" {
+	switch args[0] {
+	case "DBOS":
 		return j.dbos(ctx)
+	case "Temporal":
+		return j.temporal(ctx)
 	}
 	return j.floor(ctx)
 }
