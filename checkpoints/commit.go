@@ -159,9 +159,10 @@ func (r *Run) append(tx *sql.Tx, events []engine.Event, news func(engine.Event))
 	}
 	var found tip
 	if err == nil {
-		// The next audit number comes from the commits, not from the trail: if its
-		// last entries were deleted, using their numbers again would hide the gap.
-		err = tx.QueryRow(`SELECT coalesce((SELECT max(seq) FROM commits), 0), coalesce((SELECT max(audited) FROM commits WHERE audited > 0), 0),
+		// The trail alone cannot give the next audit number: if its last entries
+		// were deleted, using their numbers again would hide the gap.
+		err = tx.QueryRow(`SELECT coalesce((SELECT max(seq) FROM commits), 0),
+			max(coalesce((SELECT audited FROM commits ORDER BY seq DESC LIMIT 1), 0), coalesce((SELECT max(seq) FROM audit), 0)),
 			coalesce((SELECT hash FROM audit ORDER BY seq DESC LIMIT 1), '')`).Scan(&found.commit, &found.audit, &found.hash)
 	}
 	if err == nil {
@@ -197,10 +198,7 @@ func (c commit) addAfter(tx *sql.Tx, last tip) (reached tip, added bool, err err
 	if c.events == "" {
 		return last, false, nil
 	}
-	audited := int64(0)
-	if len(c.entries) > 0 {
-		audited = last.audit + int64(len(c.entries))
-	}
+	audited := last.audit + int64(len(c.entries))
 	result, err := tx.Exec("INSERT INTO commits SELECT ?1 + 1, ?2, ?3, ?4 WHERE ?1 = coalesce((SELECT max(seq) FROM commits), 0)",
 		last.commit, c.run, c.events, audited)
 	if err != nil {

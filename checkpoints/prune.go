@@ -54,10 +54,9 @@ func (s *Store) Prune(ids []string) (pruned []string, err error) {
 			if deleted, _ := result.RowsAffected(); deleted == 0 {
 				continue
 			}
-			// Two commits are blanked instead of deleted: the newest, so that its number is not used
-			// again under a live driver, and the one that records the audit trail's length.
-			if _, err := tx.Exec(`UPDATE commits SET run = '', events = '' WHERE run = ?
-				AND (seq = (SELECT max(seq) FROM commits) OR audited = (SELECT max(audited) FROM commits WHERE audited > 0))`, id); err != nil {
+			// The newest commit is blanked instead of deleted. Its number must not be
+			// used again under a live driver, and it records the audit trail's length.
+			if _, err := tx.Exec("UPDATE commits SET run = '', events = '' WHERE run = ? AND seq = (SELECT max(seq) FROM commits)", id); err != nil {
 				return err
 			}
 			for _, table := range []string{"commits", "abridged", "details", "due", "links"} {

@@ -79,6 +79,9 @@ SELECT run, iif(retest IS NULL, 'rollback', 'retest'), coalesce(retest, undone) 
 	FROM (SELECT run, substr(events, 1, instr(events || char(10), char(10))) AS line FROM commits
 		WHERE seq IN (SELECT min(seq) FROM commits WHERE run != '' GROUP BY run) AND instr(events, '{"of":'))
 ) WHERE coalesce(retest, undone) IS NOT NULL;
+-- From here on each commit has the audit trail's length, so the newest tells it without an index.
+UPDATE commits SET audited = coalesce((SELECT max(audited) FROM commits WHERE audited > 0), 0) WHERE seq = (SELECT max(seq) FROM commits);
+DROP INDEX IF EXISTS commits_audited;
 `}
 
 // Store is one database, shared by any number of processes.
