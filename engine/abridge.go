@@ -31,8 +31,13 @@ func (s *State) Abridge(keep int) (events []Event, omitted int) {
 				events = append(events, Event{Kind: KindAnswered, At: r.began, Step: r.address, Value: r.answer})
 			}
 		}
-		for child := range r.allChildren() {
-			visit(child)
+		for _, ref := range r.childRefs() {
+			if ref.unpacked == nil && keep <= 0 {
+				// A packed item is uneventful, so it need not be read.
+				omitted++
+				continue
+			}
+			visit(r.child(ref))
 		}
 	}
 	visit(s.records[""])

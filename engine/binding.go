@@ -40,7 +40,7 @@ func (b Binding) digest(more ...any) string {
 
 // ChangedSettings names the settings that have been changed, added or removed since b was made.
 func (b Binding) ChangedSettings(now Binding) []string {
-	if len(b.Settings) == 0 {
+	if len(b.Settings) == 0 || maps.Equal(b.Settings, now.Settings) {
 		return nil
 	}
 	both := maps.Clone(b.Settings)

@@ -56,8 +56,6 @@ type Machine struct {
 	// planDigest covers the plan's text, its playbooks, its inputs and its site.
 	planDigest string
 	decision   Decision
-	// lastEvents counts the events of the decision before.
-	lastEvents int
 	started    bool
 	finished   bool
 	// halt is set once the whole run has been told to stop.
@@ -140,7 +138,6 @@ func (m *Machine) Close() { m.close() }
 
 // Decide takes in what has happened and runs the plan as far as it can go.
 func (m *Machine) Decide(in Input) Decision {
-	m.lastEvents = len(m.decision.Events)
 	m.decision = Decision{}
 	m.verified = verifiedRead{}
 	// An overdue timeout or guard goes before the reply that would lead to a write.
@@ -188,10 +185,6 @@ func (m *Machine) stopAll(status Status, reason string) {
 }
 
 func (m *Machine) emit(events ...Event) {
-	if m.decision.Events == nil {
-		// Events are large, and a decision tends to have about as many as the last.
-		m.decision.Events = slices.Grow(m.decision.Events, m.lastEvents)
-	}
 	for _, event := range events {
 		event.At = m.now
 		if event.Kind == KindIntended {

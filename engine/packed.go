@@ -94,35 +94,36 @@ func findRecord(s *State, address string) *record {
 	return nil
 }
 
-// allChildren is inOrder with a copy of each packed item among them.
-func (r *record) allChildren() iter.Seq[*record] {
+// childRef is one of a record's children, or one of its packed items.
+type childRef struct {
+	sequence int
+	address  string
+	// unpacked is nil for a packed item.
+	unpacked *record
+}
+
+// childRefs is inOrder with the packed items among them.
+func (r *record) childRefs() []childRef {
+	refs := make([]childRef, 0, len(r.children)+len(r.packed))
+	for _, child := range r.inOrder() {
+		refs = append(refs, childRef{child.sequence, child.address, child})
+	}
 	if len(r.packed) == 0 {
-		return slices.Values(r.inOrder())
-	}
-	type place struct {
-		sequence int
-		address  string
-		// child is nil for a packed item.
-		child *record
-	}
-	places := make([]place, 0, len(r.children)+len(r.packed))
-	for _, child := range r.children {
-		places = append(places, place{child.sequence, child.address, child})
+		return refs
 	}
 	for address, packed := range r.packed {
-		places = append(places, place{decodeSequence(packed), address, nil})
+		refs = append(refs, childRef{decodeSequence(packed), address, nil})
 	}
-	slices.SortFunc(places, func(a, b place) int { return cmp.Compare(a.sequence, b.sequence) })
-	return func(yield func(*record) bool) {
-		for _, p := range places {
-			if p.child == nil {
-				p.child = decodeRecord(p.address, r.packed[p.address])
-			}
-			if !yield(p.child) {
-				return
-			}
-		}
+	slices.SortFunc(refs, func(a, b childRef) int { return cmp.Compare(a.sequence, b.sequence) })
+	return refs
+}
+
+// child gives a copy for a packed item.
+func (r *record) child(ref childRef) *record {
+	if ref.unpacked != nil {
+		return ref.unpacked
 	}
+	return decodeRecord(ref.address, r.packed[ref.address])
 }
 
 // all is the whole tree, packed items too, in the order of walk.
@@ -134,8 +135,8 @@ func (r *record) yieldAll(yield func(*record) bool) bool {
 	if !yield(r) {
 		return false
 	}
-	for child := range r.allChildren() {
-		if !child.yieldAll(yield) {
+	for _, ref := range r.childRefs() {
+		if !r.child(ref).yieldAll(yield) {
 			return false
 		}
 	}

@@ -52,6 +52,8 @@ type Tracker struct {
 	loops   map[string]*trackedLoop
 	holds   *engine.HoldSet
 	waiting *activity
+	// brief is set if the items that are done are only counted.
+	brief bool
 }
 
 type trackedLoop struct {
@@ -76,23 +78,36 @@ type activity struct {
 }
 
 // NewTracker takes up a run where it stands.
-func NewTracker(state *engine.State) *Tracker {
-	t := &Tracker{loops: map[string]*trackedLoop{}, holds: state.CloneHolds()}
-	var ends []engine.StepRecord
+func NewTracker(state *engine.State) *Tracker { return newTracker(state, false) }
+
+// NewBriefTracker is NewTracker for a view of what is under way. It counts the items
+// that are done and does not list them, so a long loop costs it no memory.
+func NewBriefTracker(state *engine.State) *Tracker { return newTracker(state, true) }
+
+func newTracker(state *engine.State, brief bool) *Tracker {
+	t := &Tracker{loops: map[string]*trackedLoop{}, holds: state.CloneHolds(), brief: brief}
+	// An item is listed before its steps, but ends after them.
+	var item engine.StepRecord
+	endItem := func() {
+		if item.End != nil {
+			t.ended(item.Address, item.End, item.Ended)
+		}
+		item = engine.StepRecord{}
+	}
 	for step := range engine.EachStep(state) {
+		if !strings.HasPrefix(step.Address, item.Address+"/") {
+			endItem()
+		}
 		if step.Start != nil {
 			t.began(step.Address, step.Start, step.Began)
 		}
-		// An item is listed before its steps, but ends after them.
 		if engine.IsSubject(step.Address) {
-			ends = append(ends, step)
+			item = step
 		} else if step.End != nil {
 			t.ended(step.Address, step.End, step.Ended)
 		}
 	}
-	for _, step := range ends {
-		t.ended(step.Address, step.End, step.Ended)
-	}
+	endItem()
 	for _, l := range t.order {
 		l.widest = len(l.active)
 	}
@@ -143,7 +158,8 @@ func (t *Tracker) item(address string, at time.Time) (*trackedLoop, *trackedItem
 	}
 	if l.items[key] == nil {
 		item := &trackedItem{ItemProgress: ItemProgress{Key: key, Began: at}}
-		l.items[key], l.active[key], l.order = item, item, append(l.order, item)
+		l.items[key], l.active[key] = item, item
+		l.order = append(l.order, item)
 	}
 	return l, l.items[key]
 }
@@ -189,7 +205,22 @@ func (t *Tracker) ended(address string, end *engine.End, at time.Time) (*tracked
 	item.Status, item.Ended, item.activity = end.Status, at, nil
 	l.tally(item, 1)
 	delete(l.active, item.Key)
+	if t.brief && item.Status == engine.StepDone {
+		l.forget(item)
+	}
 	return l, item
+}
+
+// forget drops an item that is done, which nothing but an edit reopens.
+func (l *trackedLoop) forget(item *trackedItem) {
+	delete(l.items, item.Key)
+	// It began lately, unless it has been slow.
+	for i, other := range slices.Backward(l.order) {
+		if other == item {
+			l.order = slices.Delete(l.order, i, i+1)
+			return
+		}
+	}
 }
 
 func (l *trackedLoop) tally(item *trackedItem, sign int) {
@@ -199,7 +230,22 @@ func (l *trackedLoop) tally(item *trackedItem, sign int) {
 	}
 }
 
+// restartLoops forgets the items of the loops in a block that starts again.
+func (t *Tracker) restartLoops(block string) {
+	for _, l := range t.order {
+		if block == "" || strings.HasPrefix(l.Step, block+"/") {
+			l.Done, l.Bad, l.spent = 0, 0, 0
+			l.order = nil
+			clear(l.items)
+			clear(l.active)
+		}
+	}
+}
+
 func (t *Tracker) reopened(e engine.Event) {
+	if e.Kind == engine.KindRestarted {
+		t.restartLoops(e.Step)
+	}
 	if !engine.IsSubject(e.Step) {
 		return
 	}
@@ -231,7 +277,7 @@ func (l *trackedLoop) summary(now time.Time) LoopProgress {
 		lanes = append(lanes, max(mean-now.Sub(item.Began), 0))
 	}
 	slices.Sort(lanes)
-	unstarted := max(l.Total-len(l.order), 0)
+	unstarted := max(l.Total-l.Done-len(l.active), 0)
 	for i, free := range lanes {
 		turns := (unstarted + len(lanes) - 1 - i) / len(lanes)
 		summary.Left = max(summary.Left, free+time.Duration(turns)*mean)

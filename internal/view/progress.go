@@ -37,7 +37,7 @@ func (p *Progress) Begin(state *engine.State) {
 	if state.Pinned.Fleet != nil {
 		return
 	}
-	p.tracker = runs.NewTracker(state)
+	p.tracker = runs.NewBriefTracker(state)
 	if tracker := p.tracker; p.live {
 		p.stopFooter = p.keepFooter(func() []Styled {
 			return progressLines(tracker.Progress(time.Now().Add(time.Duration(p.ahead.Load()))))
