@@ -60,7 +60,9 @@ func (b *bench) run(folder, only string) error {
 	for _, job := range []struct {
 		name string
 		run  func() error
-	}{{"sequence", b.sequence}, {"parallel", b.parallel}, {"scale", b.scale}, {"runs", b.runs}, {"validate", b.validate}, {"temporal", b.temporal},
+	}{{"sequence", b.sequence}, {"parallel", b.parallel}, {"scale", b.scale}, {"runs", b.runs}, {"validate", b.validate},
+		{"results", b.results}, {"growth", b.growth},
+		{"temporal", b.temporal},
 		{"temporal-parallel", b.temporalParallel}, {"temporal-tuned", b.temporalTuned},
 		{"halted", b.halted}, {"listed", b.listed}, {"one-by-one", b.oneByOne}, {"idle", b.idle}} {
 		if !wanted.MatchString(job.name) {

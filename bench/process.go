@@ -15,26 +15,33 @@ import (
 
 // measurement is what one process cost.
 type measurement struct {
-	took   time.Duration
-	peakMB int64
-	output []byte
+	took      time.Duration
+	processor time.Duration
+	peakMB    int64
+	output    []byte
 }
 
 // execute runs a program with home as its state folder.
 func execute(home, program string, args ...string) (measurement, error) {
+	return executeFor(0, home, program, args...)
+}
+
+// executeFor is execute for a program that is to end with that exit code.
+func executeFor(code int, home, program string, args ...string) (measurement, error) {
 	var output, stderr bytes.Buffer
 	command := exec.Command(program, args...)
 	command.Env = append(os.Environ(), "NMCP_HOME="+home, "LANGSMITH_TRACING=false")
 	command.Stdout, command.Stderr = &output, &stderr
 	began := time.Now()
-	if err := command.Run(); err != nil {
-		return measurement{}, fmt.Errorf("%s: %w\n%.2000s", command, err, stderr.Bytes())
+	if err := command.Run(); command.ProcessState.ExitCode() != code {
+		return measurement{}, fmt.Errorf("%s: %v, want exit code %d\n%.2000s", command, err, code, stderr.Bytes())
 	}
 	peak := command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10
 	if runtime.GOOS == "darwin" {
 		peak >>= 10 // It counts bytes, where Linux counts kilobytes.
 	}
-	return measurement{time.Since(began), peak, output.Bytes()}, nil
+	processor := command.ProcessState.UserTime() + command.ProcessState.SystemTime()
+	return measurement{time.Since(began), processor, peak, output.Bytes()}, nil
 }
 
 const loopPlan = `inputs:
