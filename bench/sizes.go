@@ -73,8 +73,12 @@ func (b *bench) results() error {
 	for _, work := range []struct {
 		name, plan string
 		megabytes  int
-	}{{"one result of 25 MB", oneResult, 25}, {"30 samples of 1 MB", largeSamples, 30}} {
-		for _, shape := range []string{"text", "records"} {
+		shapes     []string
+	}{
+		{"one result of 25 MB", oneResult, 25, []string{"text", "records"}},
+		{"30 samples of 1 MB", largeSamples, 30, []string{"text", "records", "steady-records"}},
+	} {
+		for _, shape := range work.shapes {
 			home, args, err := b.sizedRun(server.URL, work.plan, work.megabytes*1e6)
 			if err != nil {
 				return err

@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"sync/atomic"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	mcpserver "github.com/mark3labs/mcp-go/server"
@@ -36,6 +37,8 @@ func newSizesServer() *httptest.Server {
 	}))
 }
 
+var answers atomic.Int64
+
 type fetchCall struct {
 	ID     json.RawMessage
 	Params struct {
@@ -53,12 +56,17 @@ func (c fetchCall) answer(w http.ResponseWriter) {
 	out := bufio.NewWriter(w)
 	fmt.Fprintf(out, `{"jsonrpc":"2.0","id":%s,"result":{"content":[{"type":"text","text":"`, c.ID)
 	first, each, last := "", `Line %07d of a log, which says that all is well so far.\n`, ""
-	if c.Params.Arguments.Shape == "records" {
+	if c.Params.Arguments.Shape != "text" {
 		first, each, last = "[", `{\"id\":%[1]d,\"name\":\"point-%[1]d\",\"value\":%[1]d.5,\"status\":\"ok\"},`, "{}]"
 	}
 	fmt.Fprint(out, first)
 	escapes := bytes.Count([]byte(each), []byte(`\`))
-	for i, size := 0, 0; size < c.Params.Arguments.Bytes; i++ {
+	// Each answer differs throughout from the one before, unless the shape is steady.
+	i := 1000 * int(answers.Add(1)%2)
+	if c.Params.Arguments.Shape == "steady-records" {
+		i = 0
+	}
+	for size := 0; size < c.Params.Arguments.Bytes; i++ {
 		n, _ := fmt.Fprintf(out, each, i)
 		size += n - escapes
 	}

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
-	"io"
 	"strings"
 
 	"nmcp/engine"
@@ -29,17 +28,19 @@ func encodeEvents(events []engine.Event) (string, error) {
 	return lines.String(), nil
 }
 
+// decodeEvents goes line by line, since a json.Decoder would buffer a large result several times over.
 func decodeEvents(lines string, handle func(engine.Event)) error {
-	decoder := json.NewDecoder(strings.NewReader(lines))
-	for {
+	for line := range strings.Lines(lines) {
+		if strings.TrimSpace(line) == "" {
+			continue
+		}
 		var event engine.Event
-		if err := decoder.Decode(&event); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
+		if err := json.Unmarshal([]byte(line), &event); err != nil {
 			return err
 		}
 		handle(event)
 	}
+	return nil
 }
 
 // read calls handle for the events that were committed since the last read.

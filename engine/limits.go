@@ -88,10 +88,9 @@ func (r *record) ownSize() int {
 }
 
 // size is the share of the whole tree.
-func (r *record) size() int {
-	size := r.ownSize()
-	for _, child := range r.children {
-		size += child.size()
+func (r *record) size() (size int) {
+	for inner := range r.all() {
+		size += inner.ownSize()
 	}
 	return size
 }

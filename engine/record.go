@@ -46,6 +46,14 @@ func sample(at time.Time, result any) any {
 	return map[string]any{"at": value.Time(at), "result": result}
 }
 
+// lastResult is that of a poll's last sample, or nil.
+func (r *record) lastResult() any {
+	if len(r.samples) == 0 {
+		return nil
+	}
+	return r.samples[len(r.samples)-1].(map[string]any)["result"]
+}
+
 // record finds or adds the record at an address.
 func (s *State) record(address string) *record {
 	if r := s.records[address]; r != nil {

@@ -221,7 +221,7 @@ func (s *State) applyToStep(e Event) {
 			s.questions[e.Step] = e.Start.Question
 		}
 	case KindSampled:
-		r.samples = append(r.samples, sample(e.At, e.Value.Value))
+		r.samples = append(r.samples, sample(e.At, value.Reuse(r.lastResult(), e.Value.Value)))
 		s.bytes += value.Size(r.samples[len(r.samples)-1])
 		r.sampled, r.gap = e.At, cmp.Or(r.gap, e.Reason)
 	case KindEnded:

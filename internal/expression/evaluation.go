@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
 	"sync"
 
 	"github.com/expr-lang/expr/ast"
@@ -82,7 +83,7 @@ func (ev *evaluation) run(p *program) (any, error) {
 	return ev.remark(result), nil
 }
 
-// export copies v into package value's representation.
+// export puts v into package value's representation.
 func (ev *evaluation) export(v any) (any, error) {
 	size, err := ev.chargeWalk(v, 0)
 	if err != nil {
@@ -91,7 +92,18 @@ func (ev *evaluation) export(v any) (any, error) {
 	if err := ev.allocate(size); err != nil {
 		return nil, err
 	}
-	return value.Normalize(v)
+	return value.NormalizeSharing(v, ev.isScope)
+}
+
+// isScope reports whether an object is one that the caller goes on to change, as the engine does its steps and variables.
+func (ev *evaluation) isScope(object map[string]any) bool {
+	address := reflect.ValueOf(object).UnsafePointer()
+	for _, name := range [...]string{"steps", "vars"} {
+		if scope, isObject := ev.Names[name].(map[string]any); isObject && reflect.ValueOf(scope).UnsafePointer() == address {
+			return true
+		}
+	}
+	return false
 }
 
 func (ev *evaluation) text(v any) (string, error) {

@@ -140,7 +140,30 @@ func (v Vault) Conceal(result any) any {
 	if len(v.known) == 0 {
 		return result
 	}
-	return v.conceal(result, slices.Sorted(maps.Keys(v.known)))
+	secrets := slices.Sorted(maps.Keys(v.known))
+	if !v.changes(result, secrets) {
+		return result
+	}
+	return v.conceal(result, secrets)
+}
+
+// changes reports whether conceal would change a result. Most have no secret, and need no copy.
+func (v Vault) changes(result any, secrets []string) bool {
+	switch result := result.(type) {
+	case string:
+		return v.concealString(result, secrets) != result
+	case int, uint64, float64:
+		return v.concealNumber(result) != result
+	case []any:
+		return slices.ContainsFunc(result, func(element any) bool { return v.changes(element, secrets) })
+	case map[string]any:
+		for key, field := range result {
+			if v.concealKey(key, secrets) != key || v.changes(field, secrets) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (v Vault) conceal(result any, secrets []string) any {

@@ -37,11 +37,11 @@ func Normalize(v any) (any, error) {
 	case time.Duration:
 		return v.String(), nil
 	case []any:
-		return normalizeList(v)
+		return normalizeList(v, Normalize)
 	case map[string]any:
-		return normalizeObject(v)
+		return normalizeObject(v, Normalize)
 	case Object:
-		return normalizeObject(v)
+		return normalizeObject(v, Normalize)
 	}
 	data, err := json.Marshal(v)
 	if err != nil {
@@ -50,10 +50,10 @@ func Normalize(v any) (any, error) {
 	return Decode(data)
 }
 
-func normalizeList(list []any) (normal []any, err error) {
+func normalizeList(list []any, normalize func(any) (any, error)) (normal []any, err error) {
 	normal = make([]any, len(list))
 	for i, element := range list {
-		normal[i], err = Normalize(element)
+		normal[i], err = normalize(element)
 		if err != nil {
 			return nil, err
 		}
@@ -61,11 +61,11 @@ func normalizeList(list []any) (normal []any, err error) {
 	return normal, nil
 }
 
-func normalizeObject(object map[string]any) (normal map[string]any, err error) {
+func normalizeObject(object map[string]any, normalize func(any) (any, error)) (normal map[string]any, err error) {
 	normal = make(map[string]any, len(object))
 	for key, field := range object {
 		key = strings.ToValidUTF8(key, "\uFFFD")
-		normal[key], err = Normalize(field)
+		normal[key], err = normalize(field)
 		if err != nil {
 			return nil, err
 		}

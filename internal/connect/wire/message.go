@@ -16,8 +16,16 @@ type message struct {
 	ID      mcp.RequestId   `json:"id"`
 	Method  string          `json:"method"`
 	Params  json.RawMessage `json:"params"`
-	Result  json.RawMessage `json:"result"`
+	Result  part            `json:"result"`
 	Error   json.RawMessage `json:"error"`
+}
+
+// part is json.RawMessage without the copy. It is for json.Unmarshal, on bytes that are never used again.
+type part []byte
+
+func (p *part) UnmarshalJSON(data []byte) error {
+	*p = data
+	return nil
 }
 
 func (m *message) failure() *RPCError {
@@ -39,7 +47,7 @@ func (m *message) callResult() callResult {
 	if failure := m.failure(); failure != nil {
 		return callResult{err: failure}
 	}
-	return callResult{result: m.Result}
+	return callResult{result: json.RawMessage(m.Result)}
 }
 
 // parse returns the messages in data: one, a batch, or none if it is noise.
