@@ -123,7 +123,7 @@ func (b *bench) growth() error {
 	for _, work := range []struct {
 		name, plan string
 		usual      int
-	}{{"items", manyItems, 2000}, {"samples", manySamples, 500}, {"holds", manyHolds, 200}, {"bytes of records", oneResult, 2e6}} {
+	}{{"items", manyItems, 2000}, {"samples", manySamples, 500}, {"holds", manyHolds, 500}, {"bytes of records", oneResult, 2e6}} {
 		err := b.tenfold(work.name, work.usual, func(n int) (measurement, error) {
 			home, args, err := b.sizedRun(server.URL, work.plan, n)
 			if err != nil {

@@ -297,6 +297,9 @@ func (hs *HoldSet) repeatsHeldValue(write *approvals.Write) bool {
 	return overrides
 }
 
+// HoldsAnything reports whether Holds would list any, at a cost that does not grow with their number.
+func HoldsAnything(s *State) bool { return len(s.holds.byTarget) > 0 }
+
 func newestFirst(a, b *Hold) int { return cmp.Compare(b.sequence, a.sequence) }
 
 // Holds lists what the run has yet to restore, a target once, the newest first.

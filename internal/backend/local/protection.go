@@ -35,7 +35,7 @@ func (p *protection) begin(run *checkpoints.Run) {
 	}
 }
 
-func (p *protection) holds() bool { return p.run != nil && len(p.run.State.Holds()) > 0 }
+func (p *protection) holds() bool { return p.run != nil && engine.HoldsAnything(p.run.State) }
 
 // guard notes whether the plan has a guard.
 func (p *protection) guard(plan *steps.Plan) {

@@ -153,7 +153,7 @@ func (c *replica) answerUnheld(t turn, first engine.Decision) engine.Decision {
 	return next
 }
 
-func (c *replica) holding() bool { return len(c.state.Holds()) > 0 }
+func (c *replica) holding() bool { return engine.HoldsAnything(c.state) }
 
 // digest differs if the attempt has rules, so that an older worker which takes the run over restores and stops it.
 func (c *replica) digest(d engine.Decision) string {
