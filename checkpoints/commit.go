@@ -200,7 +200,8 @@ func (c commit) addAfter(tx *sql.Tx, last tip) (reached tip, added bool, err err
 		return last, false, nil
 	}
 	audited := last.audit + int64(len(c.entries))
-	result, err := tx.Exec("INSERT INTO commits SELECT ?1 + 1, ?2, ?3, ?4 WHERE ?1 = coalesce((SELECT max(seq) FROM commits), 0)",
+	// If the database has moved on, the run is null and the row is ignored. INSERT with SELECT would copy the events through a temporary table.
+	result, err := tx.Exec("INSERT OR IGNORE INTO commits VALUES (?1 + 1, (SELECT ?2 WHERE ?1 = coalesce((SELECT max(seq) FROM commits), 0)), ?3, ?4)",
 		last.commit, c.run, c.events, audited)
 	if err != nil {
 		return last, false, err
