@@ -19,13 +19,25 @@ func inboxPage(r request) (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	var waiting []shownRun
+	var waiting struct {
+		Runs  []shownRun
+		Newer int
+	}
+	skip := r.number("skip")
+	if skip >= len(ids) {
+		// Those runs have been dealt with, and others may still wait.
+		skip = 0
+	}
+	ids = ids[skip:]
+	if len(ids) > pageSize {
+		ids, waiting.Newer = ids[:pageSize], skip+pageSize
+	}
 	for _, id := range ids {
 		run, err := r.run(id)
 		if err != nil {
 			return page{}, err
 		}
-		waiting = append(waiting, run)
+		waiting.Runs = append(waiting.Runs, run)
 	}
 	return page{Title: "Inbox", Section: "/inbox", Template: "inbox", Data: waiting, Live: []string{"inbox-runs"}}, nil
 }
