@@ -32,6 +32,8 @@ type Choice struct {
 	Shown string
 	// Seen, if set, reports whether the person has seen a write. Nothing is granted if they have missed one.
 	Seen func(*approvals.Write) bool
+	// SeenList, if set, is the Preview.Digest of a list that the person saw whole. Seen is not asked about that list.
+	SeenList string
 }
 
 // ErrListChanged is the error of a decision about a list that is no longer the run's.
@@ -82,9 +84,10 @@ func (d Decider) Approve(s *State, choice Choice) ([]Event, error) {
 		chosen = withRelated(chosen, pending, func(w *approvals.Write) string { return w.Stretch })
 		chosen = withRelated(chosen, pending, group)
 	}
+	mayBeUnseen := choice.Seen != nil && (choice.SeenList == "" || !s.Offers(choice.SeenList))
 	var events []Event
 	for _, w := range chosen {
-		if choice.Seen != nil && !choice.Seen(w) {
+		if mayBeUnseen && !choice.Seen(w) {
 			return nil, fmt.Errorf("%w, so nothing was approved", ErrListChanged)
 		}
 		events = append(events, Event{Kind: KindGranted, At: d.At, Step: w.Step, By: d.By, Write: w, Grant: w.Grant(d.By, d.How, d.At)})

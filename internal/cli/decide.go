@@ -63,7 +63,7 @@ func runApprove(ctx context.Context, s *session, command *cli.Command, args []st
 		return invalid.Errorf("give either --all or --step")
 	}
 	if choice.Shown == "" {
-		choice.Seen, err = s.app().Records.Seen(ctx, args[0])
+		choice, err = s.app().Records.OnlySeen(ctx, args[0], choice)
 		if err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"nmcp/engine"
@@ -29,6 +30,8 @@ type Background struct {
 	interrupt context.CancelFunc
 	work      sync.WaitGroup
 	waiting   *waitingRuns
+	// driven counts the attempts that have not stopped.
+	driven atomic.Int64
 
 	mu       sync.Mutex
 	attempts map[string]*attempt
@@ -102,9 +105,11 @@ func (b *Background) Go(id string) error {
 	watching, unwatch := context.WithCancel(b.lifetime)
 	s := &attempt{stopped: make(chan struct{}), unwatch: unwatch}
 	b.attempts[id] = s
+	b.driven.Add(1)
 	b.work.Go(func() {
 		defer b.forget(id, s)
 		run, err := b.service.Drive(notice.WithHandler(b.lifetime, s.notices.Add), id, b.options)
+		b.driven.Add(-1)
 		s.finish(run, err)
 		if run != nil && b.onStop != nil {
 			b.onStop(run)
@@ -199,12 +204,7 @@ func (b *Background) Driven() (count int, err error) {
 	if b.lifetime.Err() != nil {
 		return 0, ErrStopping
 	}
-	for _, s := range b.attempts {
-		if s.driving() {
-			count++
-		}
-	}
-	return count, nil
+	return int(b.driven.Load()), nil
 }
 
 // Wait describes the run once it has stopped here, or as it stands when ctx

@@ -220,7 +220,10 @@ func (r *Run) addWrites(driven bool) {
 	if state.Preview == nil {
 		return
 	}
-	for _, w := range state.Pending() {
+	pending := state.Pending()
+	r.Pending = slices.Grow(r.Pending, len(pending))
+	r.Writes = slices.Grow(r.Writes, len(state.Preview.Writes))
+	for _, w := range pending {
 		r.Pending = append(r.Pending, describeWrite(w, approvalOf(state, w)))
 	}
 	for _, w := range state.Preview.Writes {

@@ -1,11 +1,13 @@
 package runs
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"io/fs"
 	"maps"
+	"sync"
 	"time"
 
 	"nmcp/approvals"
@@ -25,7 +27,7 @@ type shownWrite struct {
 }
 
 func shownOf(list *engine.Preview) shownWrites {
-	shown := shownWrites{}
+	shown := make(shownWrites, len(list.Writes))
 	for _, w := range list.Writes {
 		shown[w.Digest] = shownWrite{Before: w.Grant("", "", time.Time{}).Before, Partly: w.Partly}
 	}
@@ -46,31 +48,52 @@ func (r *Records) NoteShown(ctx context.Context, run *Run) {
 	}
 	store, err := r.Store()
 	if err == nil {
-		err = store.SaveShown(run.ID, []byte(value.JSON(shownOf(run.State.Preview))))
+		err = saveShown(store, run)
 	}
 	if err != nil {
 		notice.Warnf(ctx, "nmcp could not note that this list was shown, so approve it with --list %s: %v", run.List, err)
 	}
 }
 
-// Seen gives the test for engine.Choice.Seen: whether a write was in the list that a
-// person was last shown on this machine or, if they were shown none, in the run's first.
-func (r *Records) Seen(ctx context.Context, id string) (func(*approvals.Write) bool, error) {
+// saveShown writes the list's writes as JSON, and then its name on a line of its own, so that a record which was cut short names no list.
+func saveShown(store *checkpoints.Store, run *Run) error {
+	record, _ := store.Shown(run.ID)
+	if _, list := splitShown(record); list == run.List {
+		return nil
+	}
+	return store.SaveShown(run.ID, []byte(value.JSON(shownOf(run.State.Preview))+"\n"+run.List))
+}
+
+// splitShown gives no list for a record of an earlier release.
+func splitShown(record []byte) (writes []byte, list string) {
+	writes, name, _ := bytes.Cut(record, []byte("\n"))
+	return writes, string(name)
+}
+
+// OnlySeen confines a choice to the writes of the list that a person was
+// last shown on this machine or, if they were shown none, of the run's first.
+func (r *Records) OnlySeen(ctx context.Context, id string, choice engine.Choice) (engine.Choice, error) {
 	store, id, err := r.find(ctx, id)
 	if err != nil {
-		return nil, err
+		return choice, err
 	}
 	record, err := store.Shown(id)
 	if errors.Is(err, fs.ErrNotExist) {
 		first, err := firstList(store, id)
-		return first.has, err
+		choice.Seen = first.has
+		return choice, err
 	}
-	var shown shownWrites
-	if err != nil || json.Unmarshal(record, &shown) != nil {
-		// A record that cannot be read vouches for nothing, so the list is shown again.
-		shown = nil
-	}
-	return shown.has, nil
+	writes, list := splitShown(record)
+	shown := sync.OnceValue(func() (shown shownWrites) {
+		if json.Unmarshal(writes, &shown) != nil {
+			// A record that cannot be read vouches for nothing, so the list is shown again.
+			return nil
+		}
+		return shown
+	})
+	choice.SeenList = list
+	choice.Seen = func(w *approvals.Write) bool { return shown().has(w) }
+	return choice, nil
 }
 
 // firstList is the first list that a run made. A fleet's is the first of each member.

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"slices"
 	"strings"
 
 	"charm.land/lipgloss/v2"
@@ -8,7 +9,11 @@ import (
 	"nmcp/internal/secret"
 )
 
-const columnGap = 2
+const (
+	columnGap = 2
+	// linesAtOnce is how many lines of a table go to the stream in one write.
+	linesAtOnce = 256
+)
 
 // Table prints rows of plain text in columns.
 func (p *Printer) Table(header []string, rows [][]string) { p.table("", header, plainCells(rows)) }
@@ -27,8 +32,12 @@ func plainCells(rows [][]string) [][]Styled {
 // empty below the header. On a terminal, the columns that do not fit go under their row.
 func (p *Printer) table(indent string, header []string, rows [][]Styled) {
 	columns, _ := p.size()
-	for _, line := range tableLines(header, rows, columns-len(indent)) {
-		p.Line("%s%s", indent, line)
+	for lines := range slices.Chunk(tableLines(header, rows, columns-len(indent)), linesAtOnce) {
+		var text strings.Builder
+		for _, line := range lines {
+			text.WriteString(indent + string(line) + "\n")
+		}
+		p.Prompt("%s", Styled(text.String()))
 	}
 }
 
@@ -46,7 +55,7 @@ func tableLines(header []string, rows [][]Styled, room int) (lines []Styled) {
 		var line strings.Builder
 		for i, cell := range row[:min(beside, len(row))] {
 			if widths[i] > 0 {
-				line.WriteString(string(cell) + strings.Repeat(" ", max(widths[i]-lipgloss.Width(string(cell)), 0)+columnGap))
+				line.WriteString(string(cell) + strings.Repeat(" ", max(widths[i]-cellWidth(cell), 0)+columnGap))
 			}
 		}
 		if text := strings.TrimRight(line.String(), " "); text != "" || beside >= len(row) {
@@ -73,15 +82,26 @@ func tableLines(header []string, rows [][]Styled, room int) (lines []Styled) {
 
 func columnWidths(header []string, rows [][]Styled) []int {
 	const widest = 72
-	widths := make([]int, len(header))
+	widths, titleWidths := make([]int, len(header)), make([]int, len(header))
+	for i, title := range header {
+		titleWidths[i] = cellWidth(plain(title))
+	}
 	for _, row := range rows {
 		for i, cell := range row {
 			if cell != "" {
-				widths[i] = max(widths[i], min(lipgloss.Width(string(cell)), widest), lipgloss.Width(Safe(header[i])))
+				widths[i] = max(widths[i], min(cellWidth(cell), widest), titleWidths[i])
 			}
 		}
 	}
 	return widths
+}
+
+// cellWidth is quick for plain ASCII, which most cells are.
+func cellWidth(cell Styled) int {
+	if strings.ContainsFunc(string(cell), func(r rune) bool { return r < ' ' || r > '~' }) {
+		return lipgloss.Width(string(cell))
+	}
+	return len(cell)
 }
 
 // fill prints a paragraph, broken between words to fit a terminal.
