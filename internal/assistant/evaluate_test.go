@@ -8,10 +8,12 @@ import (
 	"time"
 
 	"nmcp/internal/expression"
+	"nmcp/internal/runs"
 )
 
 func TestEvaluationIsBounded(t *testing.T) {
-	assistant := New(nil, nil, nil)
+	assistant := New(&runs.Service{}, nil, nil)
+	defer assistant.Close()
 	for source, want := range map[string]string{
 		`repeat("x", 1000000000)`:                 "limit of 256 MiB",
 		`len(map(1..100000, repeat("x", 10000)))`: "limit of",
@@ -24,7 +26,8 @@ func TestEvaluationIsBounded(t *testing.T) {
 }
 
 func TestEvaluationEndsAtItsDeadline(t *testing.T) {
-	assistant := New(nil, nil, nil)
+	assistant := New(&runs.Service{}, nil, nil)
+	defer assistant.Close()
 	// This is within the budget of steps, so only the deadline keeps it from a result.
 	const long = "all(1..1500, all(1..1500, # > 0))"
 	ctx, cancel := context.WithTimeoutCause(t.Context(), time.Millisecond, errEvaluationTime)
