@@ -61,15 +61,16 @@ func (b *bench) timeWaiting(home, id string) error {
 }
 
 func (b *bench) halted() error {
-	const sent = 100_000
-	b.heading("A run that has sent 100,000 writes and waits for approval, whole process")
+	const items = 100_000
+	sent := items - b.rounds
+	b.heading("A run of 100,000 writes that waits for approval of its last few, whole process")
 	b.moreConfig = fmt.Sprintf("policy:\n  - match: args.key <= %d\n    action: allow\n", sent)
 	home, err := b.newHome()
 	b.moreConfig = ""
 	if err != nil {
 		return err
 	}
-	id, err := b.halt(home, loopArgs(home, sent+b.rounds, 16)...)
+	id, err := b.halt(home, loopArgs(home, items, 16)...)
 	if _, miscounted := b.server.collect(sent); err != nil || miscounted != nil {
 		return errors.Join(err, miscounted)
 	}
