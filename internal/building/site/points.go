@@ -50,12 +50,48 @@ func (s *stationReader) readPoint(at place, p *point) {
 		onText: field(facets, "trueText"), offText: field(facets, "falseText"), minimum: field(facets, "min"), maximum: field(facets, "max"),
 		tags: s.vocabulary.tags().key(sortedKeys(all.tags())),
 	}
-	if p.isWritable() {
-		p.restore = s.restoreMethod(p.ord)
+	if p.canWrite() {
+		p.restore = s.restoreOf(p)
 	}
 	if p.historyExt != "" {
-		p.historyID = at.generalise(s.historyID(p.historyExt))
+		p.historyID = s.historyOf(at, p)
 	}
+}
+
+// precedents is what the points that have been read so far have shown, by their path.
+type precedents struct {
+	restoreMethods map[string][]string
+	historyIDs     map[string]string
+}
+
+// restoreOf is a point's restore method. Once the same point of several devices has needed write_back,
+// and none a release, the rest get it unread, since it is never unsafe. Release is never taken on trust.
+func (s *stationReader) restoreOf(p *point) string {
+	if s.precedents == nil {
+		return s.restoreMethod(p.ord)
+	}
+	seen := s.precedents.restoreMethods[p.path]
+	if len(seen) >= sampleSize && !slices.Contains(seen, release) {
+		return writeBack
+	}
+	method := s.restoreMethod(p.ord)
+	s.precedents.restoreMethods[p.path] = append(seen, method)
+	return method
+}
+
+// historyOf is the ID of a point's history, with the placeholder. The extension is not read if the same
+// point of another device has shown how these histories are named, and the station lists one by that name.
+func (s *stationReader) historyOf(at place, p *point) string {
+	if s.precedents == nil {
+		return at.generalise(s.historyID(p.historyExt))
+	}
+	key := p.path + strings.TrimPrefix(p.historyExt, p.ord)
+	if pattern := s.precedents.historyIDs[key]; strings.Contains(pattern, placeholder) && s.histories[at.expand(pattern)] {
+		return pattern
+	}
+	id := at.generalise(s.historyID(p.historyExt))
+	s.precedents.historyIDs[key] = id
+	return id
 }
 
 // restoreMethod is write_back unless a release is known to be enough: a value with no priority
@@ -90,6 +126,9 @@ const (
 
 // readPoints reads a few of each group of similar devices, and the rest only if those differ.
 func (s *stationReader) readPoints(all []*device, every bool) {
+	if !every {
+		s.precedents = &precedents{restoreMethods: map[string][]string{}, historyIDs: map[string]string{}}
+	}
 	total, groups := 0, map[string][]*device{}
 	for _, d := range all {
 		total += len(d.points)

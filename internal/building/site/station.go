@@ -35,8 +35,14 @@ type stationReader struct {
 
 	components []component
 	byOrd      map[string]component
-	gaps       []Gap
-	lost       error // why the station can no longer be read
+
+	// histories has the IDs that the station listed.
+	histories map[string]bool
+	// precedents is nil where nothing may be taken from another device.
+	precedents *precedents
+
+	gaps []Gap
+	lost error // why the station can no longer be read
 }
 
 func (s *stationReader) callTool(tool string, args map[string]any) (map[string]any, error) {
@@ -76,11 +82,14 @@ func objects(result map[string]any, key string) (list []map[string]any) {
 	return list
 }
 
-// learnLimit asks a tool that, unlike component.search, says what limit it applied.
+// learnLimit asks a tool that, unlike component.search, says what limit it applied. It keeps the histories that come with the answer.
 func (s *stationReader) learnLimit() {
-	s.limit = defaultLimit
+	s.limit, s.histories = defaultLimit, map[string]bool{}
 	for _, tool := range []string{"history.list", "equipment.status"} {
 		result, _ := s.callTool(tool, map[string]any{"limit": defaultLimit})
+		for _, history := range objects(result, "histories") {
+			s.histories[field(history, "id")] = true
+		}
 		if limit, ok := result["limit"].(int); ok && limit > 0 {
 			s.limit = limit
 			return
