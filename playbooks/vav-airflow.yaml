@@ -80,8 +80,10 @@ steps:
         with:
           reads: ${{ box.reads }}
           roles: [airflow]
-          seconds: 120
+          # No check reads it. It shows on the chart where the flow began.
+          seconds: 30
           every: 30
+          window: 2
 
       - id: damper
         steps:
@@ -115,12 +117,14 @@ steps:
                 with:
                   reads: ${{ box.reads }}
                   roles: [airflow]
-                  once: [damper_position, duct_static]
+                  # The static tells why too little air flows, which a closed damper does not need.
+                  once: '${{ position.percent == 0 ? ["damper_position"] : ["damper_position", "duct_static"] }}'
                   held:
                     damper_cmd: ${{ position.percent }}
                   goal: ${{ position.goal }}
                   at_least: ${{ position.at_least }}
                   seconds: ${{ position.at_most }}
+                  only_window: true
               - name: The airflow can be read
                 require: '"airflow" in (steps.seen?.result.values ?? {})'
                 else: inconclusive
@@ -153,7 +157,7 @@ steps:
             check: >-
               vars.flows[1] - vars.flows[0] >= vars.step
               and (vars.flows[2] - vars.flows[1] >= vars.step or min(vars.flows[1:]) > vars.most)
-            inconclusive: vars.lagging or min(map(vars.at, .duct_static)) < vars.enough_static
+            inconclusive: vars.lagging or min(map(vars.at[1:], .duct_static)) < vars.enough_static
             finding:
               fail: >-
                 The airflow ${{ vars.flows[0] - vars.flows[2] >= vars.step ? "falls" : spread(vars.flows) < vars.step ? "does not change" : "rises
@@ -161,7 +165,7 @@ steps:
                 vars.flows[2] }} open
               inconclusive: >-
                 The airflow read ${{ vars.flows[0] }} ${{ vars.unit }} closed, ${{ vars.flows[1] }} half open and ${{ vars.flows[2] }} open, but ${{
-                vars.lagging ? "the station polls it too seldom" : ("the duct static of " + string(min(map(vars.at, .duct_static))) + " " +
+                vars.lagging ? "the station polls it too seldom" : ("the duct static of " + string(min(map(vars.at[1:], .duct_static))) + " " +
                 box.reads.duct_static.unit + " is too low") ?? "the duct static was not read, which is needed" }} to judge the damper
             evidence:
               expected: At least ${{ vars.step }} ${{ vars.unit }} more at each step, until it is past the maximum
@@ -231,6 +235,7 @@ steps:
                     max: ${{ vars.flow + vars.tolerance / 2 }}
                   at_least: ${{ vars.travel }}
                   seconds: ${{ inputs.settle_seconds }}
+                  only_window: true
               - let:
                   at: ${{ steps.seen?.result.values ?? {} }}
               - name: It holds its ${{ end }}imum flow
@@ -280,6 +285,7 @@ steps:
               every: 20
               # At minimum flow the tolerance is only twice a sensor's noise, so the median needs more samples.
               window: 7
+              only_window: true
           - let:
               at: ${{ steps.seen?.result.values ?? {} }}
               own: ${{ round(convert(vars.at.airflow_sp, vars.sp_unit, vars.unit)) ?? nil }}

@@ -172,7 +172,11 @@ func (n *Network) RoundTrip(request *http.Request) (*http.Response, error) {
 			return nil, err
 		}
 		forwarded.Header = request.Header
-		return n.station.Transport().RoundTrip(forwarded)
+		response, err := n.station.Transport().RoundTrip(forwarded)
+		if err == nil && m.Params.Name == pointSearch && len(n.canned) > 0 {
+			response = n.withCannedReads(m.ID, response)
+		}
+		return response, err
 	case request.Method == http.MethodPost:
 		recorder.WriteHeader(http.StatusAccepted)
 	default:
@@ -194,6 +198,14 @@ func (n *Network) call(tool string, args map[string]any, mustAnswer bool) any {
 		n.last[tool] = args
 		n.arrivals[value.Digest(tool, args)]++
 	}()
+	result := n.firstCanned(tool, args)
+	if result == nil && mustAnswer {
+		return n.refuse(0, "the case has no canned result for "+Sent{Tool: tool, Args: args}.String())
+	}
+	return result
+}
+
+func (n *Network) firstCanned(tool string, args map[string]any) any {
 	for _, c := range n.canned {
 		if c.tool != tool || !c.with.matches(args) {
 			continue
@@ -207,9 +219,6 @@ func (n *Network) call(tool string, args map[string]any, mustAnswer bool) any {
 		if result != nil {
 			return result
 		}
-	}
-	if mustAnswer {
-		return n.refuse(0, "the case has no canned result for "+Sent{Tool: tool, Args: args}.String())
 	}
 	return nil
 }

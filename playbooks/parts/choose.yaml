@@ -39,6 +39,14 @@ steps:
     else: inconclusive
     finding: No equipment in the site file fits this test and the inputs equipment and ahu
 
+  # An air handler's sensors are asked about once, for all of its boxes.
+  - id: shared
+    use: parts/fresh
+    with:
+      points: >-
+        ${{ let roles = concat(vars.roles, ["fan_status", "smoke_alarm", "freeze_alarm", "mixed_temp", "supply_temp", "duct_static"]);
+        vars.wanted | filter(.name not in inputs.skip and not .protected) | map(#?.ahu) | uniq() | filter(# != nil) | map(site.equipment[#].points ?? {})
+        | map(toPairs(#) | filter(#[0] in roles and #[0] not in inputs.waive) | map(({role: #[0], ord: #[1]}))) | flatten() }}
   - id: ready
     for_each: vars.wanted
     as: unit
@@ -126,6 +134,7 @@ steps:
         use: parts/fresh
         with:
           points: ${{ concat(filter(values(vars.reads), .role in vars.roles), filter(steps.safety.result.guards, .role not in vars.roles)) }}
+          known: ${{ steps.shared.result.proxies }}
       - let:
           # A command may be polled slowly, but it has to be read. A guard has to be current in every round.
           old: >-
@@ -155,13 +164,23 @@ steps:
     use: parts/fresh
     with:
       points: ${{ vars.sources }}
+      known: ${{ steps.shared.result.proxies }}
   - id: conditions
     use: parts/read
     with:
       points: ${{ steps.sources.result.points }}
+  - let:
+      parallel: ${{ clamp(floor((min(map(vars.ahus, len(.boxes))) ?? 1) * inputs.parallel_percent / 100), 1, inputs.parallel) }}
+      # One search reads the rooms of all the boxes on a trunk, and their guards share it.
+      room_searches: >-
+        ${{ vars.chosen | filter(.kind == "box" and vars.parallel > 1) | map(let root = .ord[:max(lastIndexOf(.ord, "/"), 0)];
+        .guards | filter(.role == "zone_temp" and .ord startsWith root + "/")
+        | map(({ord: .ord, search: {root: root, name: slotUnescape(last(split(.ord, "/")))}}))) | flatten()
+        | groupBy(.search.root + "/" + .search.name) | values() | filter(1 < len(#) and len(#) <= 100) | flatten() | map([.ord, .search]) | fromPairs() }}
 outputs:
-  equipment: ${{ vars.chosen }}
-  parallel: ${{ clamp(floor((min(map(vars.ahus, len(.boxes))) ?? 1) * inputs.parallel_percent / 100), 1, inputs.parallel) }}
+  equipment: >-
+    ${{ map(vars.chosen, merge(#, {guards: map(.guards, .ord in vars.room_searches ? merge(#, {search: vars.room_searches[.ord]}) : #)})) }}
+  parallel: ${{ vars.parallel }}
   conditions: >-
     ${{ vars.sources | map([.role, (string(steps.conditions.result.values[.role]) + " " + .unit) ?? "could not be read"])
     | fromPairs() }}

@@ -5,12 +5,13 @@ description: >-
   equipment. A point with no proxy extension is the station's own, and always fresh.
 inputs:
   points: {type: array, description: "Each has a `role` and an `ord`"}
+  known: {type: array, default: [], description: "The output `proxies` of an earlier use, whose points are not asked about again"}
 steps:
   - id: each
     record: outputs
     steps:
       - id: proxies
-        for_each: inputs.points
+        for_each: filter(inputs.points, .ord not in map(inputs.known, .ord))
         as: bound
         steps:
           - id: proxy
@@ -34,22 +35,25 @@ steps:
               action: forceRead
             on_error: continue
         outputs:
-          role: ${{ bound.role }}
+          ord: ${{ bound.ord }}
           unpolled: ${{ vars.unpolled }}
           refused: ${{ steps.trial.status == "failed" }}
           slow: ${{ vars.slow }}
     outputs:
-      proxies: ${{ filter(steps.proxies.result, .unpolled or .slow) }}
+      proxies: ${{ steps.proxies.result }}
   - let:
-      unpolled: ${{ steps.each.result.proxies | filter(.unpolled) | map(.role) }}
+      by_ord: '${{ concat(inputs.known, steps.each.result.proxies) | map([.ord, #]) | fromPairs() }}'
+      proxies: '${{ map(inputs.points, merge(vars.by_ord[.ord], {role: .role})) | filter(.unpolled or .slow) }}'
+      unpolled: ${{ vars.proxies | filter(.unpolled) | map(.role) }}
 outputs:
+  proxies: ${{ steps.each.result.proxies }}
   # The same points, marked so that parts/read has the unpolled ones read afresh each time.
   points: '${{ map(inputs.points, .role in vars.unpolled ? merge(#, {unpolled: true}) : #) }}'
   # The roles that nothing polls and that the station will not read on request.
-  refused: ${{ steps.each.result.proxies | filter(.unpolled and .refused) | map(.role) }}
+  refused: ${{ vars.proxies | filter(.unpolled and .refused) | map(.role) }}
   # Those, and the ones that it polls slowly.
-  old: ${{ steps.each.result.proxies | filter(.refused or .slow) | map(.role) }}
+  old: ${{ vars.proxies | filter(.refused or .slow) | map(.role) }}
   # The roles that are current only if they are read afresh, and those of them that the station will not read on request.
-  on_request: ${{ map(steps.each.result.proxies, .role) }}
-  never_current: ${{ steps.each.result.proxies | filter(.refused) | map(.role) }}
+  on_request: ${{ map(vars.proxies, .role) }}
+  never_current: ${{ vars.proxies | filter(.refused) | map(.role) }}
   remedy: In Workbench, give it a history extension or keep it open, on a tuning policy that polls every few seconds

@@ -16,6 +16,7 @@ inputs:
   at_least: {type: number, minimum: 0, default: 0, description: Seconds before the goal counts}
   every: {type: number, exclusiveMinimum: 0, default: 15, description: Seconds between samples}
   window: {type: integer, minimum: 1, default: 5, description: How many samples the median is taken of}
+  only_window: {type: boolean, default: false, description: "Take no sample that is too early to count, which spares the station and leaves a gap in the chart"}
   patience: {type: number, minimum: 0, default: 90, description: Seconds that a held output may take to show}
 steps:
   - let:
@@ -24,6 +25,11 @@ steps:
       goal: >-
         ${{ ([inputs.goal?.min ?? -1e9, inputs.goal?.max ?? 1e9]
         | map("unit" in inputs.goal ? convert(#, inputs.goal.unit, vars.points[0].unit) : #)) ?? [] }}
+      longest: ${{ max(inputs.seconds, (inputs.window - 1) * inputs.every) }}
+      # The seconds before the first sample of the earliest window that can end the watch.
+      early: >-
+        ${{ let last = floor(vars.longest / inputs.every); let earliest = len(inputs.goal) > 0 ? min(ceil(inputs.at_least / inputs.every), last) : last;
+        inputs.only_window ? max(earliest - inputs.window + 1, 0) * inputs.every : 0 }}
       # An output shows what the controller has, which rounds. In a short range, the station's last decimal counts for more.
       slack: >-
         ${{ toPairs(inputs.held) | map(let range = inputs.reads[#[0]].range ?? {low: 0, high: 100};
@@ -50,15 +56,17 @@ steps:
       filter((abs(now[#] - inputs.held[#]) > vars.slack[#]) ?? true) | map(let unit = vars.units[#]; let said = map([now[#] ?? nil, inputs.held[#]],
       # == nil ? "no usable value" : unit == nil ? (# == 1 ? "on" : "off") : string(round(#, 1)) + unit); "the " + roleWords(#) + " was set to " +
       said[1] + " and shows " + said[0]) | join("; ") }}
+  - if: vars.early > 0
+    wait: ${{ vars.early }}s
   - id: watch
     use: parts/read
     with:
       points: ${{ vars.points }}
     poll:
       every: ${{ inputs.every }}s
-      timeout: ${{ max(inputs.seconds, (inputs.window - 1) * inputs.every) }}s
+      timeout: ${{ vars.longest - vars.early }}s
       until: >-
-        len(inputs.goal) > 0 and len(samples) >= inputs.window and (len(samples) - 1) * inputs.every >= inputs.at_least
+        len(inputs.goal) > 0 and len(samples) >= inputs.window and vars.early + (len(samples) - 1) * inputs.every >= inputs.at_least
         and vars.goal[0] <= median(map(samples[-inputs.window:], .result.values[vars.roles[0]])) <= vars.goal[1]
   - id: last
     use: parts/read
@@ -86,4 +94,4 @@ outputs:
   spread: ${{ vars.series | map([#[0], round(spread(#[1]), 2)]) | fromPairs() }}
   # How often each changed in the window. A point that is seldom polled hardly does.
   changes: '${{ vars.series | map([#[0], count(diffs(#[1]), # != 0)]) | fromPairs() }}'
-  seconds: ${{ round((last(steps.watch.samples).at - steps.watch.samples[0].at).Seconds()) }}
+  seconds: ${{ round(vars.early + (last(steps.watch.samples).at - steps.watch.samples[0].at).Seconds()) }}
