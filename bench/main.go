@@ -64,7 +64,8 @@ func (b *bench) run(folder, only string) error {
 		{"results", b.results}, {"growth", b.growth},
 		{"temporal", b.temporal},
 		{"temporal-parallel", b.temporalParallel}, {"temporal-tuned", b.temporalTuned},
-		{"halted", b.halted}, {"listed", b.listed}, {"one-by-one", b.oneByOne}, {"idle", b.idle}} {
+		{"halted", b.halted}, {"listed", b.listed}, {"one-by-one", b.oneByOne}, {"idle", b.idle},
+		{"station", b.stationCalls}, {"slow-100ms", b.slowStation("100ms")}, {"slow-300ms", b.slowStation("300ms")}, {"slow-1s", b.slowStation("1s")}} {
 		if !wanted.MatchString(job.name) {
 			continue
 		}
