@@ -84,8 +84,11 @@ func (r *guardRound) nextDue(m *Machine) time.Time {
 		return cmp.Or(r.oldest, m.now).Add(r.every)
 	}
 	// The time that a slow server takes is part of the interval, and not added to it.
-	if r.oldest.IsZero() || r.began.Before(r.oldest) {
-		return r.began.Add(r.every)
+	from := r.began
+	if !r.oldest.IsZero() && r.oldest.Before(from) {
+		from = r.oldest
 	}
-	return r.oldest.Add(r.every)
+	// The next round may wait longer than this one did, as behind a restore, so it begins that much early.
+	early := min(m.now.Sub(r.began), r.every/10)
+	return from.Add(r.every - early)
 }
