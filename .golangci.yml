@@ -18,7 +18,7 @@ linters:
         pure-core:
           files: ["**/engine/*.go", "**/approvals/*.go", "!$test"]
           list-mode: strict
-          allow: [cmp$, container/heap$, errors$, fmt$, hash/crc32$, iter$, maps$, math$, regexp$, slices$, strconv$, strings$, time$,
+          allow: [cmp$, container/heap$, encoding/binary$, encoding/hex$, encoding/json$, errors$, fmt$, hash/crc32$, iter$, maps$, math$, reflect$, regexp$, slices$, strconv$, strings$, time$,
                   nmcp/approvals$, nmcp/steps$, nmcp/schemas$, nmcp/internal/diag$, nmcp/internal/expression$, nmcp/internal/secret$, nmcp/internal/value$]
         language:
           files: ["**/approvals/*.go", "**/steps/*.go", "**/schemas/*.go", "**/internal/expression/*.go", "**/internal/value/*.go", "**/internal/diag/*.go", "**/internal/yamldoc/*.go", "!$test"]

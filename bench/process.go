@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -33,8 +34,9 @@ func executeFor(code int, home, program string, args ...string) (measurement, er
 	command.Env = append(os.Environ(), "NMCP_HOME="+home, "LANGSMITH_TRACING=false")
 	command.Stdout, command.Stderr = &output, &stderr
 	began := time.Now()
-	if err := command.Run(); command.ProcessState.ExitCode() != code {
-		return measurement{}, fmt.Errorf("%s: %v, want exit code %d\n%.2000s", command, err, code, stderr.Bytes())
+	err := command.Run()
+	if command.ProcessState.ExitCode() != code {
+		return measurement{}, errors.Join(err, fmt.Errorf("%s: want exit code %d\n%.2000s", command, code, stderr.Bytes()))
 	}
 	peak := command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10
 	if runtime.GOOS == "darwin" {

@@ -186,7 +186,7 @@ func (b *bench) idle() error {
 	if err := errors.Join(inErr, outErr, command.Start()); err != nil {
 		return err
 	}
-	defer command.Wait()
+	defer func() { _ = command.Wait() }() // Only what it cost matters.
 	defer requests.Close()
 	if err := startWaiting(client.NewClient(transport.NewIO(replies, requests, nil)), runs); err != nil {
 		return err

@@ -204,11 +204,12 @@ func (st *Station) Tests(ctx context.Context, unit *Unit) ([]Test, error) {
 		for reason := range assessed.LeftOut {
 			test.Reason = reason
 		}
-		if test.Ready {
+		switch {
+		case test.Ready:
 			ready = append(ready, test)
-		} else if len(assessed.Waiting)+len(assessed.LeftOut) > 0 {
+		case len(assessed.Waiting)+len(assessed.LeftOut) > 0:
 			rest = append(rest, test)
-		} else if takesAnyDevice(playbook.Plan) {
+		case takesAnyDevice(playbook.Plan):
 			test.Ready = true
 			ready = append(ready, test)
 		}
