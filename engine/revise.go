@@ -53,6 +53,9 @@ func (d Decider) Revise(s *State, edit Edit) (*Revision, error) {
 	if err := s.protectWrites(revised, edit, seen, event.Forget); err != nil {
 		return nil, err
 	}
+	if err := protectBaselines(revised, seen); err != nil {
+		return nil, err
+	}
 	revision := &Revision{Event: event}
 	for _, step := range whole.Steps() {
 		switch {
@@ -73,6 +76,8 @@ type comparison struct {
 	opaque map[string]bool
 	// changed holds the finished writes whose arguments would now differ.
 	changed map[string]bool
+	// lacksText is the earliest read that would be made again only because its text was not stored.
+	lacksText *record
 	// overLimit is set if a limit cut the walk short.
 	overLimit string
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"strings"
 	"sync"
 
 	"nmcp/engine"
@@ -97,6 +98,9 @@ func (s *server) execute(call *engine.Call) engine.Reply {
 		s.points[key] = 0
 	}
 	reply := engine.Reply{Result: result, Text: value.JSON(result)}
+	if call.Args["key"] == "long" {
+		reply.Text += strings.Repeat(" ", 64<<10)
+	}
 	if call.WithContent {
 		reply.Content = value.Some([]any{map[string]any{"type": "text", "text": reply.Text}})
 	}

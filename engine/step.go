@@ -181,7 +181,11 @@ func (t *task) recordedEnd(fingerprint string) *End {
 	r := t.state.records[t.stepAddr]
 	switch {
 	case r == nil:
-	case r.end != nil && r.end.Fingerprint == fingerprint && fingerprint != "" && (!r.end.TextOmitted || !t.step.TextRead()):
+	case r.end != nil && r.end.Fingerprint == fingerprint && r.end.TextOmitted && t.step.TextRead():
+		t.previewer.noteLacksText(r)
+		t.emit(Event{Kind: KindReopened, Step: t.stepAddr})
+		t.env = t.envAt(t.stepAddr)
+	case r.end != nil && r.end.Fingerprint == fingerprint && fingerprint != "":
 		t.previewer.markOpaque(t.stepAddr)
 		t.addSetup(r.end.Setup...)
 		return r.end
