@@ -109,6 +109,7 @@ type Machine struct {
 
 type pendingEffect struct {
 	coroutine *coroutine
+	call      *Call
 	reply     *Reply
 }
 
@@ -210,7 +211,7 @@ func (m *Machine) performNow(effect Effect, abandon func() bool) *Reply {
 	if call := effect.Call; call != nil && m.config.Plan != nil && m.config.Servers[call.Server].Stateful {
 		call.Alone = m.config.Plan.IsOneCall()
 	}
-	waiter := &pendingEffect{coroutine: m.current}
+	waiter := &pendingEffect{coroutine: m.current, call: effect.Call}
 	m.awaiting[effect.ID] = waiter
 	m.decision.Effects = append(m.decision.Effects, effect)
 	m.await(func() bool { return waiter.reply != nil || abandon() })

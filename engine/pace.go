@@ -43,6 +43,8 @@ type spell struct{ from, to time.Time }
 type toolTimes struct {
 	answers int
 	fastest time.Duration
+	// timedAlone is set once a call has been answered that had none ahead of it. Until then, fastest may include waiting.
+	timedAlone bool
 }
 
 // timedCall is a call in flight, and how many of its tool's calls had been answered when it was made.
@@ -50,6 +52,8 @@ type timedCall struct {
 	tool    *toolTimes
 	at      time.Time
 	answers int
+	// alone is set if the server had no other call when this one was made.
+	alone bool
 }
 
 func (s *serverLoad) begin(tool string, now time.Time) timedCall {
@@ -77,8 +81,9 @@ func (s *serverLoad) end(call timedCall, reply *Reply, now time.Time) (waited ti
 	if tool.answers == 0 || took < tool.fastest {
 		tool.fastest = took
 	}
+	tool.timedAlone = tool.timedAlone || call.alone
 	// One at a time, a call that saw two others answered takes at least twice the fastest.
-	if tool.answers-call.answers >= 2 && took < tool.fastest*3/2 {
+	if tool.timedAlone && tool.answers-call.answers >= 2 && took < tool.fastest*3/2 {
 		s.concurrent = true
 	}
 	tool.answers++
@@ -124,6 +129,8 @@ func (m *Machine) performTimed(effect Effect, abandon func() bool) *Reply {
 		load.window = max(call.round.every, lateTolerance)
 	}
 	timed, asleep := load.begin(call.Tool, m.now), m.asleep
+	// The load leaves out the calls that were made before a guard first read the server.
+	timed.alone = load.inFlight == 1 && !awaitsServer(m, call.Server)
 	reply := m.performNow(effect, abandon)
 	waited := load.end(timed, reply, m.now)
 	if round := call.round; round != nil && asleep == m.asleep {
@@ -133,6 +140,15 @@ func (m *Machine) performTimed(effect Effect, abandon func() bool) *Reply {
 		}
 	}
 	return reply
+}
+
+func awaitsServer(m *Machine, server string) bool {
+	for _, pending := range m.awaiting {
+		if pending.call != nil && pending.call.Server == server && pending.reply == nil {
+			return true
+		}
+	}
+	return false
 }
 
 // pace holds back the items of one loop. It is nil unless they have guards and may run at once.

@@ -3,6 +3,7 @@ package engine_test
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -28,7 +29,15 @@ steps:
         poll: {every: 15s, timeout: 5m}
 `
 
-// slowRun is what came of pacedPlan on a slow server.
+// pacedWrites has calls of a second tool, each of which waits behind others.
+var pacedWrites = strings.Replace(pacedPlan, `
+    steps:
+      - call: get`, `
+    steps:
+      - {call: set, with: {key: "valve_${{ item }}", value: 1}}
+      - call: get`, 1)
+
+// slowRun is what came of a plan on a slow server.
 type slowRun struct {
 	mostAtOnce int
 	slowed     bool
@@ -43,17 +52,20 @@ type queuedCall struct {
 }
 
 // runOnSlowServer has the server take latency over each call, and atOnce calls at a time, guards' first.
-func runOnSlowServer(t *testing.T, latency time.Duration, atOnce int) (run slowRun) {
-	plan, err := compile(pacedPlan, nil, usualCatalog())
+func runOnSlowServer(t *testing.T, text string, latency time.Duration, atOnce int) (run slowRun) {
+	plan, err := compile(text, nil, usualCatalog())
 	if err != nil {
 		t.Fatal(err)
 	}
-	w := newWorld(plan, pin(pacedPlan))
+	w := newWorld(plan, pin(text))
 	p := w.start(engine.ModeRun, true)
 	defer p.Close()
 	var calls []*queuedCall
 	answered, running := map[any]time.Time{}, 0
 	for {
+		if w.now.Sub(epoch) > 24*time.Hour {
+			t.Fatal("the run does not end, since its guards take all of the server's time")
+		}
 		decision := p.decide(w.now)
 		for _, event := range decision.Events {
 			run.slowed = run.slowed || event.Kind == engine.KindSlowed
@@ -70,8 +82,17 @@ func runOnSlowServer(t *testing.T, latency time.Duration, atOnce int) (run slowR
 			}
 			return run
 		}
+		reserved := false
 		for _, effect := range decision.Effects {
+			if effect.Reserve != nil {
+				p.reply(effect.ID, engine.Reply{})
+				reserved = true
+				continue
+			}
 			calls = append(calls, &queuedCall{Effect: effect})
+		}
+		if reserved {
+			continue
 		}
 		slices.SortStableFunc(calls, func(a, b *queuedCall) int { return cmp.Compare(a.rank(), b.rank()) })
 		for _, call := range calls[:min(atOnce, len(calls))] {
@@ -115,7 +136,7 @@ func TestALoopKeepsPaceWithItsServer(t *testing.T) {
 		"slow and side by side": {time.Second, 1000, false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			run := runOnSlowServer(t, test.latency, test.atOnce)
+			run := runOnSlowServer(t, pacedPlan, test.latency, test.atOnce)
 			t.Logf("%+v", run)
 			if run.slowed != test.slowed || (run.mostAtOnce < 60) != test.slowed {
 				t.Errorf("slowed is %v with %d items at once, want %v", run.slowed, run.mostAtOnce, test.slowed)
@@ -124,5 +145,15 @@ func TestALoopKeepsPaceWithItsServer(t *testing.T) {
 				t.Errorf("a guard went unread for %s, and a poll for %s", run.guardGap, run.sampleGap)
 			}
 		})
+	}
+}
+
+func TestCallsThatAllWaitAlikeAreNotTakenForSideBySide(t *testing.T) {
+	run := runOnSlowServer(t, pacedWrites, time.Second, 1)
+	if !run.slowed || run.guardGap > 32*time.Second {
+		t.Errorf("slowed is %v, and a guard went unread for %s", run.slowed, run.guardGap)
+	}
+	if run := runOnSlowServer(t, pacedWrites, time.Second, 1000); run.slowed {
+		t.Error("a server that answers side by side slowed the loop")
 	}
 }
