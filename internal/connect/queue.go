@@ -16,6 +16,9 @@ const (
 	priorityOrdinary
 )
 
+// longestStarved is how long guards may fill a server before one ordinary call goes. With none, no test would end.
+const longestStarved = 30 * time.Second
+
 // queue lets calls start by priority and then in order, within a server's limits.
 type queue struct {
 	maxInFlight int           // 0 is no limit
@@ -26,6 +29,8 @@ type queue struct {
 	inFlight  int
 	nextStart time.Time
 	waking    bool
+	// starvedSince is when the ordinary line last formed or moved.
+	starvedSince time.Time
 }
 
 func newQueue(maxInFlight int, maxRate float64) *queue {
@@ -40,6 +45,9 @@ func newQueue(maxInFlight int, maxRate float64) *queue {
 func (q *queue) enter(ctx context.Context, rank priority) error {
 	line, admitted := &q.lines[rank], make(chan struct{})
 	q.mu.Lock()
+	if rank == priorityOrdinary && line.Len() == 0 {
+		q.starvedSince = time.Now()
+	}
 	place := line.PushBack(admitted)
 	q.admit()
 	q.mu.Unlock()
@@ -77,14 +85,21 @@ func (q *queue) admit() {
 			q.wakeAfter(wait)
 			return
 		}
+		if line == &q.lines[priorityOrdinary] {
+			q.starvedSince = time.Now()
+		}
 		q.inFlight++
 		q.nextStart = time.Now().Add(q.gap)
 		close(line.Remove(line.Front()).(chan struct{}))
 	}
 }
 
-// firstLine is the first line in which a call waits, or nil.
+// firstLine is the line whose call goes next, or nil.
 func (q *queue) firstLine() *list.List {
+	ordinary := &q.lines[priorityOrdinary]
+	if ordinary.Len() > 0 && q.lines[priorityUrgent].Len() == 0 && time.Since(q.starvedSince) >= longestStarved {
+		return ordinary
+	}
 	for i := range q.lines {
 		if q.lines[i].Len() > 0 {
 			return &q.lines[i]

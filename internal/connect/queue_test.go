@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -44,4 +45,32 @@ func TestQueue(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestGuardsThatFillAServerLetAnOrdinaryCallThrough(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		q := newQueue(1, 0)
+		ctx, stop := context.WithTimeout(t.Context(), time.Hour)
+		defer stop()
+		var guards sync.WaitGroup
+		for range 3 {
+			guards.Go(func() {
+				for q.enter(ctx, priorityGuard) == nil {
+					time.Sleep(time.Second)
+					q.leave()
+					if ctx.Err() != nil {
+						return
+					}
+				}
+			})
+		}
+		synctest.Wait()
+		began := time.Now()
+		if err := q.enter(ctx, priorityOrdinary); err != nil || time.Since(began) != longestStarved {
+			t.Errorf("it waited %s on the test's clock, and got %v", time.Since(began), err)
+		}
+		q.leave()
+		stop()
+		guards.Wait()
+	})
 }
