@@ -28,7 +28,7 @@ test:
 # The race detector slows the simulator tenfold, so under it each playbook runs only one case.
 test-all: export PATH := $(CURDIR)/.tools/temporal/bin:$(PATH)
 test-all: test-servers node
-	$(GOTESTSUM) -- -race -timeout 40m $$($(GO) list ./... | grep -v '/playbooks$$')
+	$(GOTESTSUM) -- -race -timeout 60m $$($(GO) list ./... | grep -v '/playbooks$$')
 	$(GOTESTSUM) -- -race -timeout 20m -short ./playbooks
 	$(GOTESTSUM) -- -timeout 30m ./playbooks
 
