@@ -43,6 +43,20 @@ type slowRun struct {
 	slowed     bool
 	// guardGap and sampleGap are the longest times between two answers to the same read.
 	guardGap, sampleGap time.Duration
+	// running counts the polls under way.
+	running int
+}
+
+func (r *slowRun) observe(events []engine.Event) {
+	for _, event := range events {
+		r.slowed = r.slowed || event.Kind == engine.KindSlowed
+		if event.Kind == engine.KindBegan && event.Start.Role == engine.RoleRead {
+			r.running++
+		} else if event.Kind == engine.KindEnded && event.End.Role == engine.RoleRead {
+			r.running--
+		}
+		r.mostAtOnce = max(r.mostAtOnce, r.running)
+	}
 }
 
 type queuedCall struct {
@@ -61,21 +75,13 @@ func runOnSlowServer(t *testing.T, text string, latency time.Duration, atOnce in
 	p := w.start(engine.ModeRun, true)
 	defer p.Close()
 	var calls []*queuedCall
-	answered, running := map[any]time.Time{}, 0
+	answered := map[any]time.Time{}
 	for {
 		if w.now.Sub(epoch) > 24*time.Hour {
 			t.Fatal("the run does not end, since its guards take all of the server's time")
 		}
 		decision := p.decide(w.now)
-		for _, event := range decision.Events {
-			run.slowed = run.slowed || event.Kind == engine.KindSlowed
-			if event.Kind == engine.KindBegan && event.Start.Role == engine.RoleRead {
-				running++
-			} else if event.Kind == engine.KindEnded && event.End.Role == engine.RoleRead {
-				running--
-			}
-			run.mostAtOnce = max(run.mostAtOnce, running)
-		}
+		run.observe(decision.Events)
 		if decision.Finished {
 			if p.state.Status != engine.Done {
 				t.Fatalf("the run is %s: %s", p.state.Status, p.state.Error)
